@@ -1,0 +1,1 @@
+"""Turns spec/ into everything that repeats per op, dtype or language."""

@@ -1,0 +1,18 @@
+"""One emitter per target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..load import load
+from ..render import Output
+from . import c, cpp, python
+
+EMITTERS = (c, cpp, python)
+
+
+def emit_all(folder: Path) -> Iterator[Output]:
+    spec = load(folder)
+    for emitter in EMITTERS:
+        yield from emitter.emit(spec)

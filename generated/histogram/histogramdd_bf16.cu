@@ -1,0 +1,9 @@
+// Generated from spec/ by `./run generate`. Do not edit.
+#include "kernels/core/instantiate.h"
+#include "kernels/histogram/histogramdd.cuh"
+
+namespace millrace::histogram {
+
+MILLRACE_INSTANTIATE(run_cuda, Histogramdd, bf16);
+
+}  // namespace millrace::histogram

@@ -1,0 +1,12 @@
+// Generated from spec/ by `./run generate`. Do not edit.
+#include "kernels/core/instantiate.h"
+#include "kernels/sample/cpu.h"
+
+namespace millrace::sample {
+
+MILLRACE_INSTANTIATE(run_cpu, AffineGridBackward, f16);
+MILLRACE_INSTANTIATE(run_cpu, AffineGridBackward, bf16);
+MILLRACE_INSTANTIATE(run_cpu, AffineGridBackward, f32);
+MILLRACE_INSTANTIATE(run_cpu, AffineGridBackward, f64);
+
+}  // namespace millrace::sample

@@ -1,0 +1,9 @@
+// Generated from spec/ by `./run generate`. Do not edit.
+#include "kernels/core/instantiate.h"
+#include "kernels/scan/scan.cuh"
+
+namespace millrace::scan {
+
+MILLRACE_INSTANTIATE(run_cuda, Scan, u8, i64);
+
+}  // namespace millrace::scan

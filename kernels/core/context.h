@@ -1,0 +1,61 @@
+// What a planner knows of the device, and what a run is given to work with.
+#pragma once
+
+#include <cstddef>
+
+#include "portable.h"
+
+namespace millrace {
+
+// All but `is_cuda` are zero for the CPU.
+struct Device {
+  bool is_cuda = false;
+  int ordinal = 0;
+  int architecture =
+      0;  // of the code that runs, such as 90; an older one than the card's under PTX
+  int multiprocessors = 0;
+  int threads_per_multiprocessor = 0;
+  int shared_bytes_per_block = 0;  // the most that a block can ask for
+  int shared_bytes_per_multiprocessor = 0;
+  int l2_bytes = 0;
+};
+
+// Where an array lies in the workspace.
+template <class T>
+struct Slot {
+  size_t offset = 0;
+  size_t bytes = 0;
+};
+
+// A planner reserves its arrays here. Every plan has one, named `workspace`.
+class Workspace {
+ public:
+  static constexpr size_t kAlignment = 256;
+
+  template <class T = std::byte>
+  Slot<T> reserve(int64_t count) {
+    const Slot<T> slot{round_up(end_, kAlignment), static_cast<size_t>(count) * sizeof(T)};
+    if (count > 0) end_ = slot.offset + slot.bytes;
+    return slot;
+  }
+
+  // What the caller must supply, at any alignment.
+  [[nodiscard]] size_t bytes() const { return end_ == 0 ? 0 : end_ + kAlignment - 1; }
+
+ private:
+  size_t end_ = 0;
+};
+
+struct Context {
+  Device device;
+  void* stream = nullptr;
+  std::byte* workspace = nullptr;  // aligned to Workspace::kAlignment, and holding anything
+  int threads = 0;                 // on the CPU; 0 lets parallel_for choose
+
+  template <class T>
+  [[nodiscard]] T* at(Slot<T> slot) const {
+    return slot.bytes == 0 ? nullptr : reinterpret_cast<T*>(workspace + slot.offset);
+  }
+};
+
+}  // namespace millrace

@@ -1,0 +1,72 @@
+// Putting work on the caller's stream.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+
+#include "context.h"
+#include "status.h"
+
+namespace millrace {
+
+inline constexpr int kWarpSize = 32;
+inline constexpr unsigned kFullWarp = 0xffffffffU;
+inline constexpr int64_t kMaxBlocks = 0x7fffffff;
+
+// Grids have one axis, because CUDA limits the other two to 65,535 blocks.
+struct LaunchShape {
+  int64_t blocks;
+  int threads;
+  size_t shared_bytes = 0;
+};
+
+inline cudaStream_t stream_of(const Context& context) {
+  return static_cast<cudaStream_t>(context.stream);
+}
+
+inline Status check(cudaError_t error) {
+  if (error == cudaSuccess) return {};
+  // CUB reads the runtime's last error, so one left standing would fail a later call.
+  static_cast<void>(cudaGetLastError());
+  return failure(Code::kLaunchFailure, cudaGetErrorName(error), ": ", cudaGetErrorString(error));
+}
+
+// Lifts the 48 KB limit on a kernel's shared memory. It is always lifted to the device's own, so
+// that threads launching one kernel with different sizes cannot undo each other's setting.
+inline Status allow_large_shared_memory(const Device& device, const void* kernel) {
+  cudaFuncAttributes attributes;
+  MILLRACE_TRY(check(cudaFuncGetAttributes(&attributes, kernel)));
+  const int limit = device.shared_bytes_per_block - static_cast<int>(attributes.sharedSizeBytes);
+  if (attributes.maxDynamicSharedSizeBytes >= limit) return {};
+  return check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit));
+}
+
+inline Status launch_erased(const Context& context, const void* kernel, const LaunchShape& shape,
+                            void** arguments) {
+  // Below this, a kernel's static shared memory (at most 16 KB beside dynamic) still fits 48 KB.
+  constexpr size_t kAlwaysAllowed = size_t{32} << 10;
+  if (shape.blocks == 0) return {};
+  if (shape.blocks > kMaxBlocks) {
+    return failure(Code::kLaunchFailure, "the problem needs ", shape.blocks,
+                   " blocks, more than one launch holds");
+  }
+  if (shape.shared_bytes > kAlwaysAllowed)
+    MILLRACE_TRY(allow_large_shared_memory(context.device, kernel));
+  return check(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(shape.blocks)),
+                                dim3(shape.threads), arguments, shape.shared_bytes,
+                                stream_of(context)));
+}
+
+template <class... Parameters>
+Status launch(const Context& context, void (*kernel)(Parameters...), const LaunchShape& shape,
+              std::type_identity_t<Parameters>... arguments) {
+  void* pointers[] = {&arguments...};
+  return launch_erased(context, reinterpret_cast<const void*>(kernel), shape, pointers);
+}
+
+inline Status fill_bytes(const Context& context, void* data, int value, size_t bytes) {
+  return bytes == 0 ? Status{} : check(cudaMemsetAsync(data, value, bytes, stream_of(context)));
+}
+
+}  // namespace millrace

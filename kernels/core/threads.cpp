@@ -1,0 +1,73 @@
+#include "threads.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <exception>
+#include <limits>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace millrace {
+namespace {
+
+// Starting a thread costs about as much as streaming this many elements.
+constexpr int64_t kElementsPerThread = 1 << 16;
+
+int usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+}  // namespace
+
+int thread_count(const Context& context, int64_t elements) {
+  const int64_t worthwhile = elements / kElementsPerThread;
+  if (worthwhile < 2) return 1;
+  return static_cast<int>(
+      std::min<int64_t>(worthwhile, context.threads > 0 ? context.threads : usable_cores()));
+}
+
+void parallel_for(const Context& context, int64_t count, int64_t cost,
+                  const std::function<void(int64_t, int64_t)>& body) {
+  if (count <= 0) return;
+  int64_t elements = 0;
+  if (__builtin_mul_overflow(count, cost, &elements))
+    elements = std::numeric_limits<int64_t>::max();
+  const int64_t parts = std::min<int64_t>(thread_count(context, elements), count);
+  if (parts == 1) {
+    body(0, count);
+    return;
+  }
+
+  std::vector<std::exception_ptr> errors(parts);
+  const auto start_of = [&](int64_t part) {
+    return count / parts * part + std::min(part, count % parts);
+  };
+  const auto run_part = [&](int64_t part) noexcept {
+    try {
+      body(start_of(part), start_of(part + 1));
+    } catch (...) {
+      errors[part] = std::current_exception();
+    }
+  };
+  {
+    std::vector<std::jthread> workers;
+    workers.reserve(parts - 1);
+    for (int64_t part = 1; part < parts; ++part) {
+      try {
+        workers.emplace_back(run_part, part);
+      } catch (const std::system_error&) {
+        run_part(part);  // the process may have no more threads
+      }
+    }
+    run_part(0);
+  }
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+}  // namespace millrace

@@ -1,0 +1,91 @@
+// Wide memory accesses.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <type_traits>
+
+#include "element.h"
+
+namespace millrace {
+
+// N elements that move in one instruction, or in several of 16 bytes.
+template <class T, int N>
+struct alignas(N * sizeof(T) < 16 ? N * sizeof(T) : 16) Vec {
+  T items[N];
+
+  MILLRACE_HOST_DEVICE T& operator[](int i) { return items[i]; }
+  MILLRACE_HOST_DEVICE const T& operator[](int i) const { return items[i]; }
+};
+
+// How many elements the widest access moves.
+template <class T>
+inline constexpr int kVecSize = 16 / sizeof(T);
+
+// The built-in type of a given width, which the cache-hinted intrinsics take.
+template <size_t kBytes>
+using Word = std::conditional_t<
+    kBytes == 1, unsigned char,
+    std::conditional_t<
+        kBytes == 2, unsigned short,
+        std::conditional_t<kBytes == 4, unsigned, std::conditional_t<kBytes == 8, uint2, uint4>>>>;
+
+// In all of these the pointer is aligned to the whole vector, which is at most 16 bytes.
+
+template <int N, class T>
+MILLRACE_DEVICE Vec<T, N> load(const T* from) {
+  return bit_cast<Vec<T, N>>(*reinterpret_cast<const Word<N * sizeof(T)>*>(from));
+}
+
+// For global memory that no thread of this launch writes.
+template <int N, class T>
+MILLRACE_DEVICE Vec<T, N> load_readonly(const T* from) {
+  return bit_cast<Vec<T, N>>(__ldg(reinterpret_cast<const Word<N * sizeof(T)>*>(from)));
+}
+
+// For global memory that is read once: it is the first to leave the caches.
+template <int N, class T>
+MILLRACE_DEVICE Vec<T, N> load_streaming(const T* from) {
+  return bit_cast<Vec<T, N>>(__ldcs(reinterpret_cast<const Word<N * sizeof(T)>*>(from)));
+}
+
+template <int N, class T>
+MILLRACE_DEVICE void store(T* to, const Vec<T, N>& values) {
+  *reinterpret_cast<Word<N * sizeof(T)>*>(to) = bit_cast<Word<N * sizeof(T)>>(values);
+}
+
+template <int N, class T>
+MILLRACE_DEVICE void store_streaming(T* to, const Vec<T, N>& values) {
+  __stcs(reinterpret_cast<Word<N * sizeof(T)>*>(to), bit_cast<Word<N * sizeof(T)>>(values));
+}
+
+// narrow() of each element. Halves are rounded two to an instruction.
+template <class T, int N, class Wide>
+MILLRACE_DEVICE Vec<T, N> narrow_each(const Vec<Wide, N>& values) {
+  if constexpr (kIsHalf<T> && N % 2 == 0) {
+    Vec<u32, N / 2> pairs;
+    MILLRACE_UNROLL
+    for (int i = 0; i < N / 2; ++i) {
+      if constexpr (std::is_same_v<T, f16>) {
+        pairs[i] = bit_cast<u32>(__floats2half2_rn(values[2 * i], values[2 * i + 1]));
+      } else {
+        pairs[i] = bit_cast<u32>(__floats2bfloat162_rn(values[2 * i], values[2 * i + 1]));
+      }
+    }
+    return bit_cast<Vec<T, N>>(pairs);
+  } else {
+    Vec<T, N> result;
+    MILLRACE_UNROLL
+    for (int i = 0; i < N; ++i) result[i] = narrow<T>(values[i]);
+    return result;
+  }
+}
+
+// The launch's dynamic shared memory.
+template <class T>
+MILLRACE_DEVICE T* dynamic_shared() {
+  extern __shared__ uint4 shared_words[];
+  return reinterpret_cast<T*>(shared_words);
+}
+
+}  // namespace millrace

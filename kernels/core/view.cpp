@@ -1,0 +1,59 @@
+#include "view.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace millrace {
+namespace {
+
+// Whether the view is compact when `axis_at` lists its axes from outermost to innermost.
+template <class AxisAt>
+bool is_compact(const View& view, AxisAt axis_at) {
+  int64_t expected = 1;
+  for (int position = view.rank - 1; position >= 0; --position) {
+    const int axis = axis_at(position);
+    if (view.shape[axis] > 1 && view.strides[axis] != expected) return false;
+    expected *= view.shape[axis];
+  }
+  return true;
+}
+
+}  // namespace
+
+int64_t View::count(int first, int last) const {
+  int64_t product = 1;
+  for (int axis = first; axis < last; ++axis) product *= shape[axis];
+  return product;
+}
+
+int64_t View::lowest_offset() const {
+  int64_t offset = 0;
+  for (int axis = 0; axis < rank; ++axis)
+    offset += std::max<int64_t>(shape[axis] - 1, 0) * std::min<int64_t>(strides[axis], 0);
+  return offset;
+}
+
+int64_t View::highest_offset() const {
+  int64_t offset = 0;
+  for (int axis = 0; axis < rank; ++axis)
+    offset += std::max<int64_t>(shape[axis] - 1, 0) * std::max<int64_t>(strides[axis], 0);
+  return offset;
+}
+
+bool View::fits_int32() const {
+  return std::max(count(), highest_offset() - lowest_offset() + 1) <=
+         std::numeric_limits<int32_t>::max();
+}
+
+bool View::is_dense() const {
+  return is_compact(*this, [](int position) { return position; });
+}
+
+bool View::is_channels_last() const {
+  return rank >= 2 && is_compact(*this, [this](int position) {
+           if (position == rank - 1) return 1;
+           return position == 0 ? 0 : position + 1;
+         });
+}
+
+}  // namespace millrace
