@@ -10,9 +10,6 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${MILLRACE_WERROR})
 
-# conda's LDFLAGS would bake its prefix into the libraries, which need nothing from it.
-string(REGEX REPLACE "-Wl,-rpath,[^ ]*" "" CMAKE_SHARED_LINKER_FLAGS "${CMAKE_SHARED_LINKER_FLAGS}")
-
 find_package(Threads REQUIRED)
 
 add_library(millrace_flags INTERFACE)

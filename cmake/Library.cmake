@@ -6,6 +6,9 @@ function(millrace_seal target version_script)
     -static-libstdc++ -static-libgcc
     LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:--version-script=${version_script})
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${version_script})
+  add_custom_command(TARGET ${target} POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:${target}>
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ResetRpath.cmake)
 endfunction()
 
 set(patterns)

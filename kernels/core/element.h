@@ -5,11 +5,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#ifdef __CUDACC__
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#endif
-
 #include "portable.h"
 
 namespace millrace {
@@ -25,7 +20,8 @@ using u64 = std::uint64_t;
 using f32 = float;
 using f64 = double;
 
-// Storage only, so that the CPU path builds without the CUDA Toolkit: see widen and narrow.
+// Storage only: see widen and narrow. CUDA's own half types would keep the CPU path from building
+// without the toolkit, and their headers double the time that a small unit takes to compile.
 struct f16 {
   u16 bits;
 };
@@ -67,7 +63,9 @@ MILLRACE_HOST_DEVICE f32 widen(bf16 x) { return bit_cast<f32>(u32{x.bits} << 16)
 
 MILLRACE_HOST_DEVICE f32 widen(f16 x) {
 #ifdef __CUDA_ARCH__
-  return __half2float(__ushort_as_half(x.bits));
+  f32 wide;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
+  return wide;
 #else
   // Selects rather than branches, so that loops over it vectorise.
   const u32 magnitude = x.bits & 0x7fffU;
@@ -80,7 +78,9 @@ MILLRACE_HOST_DEVICE f32 widen(f16 x) {
 
 MILLRACE_HOST_DEVICE f16 round_to_f16(f32 x) {
 #ifdef __CUDA_ARCH__
-  return {__half_as_ushort(__float2half_rn(x))};
+  f16 rounded;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(rounded.bits) : "f"(x));
+  return rounded;
 #else
   const u32 magnitude = bit_cast<u32>(x) & 0x7fffffffU;
   const u32 normal = (magnitude - ((127 - 15) << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
@@ -94,8 +94,10 @@ MILLRACE_HOST_DEVICE f16 round_to_f16(f32 x) {
 }
 
 MILLRACE_HOST_DEVICE bf16 round_to_bf16(f32 x) {
-#ifdef __CUDA_ARCH__
-  return {__bfloat16_as_ushort(__float2bfloat16_rn(x))};
+#if __CUDA_ARCH__ >= 800
+  bf16 rounded;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(rounded.bits) : "f"(x));
+  return rounded;
 #else
   const u32 bits = bit_cast<u32>(x);
   const bool is_nan = (bits & 0x7fffffffU) > 0x7f800000;

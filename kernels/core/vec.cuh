@@ -59,19 +59,29 @@ MILLRACE_DEVICE void store_streaming(T* to, const Vec<T, N>& values) {
   __stcs(reinterpret_cast<Word<N * sizeof(T)>*>(to), bit_cast<Word<N * sizeof(T)>>(values));
 }
 
-// narrow() of each element. Halves are rounded two to an instruction.
+// Two halves, rounded in one instruction where there is one.
+template <class T>
+MILLRACE_DEVICE u32 narrow_pair(f32 low, f32 high) {
+#if __CUDA_ARCH__ >= 800
+  u32 pair;
+  if constexpr (std::is_same_v<T, f16>) {
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  } else {
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  }
+  return pair;
+#else
+  return narrow<T>(low).bits | u32{narrow<T>(high).bits} << 16;
+#endif
+}
+
+// narrow() of each element.
 template <class T, int N, class Wide>
 MILLRACE_DEVICE Vec<T, N> narrow_each(const Vec<Wide, N>& values) {
   if constexpr (kIsHalf<T> && N % 2 == 0) {
     Vec<u32, N / 2> pairs;
     MILLRACE_UNROLL
-    for (int i = 0; i < N / 2; ++i) {
-      if constexpr (std::is_same_v<T, f16>) {
-        pairs[i] = bit_cast<u32>(__floats2half2_rn(values[2 * i], values[2 * i + 1]));
-      } else {
-        pairs[i] = bit_cast<u32>(__floats2bfloat162_rn(values[2 * i], values[2 * i + 1]));
-      }
-    }
+    for (int i = 0; i < N / 2; ++i) pairs[i] = narrow_pair<T>(values[2 * i], values[2 * i + 1]);
     return bit_cast<Vec<T, N>>(pairs);
   } else {
     Vec<T, N> result;
