@@ -1,0 +1,94 @@
+// The CPU's inner loops: a copy of two axes, small enough for the first-level cache.
+#pragma once
+
+#include <cstring>
+#include <utility>
+
+#include "../core/element.h"
+#include "copy.h"
+#include "tuning.h"
+
+namespace millrace::permute {
+
+// Sixteen bytes in a vector register, which every 64-bit CPU has.
+inline constexpr int kVectorBytes = 16;
+
+template <int kBytes>
+struct Lanes {
+  using Lane = std::conditional_t<
+      kBytes == 1, u8,
+      std::conditional_t<kBytes == 2, u16, std::conditional_t<kBytes == 4, u32, u64>>>;
+  using Vector [[gnu::vector_size(kVectorBytes)]] = Lane;
+  static constexpr int kCount = kVectorBytes / kBytes;
+
+  // The lower (kHalf = 0) or the upper halves of a and b, interleaved.
+  template <int kHalf, int... kLane>
+  static Vector zip(Vector a, Vector b, std::integer_sequence<int, kLane...> /*lanes*/) {
+    return __builtin_shufflevector(a, b, (kHalf * kCount + kLane) / 2 + kLane % 2 * kCount...);
+  }
+
+  // Transposes kCount x kCount elements. A round of zips rotates the bits of (row, column) by one.
+  static void transpose(const std::byte* from, int64_t from_pitch, std::byte* to,
+                        int64_t to_pitch) {
+    constexpr auto kLanes = std::make_integer_sequence<int, kCount>{};
+    Vector rows[kCount];
+    for (int i = 0; i < kCount; ++i) std::memcpy(&rows[i], from + i * from_pitch, kVectorBytes);
+#pragma GCC unroll 4
+    for (int round = 1; round < kCount; round *= 2) {
+      Vector zipped[kCount];
+      for (int i = 0; i < kCount; i += 2) {
+        zipped[i] = zip<0>(rows[i / 2], rows[(i + kCount) / 2], kLanes);
+        zipped[i + 1] = zip<1>(rows[i / 2], rows[(i + kCount) / 2], kLanes);
+      }
+      for (int i = 0; i < kCount; ++i) rows[i] = zipped[i];
+    }
+    for (int i = 0; i < kCount; ++i) std::memcpy(to + i * to_pitch, &rows[i], kVectorBytes);
+  }
+};
+
+template <int kBytes>
+void copy_elements(const std::byte* from, std::byte* to, Axis inner, Axis outer) {
+  if (inner.size < kCpuShortLoop && inner.size < outer.size) std::swap(inner, outer);
+  for (int64_t j = 0; j < outer.size; ++j, from += outer.from, to += outer.to) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < inner.size; ++i) {
+      std::memcpy(to + i * inner.to, from + i * inner.from, kBytes);
+    }
+  }
+}
+
+// `inner` is contiguous in the output and `outer` in the input, and both fill a vector. The last
+// block along each steps back to fit, and so writes some elements a second time.
+template <int kBytes>
+void transpose_blocks(const std::byte* from, std::byte* to, Axis inner, Axis outer) {
+  constexpr int kSide = Lanes<kBytes>::kCount;
+  for (int64_t next_j = 0; next_j < outer.size; next_j += kSide) {
+    const int64_t j = std::min(next_j, outer.size - kSide);
+    for (int64_t next_i = 0; next_i < inner.size; next_i += kSide) {
+      const int64_t i = std::min(next_i, inner.size - kSide);
+      Lanes<kBytes>::transpose(from + i * inner.from + j * kBytes, inner.from,
+                               to + j * outer.to + i * kBytes, outer.to);
+    }
+  }
+}
+
+// `inner` is the output's innermost axis.
+template <int kBytes>
+void copy_plane(const std::byte* from, std::byte* to, Axis inner, Axis outer) {
+  if (inner.from == kBytes && inner.to == kBytes && inner.size >= kCpuShortLoop) {
+    for (int64_t j = 0; j < outer.size; ++j) {
+      std::memcpy(to + j * outer.to, from + j * outer.from, inner.size * kBytes);
+    }
+    return;
+  }
+  if constexpr (kBytes < kVectorBytes) {
+    if (inner.to == kBytes && outer.from == kBytes &&
+        std::min(inner.size, outer.size) >= Lanes<kBytes>::kCount) {
+      transpose_blocks<kBytes>(from, to, inner, outer);
+      return;
+    }
+  }
+  copy_elements<kBytes>(from, to, inner, outer);
+}
+
+}  // namespace millrace::permute
