@@ -1,4 +1,4 @@
-"""The library's own C++: argument structs, entry points, INSTANTIATE units, and what CMake needs."""
+"""The library's own C++: argument structs, entry points, INSTANTIATE units, CMake's variables."""
 
 from __future__ import annotations
 
