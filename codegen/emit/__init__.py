@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ..load import load
 from ..render import Output
-from . import c, cpp, python
+from . import baracuda, bench, c, cpp, docs, julia, python, rust
 
-EMITTERS = (c, cpp, python)
+EMITTERS = (baracuda, bench, docs, c, cpp, julia, python, rust)
 
 
 def emit_all(folder: Path) -> Iterator[Output]:

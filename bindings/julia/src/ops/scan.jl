@@ -1,0 +1,61 @@
+"""
+    scan([T], x; dims, combine=:sum, exclusive=false, reverse=false, threads=0)
+    scan([T], x; dims, initial, final, indices, ...)
+
+The running `:sum`, `:prod`, `:min`, `:max` or `:logsumexp` along `dims`, which a vector does
+not need. The result has element type `T`: by default that of `x`, and `Int64` for `Bool` and
+`UInt8`. An `exclusive` scan leaves each value out of its own result.
+
+Three keywords take arrays:
+- `initial`, of the size of `x` without `dims`, is combined in first.
+- `final`, of that size too, receives the total, to be the next chunk's `initial`. Both hold
+  `T`, or `Float32` where `T` is a 16-bit float.
+- `indices`, of the size of `x` and type `Int64`, receives the position along `dims` of each
+  minimum or maximum; 0 where that is `initial` or the identity.
+"""
+function scan(x::AbstractArray; indices=nothing, options...)
+    return count_from_one!(Ops.scan(x; indices, options...), indices)
+end
+
+function scan(::Type{T}, x::AbstractArray; indices=nothing, options...) where {T}
+    return count_from_one!(Ops.scan(T, x; indices, options...), indices)
+end
+
+"""
+    scan!(y, x; dims, ...)
+
+[`scan`](@ref) into `y`, which may be `x` itself.
+"""
+function scan!(y::AbstractArray, x::AbstractArray; indices=nothing, options...)
+    return count_from_one!(Ops.scan!(y, x; indices, options...), indices)
+end
+
+count_from_one!(result, ::Nothing) = result
+function count_from_one!(result, indices::AbstractArray)
+    if is_host(indices)
+        indices .+= 1
+    else
+        increment!(indices, ones_on_device(indices))
+    end
+    return result
+end
+
+# A device's array type need not broadcast, so the next two make do with scans. The product
+# of no values is 1.
+function ones_on_device(x::AbstractArray{Int64})
+    none, one = allocate(x, Int64, (0,)), allocate(x, Int64, ())
+    Ops.scan!(none, none; combine=:prod, final=one)
+    return one
+end
+
+# A sum along a new dimension of length 1 adds `initial` to every element.
+function increment!(x::AbstractArray{Int64,N}, one::AbstractArray) where {N}
+    if N == 8  # the library's most: there is no room for a new dimension
+        foreach(slice -> increment!(slice, one), eachslice(x; dims=argmin(size(x))))
+    else
+        column = Restrided(x, (size(x)..., 1), (strides(x)..., 1))
+        initial = Restrided(one, size(x), map(zero, size(x)))
+        Ops.scan!(column, column; dims=N + 1, initial)
+    end
+    return nothing
+end
