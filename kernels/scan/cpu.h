@@ -1,0 +1,107 @@
+// The scan's inner loops on the CPU. cpu_schedule.h decides which thread runs them on what.
+#pragma once
+
+#include <utility>
+
+#include "../core/status.h"
+#include "cpu_schedule.h"
+#include "operators.h"
+#include "plan.h"
+
+namespace millrace::scan {
+
+template <class Op>
+class LoopsOf final : public PanelLoops {
+ public:
+  using Value = typename Op::Value;
+
+  LoopsOf(const Op& op, const Buffers<Op>& buffers) : op_(op), buffers_(buffers) {}
+
+  void start(const Panel& panel, void* carries) const override {
+    for (int line = 0; line < panel.width; ++line) {
+      static_cast<Value*>(carries)[line] =
+          load_initial(op_, buffers_, offset(panel, kInitial, line));
+    }
+  }
+
+  void scan(const Panel& panel, void* carries) const override {
+    walk<true>(panel, op_, buffers_, static_cast<Value*>(carries));
+  }
+
+  void reduce(const Panel& panel, void* totals) const override {
+    walk<false>(panel, op_, buffers_, static_cast<Value*>(totals));
+  }
+
+  void skip(const Panel& panel, void* carries, void* totals) const override {
+    for (int line = 0; line < panel.width; ++line) {
+      Value& carry = static_cast<Value*>(carries)[line];
+      Value& total = static_cast<Value*>(totals)[line];
+      total = std::exchange(carry, op_.combine(carry, total));
+    }
+  }
+
+  void finish(const Panel& panel, const void* carries) const override {
+    for (int line = 0; line < panel.width; ++line) {
+      store_final(op_, buffers_, offset(panel, kFinal, line),
+                  static_cast<const Value*>(carries)[line]);
+    }
+  }
+
+ private:
+  static int64_t offset(const Panel& panel, Operand operand, int64_t line, int64_t step = 0) {
+    return panel.origin[operand] + line * panel.across[operand] + step * panel.along[operand];
+  }
+
+  // Takes copies, which the compiler knows that no store can change.
+  template <bool kWrites>
+  static void walk(const Panel panel, const Op op, const Buffers<Op> buffers,
+                   Value* __restrict carries) {
+    const auto advance = [&](int line, int64_t step, const Value& running) {
+      const auto& input = buffers.input[offset(panel, kInput, line, step)];
+      const Value next =
+          op.combine(running, load_at(op, input, panel.position + step * panel.direction));
+      if constexpr (kWrites) {
+        const Value result = op.combine(carries[line], panel.exclusive ? running : next);
+        buffers.output[offset(panel, kOutput, line, step)] = op.store(result);
+        if constexpr (Indexed<Op>) {
+          buffers.indices[offset(panel, kIndices, line, step)] = op.index(result);
+        }
+      }
+      return next;
+    };
+    const auto close = [&](int line, const Value& total) {
+      carries[line] = kWrites ? op.combine(carries[line], total) : total;
+    };
+
+    if (panel.in_lockstep) {
+      Value running[Panel::kMaxWidth];
+      std::fill_n(running, panel.width, op.identity());
+      for (int64_t step = 0; step < panel.length; ++step) {
+        for (int line = 0; line < panel.width; ++line) {
+          running[line] = advance(line, step, running[line]);
+        }
+      }
+      for (int line = 0; line < panel.width; ++line) close(line, running[line]);
+    } else {
+      for (int line = 0; line < panel.width; ++line) {
+        Value running = op.identity();
+        for (int64_t step = 0; step < panel.length; ++step) running = advance(line, step, running);
+        close(line, running);
+      }
+    }
+  }
+
+  Op op_;
+  Buffers<Op> buffers_;
+};
+
+template <class T, class Out>
+Status run_cpu(const ScanArgs& args, const ScanPlan& plan, const Context& context) {
+  with_operator<T, Out>(args, [&]<class Op>(const Op& op) {
+    run_panels(plan.tiling.problem, LoopsOf<Op>(op, buffers_of<Op>(args)),
+               sizeof(typename Op::Value), context);
+  });
+  return {};
+}
+
+}  // namespace millrace::scan

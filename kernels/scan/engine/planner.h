@@ -1,0 +1,288 @@
+// Chooses a tiling. In order of preference a tile holds whole slabs (every line of an `outer`
+// index), a strip of whole lines, or a stretch of a few lines, chained to the tiles before it.
+#pragma once
+
+#include <bit>
+#include <limits>
+#include <numeric>
+
+#include "../../core/status.h"
+#include "tiling.h"
+#include "tuning.h"
+
+namespace millrace::scan {
+
+class Planner {
+ public:
+  Planner(const Problem& problem, const ElementSizes& sizes, const Device& device,
+          const Tuning& tuning = {})
+      : problem_(problem),
+        sizes_(sizes),
+        device_(device),
+        tuning_(tuning),
+        length_(std::max<int64_t>(problem.along.size, 1)),
+        word_(kWordBytes / std::gcd(kWordBytes, sizes.input)) {}
+
+  Status plan(CudaPlan& plan) const {
+    plan = {};
+    if (problem_.lines() == 0) return {};
+
+    // The workspace holds a total for each line of a tile. Where totals are large beside the
+    // input, tiles grow taller: first into the room for results, then by giving up lines.
+    const int64_t allowance = (problem_.lines() * length_ * sizes_.input) / 50 + 1'000'000;
+    int width = std::clamp(tuning_.strip_bytes / sizes_.input, 1, tuning_.strip_lines);
+    MILLRACE_TRY(attempt(width, /*may_stage=*/true, plan));
+    for (; width > 0 && std::cmp_greater(plan.workspace.bytes(), allowance); width /= 2) {
+      MILLRACE_TRY(attempt(width, /*may_stage=*/false, plan));
+    }
+    if (plan.shared_bytes > device_.shared_bytes_per_block) {
+      return unsupported("the operator needs ", plan.shared_bytes,
+                         " bytes of shared memory, and the device has ",
+                         device_.shared_bytes_per_block);
+    }
+    return {};
+  }
+
+ private:
+  static constexpr int kWarp = 32;
+  static constexpr int kSectorBytes = 32;
+  static constexpr int kBankBytes = 128;  // all of shared memory's banks, and a cache line
+
+  // `width` is the most lines that a chained tile may have.
+  Status attempt(int width, bool may_stage, CudaPlan& plan) const {
+    plan = {};
+    Tiling& tiling = plan.tiling;
+    tiling.problem = problem_;
+    const bool stages = may_stage && std::min<int64_t>(problem_.inner.size, width) * sizes_.output <
+                                         tuning_.direct_store_bytes;
+    cut_tiles(width, stages, tiling);
+
+    const Box<int64_t> tiles{ceil_div(problem_.outer.size, tiling.extent.outer),
+                             ceil_div(length_, tiling.extent.along),
+                             ceil_div(problem_.inner.size, tiling.extent.inner)};
+    const int64_t chains = problem_.batch.count() * tiles.outer * tiles.inner;
+    plan.blocks = chains * tiles.along;
+    if (plan.blocks > std::numeric_limits<int32_t>::max()) {
+      return unsupported("input must fit in 2^31 - 1 tiles, got ", plan.blocks);
+    }
+    tiling.tiles = {Divisor(tiles.outer), Divisor(tiles.along), Divisor(tiles.inner)};
+
+    cut_runs(stages, plan);
+    place_operands(stages, plan);
+    if (tiling.input.form == Form::kScattered) order_gather(tiling);
+    measure_input(tiling);
+    if (tiling.is_chained()) {
+      for (int64_t level = tiles.along - 1; level > 0; level >>= tiling.team_bits) {
+        tiling.totals_per_line += level;
+      }
+      plan.board = plan.workspace.reserve<uint64_t>(kTicketWords + chains * tiling.lines() *
+                                                                       tiling.totals_per_line *
+                                                                       packets_for(sizes_.value));
+    }
+    return {};
+  }
+
+  // Sets a tile's extent and pitch.
+  void cut_tiles(int width, bool stages, Tiling& tiling) const {
+    const int64_t columns = problem_.inner.size;
+    const int staged_bytes =
+        (sizes_.overwrites_input ? 0 : sizes_.output) + (sizes_.is_indexed ? 8 : 0);
+    const int element_bytes = sizes_.input + (stages ? staged_bytes : 0);
+    // Each block also needs a total per thread, and the system keeps 1 KB.
+    const int room = device_.shared_bytes_per_multiprocessor / tuning_.resident_blocks -
+                     tuning_.threads * sizes_.value - 2048;
+    const int64_t largest = std::min(tuning_.chained_tile_bytes, room) / element_bytes;
+    const int64_t fair_share =
+        std::max<int64_t>(problem_.lines() * length_ / (2 * int64_t{device_.multiprocessors}),
+                          tuning_.smallest_tile_bytes / element_bytes);
+    const int64_t whole =
+        std::min({fair_share, largest, int64_t{tuning_.whole_tile_bytes / element_bytes}});
+
+    // An input that is transposed against the output gets some depth in its own dense direction.
+    const int depth = is_transposed() ? static_cast<int>(std::min<int64_t>(
+                                            {problem_.outer.size, columns > 1 ? 8 : 32, width}))
+                                      : 1;
+    const int strip = width / depth;
+    const int sector = std::max(kSectorBytes / sizes_.input, 1);
+    const bool slabs_fit = depth * length_ * columns <= largest;
+    const bool lines_fit = depth * length_ * (strip + word_) <= largest && columns > strip;
+
+    Box<int>& extent = tiling.extent;
+    Box<int>& pitch = tiling.pitch;
+    const int64_t widest = lines_fit ? std::max<int64_t>(whole / (depth * length_), strip) : strip;
+    const bool keeps_columns = slabs_fit && (columns <= strip || length_ * columns <= whole);
+    extent.inner = keeps_columns ? static_cast<int>(columns) : even_cut(columns, widest, sector);
+    pitch.inner = 1;
+    pitch.along = row_pitch(extent.inner, stages);
+    const int64_t tallest = std::min(fair_share, largest) / (int64_t{depth} * pitch.along);
+    extent.along = slabs_fit || lines_fit
+                       ? static_cast<int>(length_)
+                       : even_cut(length_, tallest,
+                                  kBankBytes / std::gcd(kBankBytes, extent.inner * sizes_.input));
+    pitch.outer = slab_pitch(extent, pitch.along);
+    extent.outer = depth;
+    if (extent.along == length_ && extent.inner == columns) {
+      const int64_t slabs = std::max<int64_t>(whole / pitch.outer, depth);
+      extent.outer = even_cut(problem_.outer.size, slabs, kWarp);
+    }
+  }
+
+  // The size of the fewest equal parts of at most `limit`: a multiple of `unit` if there is room.
+  static int even_cut(int64_t size, int64_t limit, int unit) {
+    if (size <= limit) return static_cast<int>(size);
+    if (limit < unit) unit = 1;
+    const int64_t parts = ceil_div(size, std::max<int64_t>(limit / unit * unit, 1));
+    return static_cast<int>(round_up(ceil_div(size, parts), unit));
+  }
+
+  [[nodiscard]] bool is_transposed() const {
+    const auto step = [](const Axis& axis) {
+      const int64_t stride = std::abs(axis.strides[kInput]);
+      return axis.size > 1 && stride > 0 ? stride : std::numeric_limits<int64_t>::max();
+    };
+    return step(problem_.outer) < std::min(step(problem_.along), step(problem_.inner));
+  }
+
+  [[nodiscard]] bool has_dense_rows(Operand operand) const {
+    return problem_.inner.size == 1 || problem_.inner.strides[operand] == 1;
+  }
+
+  [[nodiscard]] bool has_dense_slabs(Operand operand, int columns) const {
+    return columns == problem_.inner.size && has_dense_rows(operand) &&
+           (length_ == 1 || problem_.along.strides[operand] == columns);
+  }
+
+  // Whether rows of this many elements are worth moving in words.
+  [[nodiscard]] bool has_wide_rows(Operand operand, int columns) const {
+    return columns > 1 && has_dense_rows(operand) && columns * sizes_.input >= kSectorBytes;
+  }
+
+  // The least pitch that leaves a word between pieces of `length`, and puts each at the same place
+  // in a word as it has in global memory.
+  [[nodiscard]] int matching_pitch(int length, int64_t stride) const {
+    const int least = length + word_;
+    return least + static_cast<int>((stride - least) & (word_ - 1));
+  }
+
+  [[nodiscard]] int row_pitch(int columns, bool stages) const {
+    if (has_dense_slabs(kInput, columns)) return columns;
+    if (stages && has_dense_slabs(kOutput, columns)) return columns;
+    if (!has_wide_rows(kInput, columns)) return columns | 1;
+    return matching_pitch(columns, problem_.along.strides[kInput]);
+  }
+
+  // Slabs stay packed as in global memory, unless too many would then begin in the same bank.
+  [[nodiscard]] int slab_pitch(const Box<int>& extent, int row_pitch) const {
+    const int slab = extent.along * row_pitch;
+    if (!has_dense_slabs(kInput, extent.inner)) return slab | 1;
+    const int64_t stride = problem_.outer.strides[kInput];
+    const bool is_narrow = extent.inner * sizes_.input < kBankBytes;
+    const bool collides = is_narrow && slab * sizes_.input % (kBankBytes / 2) == 0;
+    if (stride == slab && extent.along == length_ && !collides) return slab;
+    return matching_pitch(slab + (collides ? std::max(extent.inner - word_, 0) : 0), stride);
+  }
+
+  // Shares a tile's lines among threads, in runs whose starts fall in different banks.
+  void cut_runs(bool stages, CudaPlan& plan) const {
+    Tiling& tiling = plan.tiling;
+    const Box<int>& extent = tiling.extent;
+    const int most_runs = std::max(tuning_.threads / tiling.lines(), 1);
+    int run = std::max(ceil_div(extent.along, most_runs), tuning_.shortest_run);
+    if (extent.inner == 1 && stages && scans_words(sizes_)) {
+      run = (ceil_div(run, word_) | 1) * word_;
+    } else if (extent.inner < kWarp && !std::has_single_bit(static_cast<unsigned>(extent.inner))) {
+      run = round_up(run - 1, kWarp) + 1;
+    } else {
+      run |= 1;
+    }
+    const int runs_per_line = ceil_div(extent.along, run);
+    tiling.run_length = run;
+    tiling.runs_per_line = Divisor(runs_per_line);
+    tiling.columns = Divisor(extent.inner);
+
+    const int busy = tiling.is_chained() ? tuning_.threads : tiling.lines() * runs_per_line;
+    plan.threads = std::clamp(round_up(busy, kWarp), 2 * kWarp, tuning_.threads);
+    const int team = std::clamp(plan.threads / tiling.lines(), 1, kWarp);
+    tiling.team_bits = std::bit_width(static_cast<unsigned>(team)) - 1;
+  }
+
+  [[nodiscard]] Form form_of(Operand operand, const Tiling& tiling) const {
+    const Box<int>& extent = tiling.extent;
+    if (has_dense_slabs(operand, extent.inner) && tiling.pitch.along == extent.inner) {
+      const bool is_packed = extent.along == length_ &&
+                             tiling.pitch.outer == extent.along * extent.inner &&
+                             tiling.pitch.outer == problem_.outer.strides[operand];
+      return extent.outer == 1 || is_packed ? Form::kWhole : Form::kSlabs;
+    }
+    const bool is_spaced = tiling.pitch.along >= extent.inner + word_;
+    return extent.outer == 1 && is_spaced && has_wide_rows(operand, extent.inner)
+               ? Form::kRows
+               : Form::kScattered;
+  }
+
+  // Lays out shared memory: the runs' totals, the input, and the results that need their own room.
+  void place_operands(bool stages, CudaPlan& plan) const {
+    Tiling& tiling = plan.tiling;
+    int end = tiling.has_prefixes() ? plan.threads * sizes_.value : 0;
+    const auto place = [&](Form form, int element_bytes) {
+      const Staging staging{form, round_up(end, kBankBytes)};
+      // A tile begins anywhere in its first word, and moves in whole words.
+      end = staging.offset + tiling.extent.outer * tiling.pitch.outer * element_bytes +
+            2 * kWordBytes;
+      return staging;
+    };
+    tiling.input = place(form_of(kInput, tiling), sizes_.input);
+    if (const Form form = form_of(kOutput, tiling); stages && form != Form::kScattered) {
+      tiling.output =
+          sizes_.overwrites_input ? Staging{form, tiling.input.offset} : place(form, sizes_.output);
+    }
+    if (const Form form = form_of(kIndices, tiling);
+        stages && sizes_.is_indexed && form != Form::kScattered) {
+      tiling.indices = place(form, sizeof(int64_t));
+    }
+    plan.shared_bytes = end;
+  }
+
+  void order_gather(Tiling& tiling) const {
+    const std::array strides{problem_.outer.strides[kInput], problem_.along.strides[kInput],
+                             problem_.inner.strides[kInput]};
+    const std::array extents{tiling.extent.outer, tiling.extent.along, tiling.extent.inner};
+    const std::array pitches{tiling.pitch.outer, tiling.pitch.along, tiling.pitch.inner};
+    Gather& gather = tiling.gather;
+    gather.axes = {2, 1, 0};
+    for (const int i : {0, 1, 0}) {
+      if (std::abs(strides[gather.axes[i + 1]]) < std::abs(strides[gather.axes[i]])) {
+        std::swap(gather.axes[i], gather.axes[i + 1]);
+      }
+    }
+    for (int i = 0; i < 3; ++i) {
+      gather.strides[i] = strides[gather.axes[i]];
+      gather.pitches[i] = pitches[gather.axes[i]];
+    }
+    gather.fast = Divisor(extents[gather.axes[0]]);
+    gather.middle = Divisor(extents[gather.axes[1]]);
+  }
+
+  void measure_input(Tiling& tiling) const {
+    tiling.input_end = 1;
+    const auto extend = [&](int64_t size, const Offsets& strides) {
+      const int64_t reach = std::max<int64_t>(size - 1, 0) * strides[kInput];
+      (reach < 0 ? tiling.input_begin : tiling.input_end) += reach;
+    };
+    for (const Axis& axis : {problem_.outer, problem_.along, problem_.inner}) {
+      extend(axis.size, axis.strides);
+    }
+    for (int i = 0; i < problem_.batch.rank; ++i) {
+      extend(problem_.batch.sizes[i], problem_.batch.strides[i]);
+    }
+  }
+
+  Problem problem_;
+  ElementSizes sizes_;
+  Device device_;
+  Tuning tuning_;
+  int64_t length_;  // at least 1: empty lines still get a tile, which writes `final`
+  int word_;        // the fewest input elements that fill whole words
+};
+
+}  // namespace millrace::scan

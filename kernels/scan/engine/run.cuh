@@ -1,0 +1,130 @@
+// One thread's serial walk over its run: a stretch of one line, in shared memory.
+#pragma once
+
+#include "transfer.cuh"
+
+namespace millrace::scan {
+
+// Elements in visiting order.
+template <class T, class Step>
+struct Cursor {
+  T* at;
+  Step step;
+
+  MILLRACE_DEVICE T& next() {
+    T& element = *at;
+    at += step;
+    return element;
+  }
+};
+
+template <class Op>
+struct Run {
+  Cursor<typename Op::Input, int> input;
+  int count;
+  int64_t position;  // of the first element, along the axis
+  int direction;     // 1 or -1
+  bool in_words;     // whether it is contiguous, and its results overwrite it
+};
+
+// Where a run's results go, in shared or in global memory.
+template <class Op>
+struct Results {
+  Cursor<typename Op::Output, int64_t> output;
+  Cursor<int64_t, int64_t> indices;
+};
+
+// The word with its elements of kBytes in visiting order. Doing it twice restores them.
+template <int kBytes>
+MILLRACE_DEVICE Vec<u32, 4> in_visiting_order(const Vec<u32, 4>& word, int direction) {
+  constexpr int kMirror = kBytes <= 4 ? 3 : kBytes == 8 ? 2 : 0;
+  constexpr unsigned kReversed = kBytes == 1 ? 0x4567 : kBytes == 2 ? 0x5476 : 0x7654;
+  Vec<u32, 4> ordered;
+  MILLRACE_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    ordered[i] = __byte_perm(word[i], word[i ^ kMirror], direction > 0 ? 0x3210 : kReversed);
+  }
+  return ordered;
+}
+
+// Feeds a run's values to `visit` in order, and with kWrites stores what it returns. Alignment
+// decides which elements are read as words, and has no say in the order.
+template <bool kWrites, class Op, class Visit>
+MILLRACE_DEVICE void walk(const Op& op, Run<Op> run, [[maybe_unused]] Results<Op> results,
+                          Visit visit) {
+  using Input = typename Op::Input;
+  const auto step = [&](const Input& input) {
+    [[maybe_unused]] const auto result = visit(load_at(op, input, run.position));
+    run.position += run.direction;
+    if constexpr (kWrites) {
+      results.output.next() = op.store(result);
+      if constexpr (Indexed<Op>) results.indices.next() = op.index(result);
+    }
+  };
+
+  if constexpr (scans_words(kSizesOf<Op>) && alignof(Input) == sizeof(Input)) {
+    constexpr int kItems = kVecSize<Input>;
+    if (run.in_words) {
+      const int lowest = run.direction > 0 ? 0 : 1 - kItems;  // of a word, from its first visited
+#pragma unroll 1
+      for (; run.count > 0 && phase_of(run.input.at + lowest) != 0; --run.count) {
+        step(run.input.next());
+      }
+#pragma unroll 1
+      for (; run.count >= kItems; run.count -= kItems, run.input.at += run.direction * kItems) {
+        auto* word = reinterpret_cast<u32*>(run.input.at + lowest);
+        const auto inputs = bit_cast<Vec<Input, kItems>>(
+            in_visiting_order<sizeof(Input)>(load<4>(word), run.direction));
+        [[maybe_unused]] Vec<typename Op::Output, kItems> outputs;
+        MILLRACE_UNROLL
+        for (int i = 0; i < kItems; ++i) {
+          [[maybe_unused]] const auto result = visit(op.load(inputs[i]));
+          if constexpr (kWrites) outputs[i] = op.store(result);
+        }
+        if constexpr (kWrites) {
+          store(word,
+                in_visiting_order<sizeof(Input)>(bit_cast<Vec<u32, 4>>(outputs), run.direction));
+        }
+      }
+      results.output.at = reinterpret_cast<typename Op::Output*>(run.input.at);
+    }
+  }
+
+  // Results may overwrite inputs, so the compiler cannot move loads ahead of stores by itself.
+  constexpr int kBatch = sizeof(typename Op::Value) <= 8 ? 4 : 2;
+#pragma unroll 1
+  for (; run.count >= kBatch; run.count -= kBatch) {
+    Input inputs[kBatch];
+    MILLRACE_UNROLL
+    for (Input& input : inputs) input = run.input.next();
+    MILLRACE_UNROLL
+    for (const Input& input : inputs) step(input);
+  }
+#pragma unroll 1
+  for (; run.count > 0; --run.count) step(run.input.next());
+}
+
+template <class Op>
+MILLRACE_DEVICE typename Op::Value reduce_run(const Op& op, const Run<Op>& run) {
+  auto total = op.identity();
+  walk<false>(op, run, {}, [&](const auto& value) { return total = op.combine(total, value); });
+  return total;
+}
+
+// Writes the run's results, given all that came before it, and returns the line's total so far.
+template <class Op, class Value = typename Op::Value>
+MILLRACE_DEVICE Value scan_run(const Op& op, const Run<Op>& run, const Results<Op>& results,
+                               const Value& prefix, bool exclusive) {
+  // A float's terms are gathered apart from the prefix, which could round each of them away.
+  constexpr bool kApart = std::is_floating_point_v<Value> && !HasTotal<Op>;
+  const auto whole = [&](const Value& value) { return kApart ? op.combine(prefix, value) : value; };
+  Value running = kApart ? op.identity() : prefix;
+  walk<true>(op, run, results, [&](const Value& value) {
+    const Value before = running;
+    running = op.combine(running, value);
+    return whole(exclusive ? before : running);
+  });
+  return whole(running);
+}
+
+}  // namespace millrace::scan

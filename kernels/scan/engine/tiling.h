@@ -1,0 +1,113 @@
+// How a scan is cut into tiles, one to a block, and a tile into runs, one to a thread.
+//
+// The cut decides the order in which values are combined. It depends on shapes, strides and the
+// device, and never on a pointer, which is why the bits of a result do not either.
+#pragma once
+
+#include "../../core/context.h"
+#include "../../core/divisor.h"
+#include "operator.h"
+#include "problem.h"
+
+namespace millrace::scan {
+
+// The widest access to memory.
+inline constexpr int kWordBytes = 16;
+
+// What the planner needs to know of an operator.
+struct ElementSizes {
+  int input;
+  int output;
+  int value;
+  bool is_indexed;
+  bool overwrites_input;  // whether results can take their inputs' place in shared memory
+};
+
+template <class Op>
+inline constexpr ElementSizes kSizesOf{
+    .input = sizeof(typename Op::Input),
+    .output = sizeof(typename Op::Output),
+    .value = sizeof(typename Op::Value),
+    .is_indexed = Indexed<Op>,
+    .overwrites_input = sizeof(typename Op::Input) == sizeof(typename Op::Output) &&
+                        alignof(typename Op::Input) >= alignof(typename Op::Output)};
+
+// Whether a thread can scan a contiguous run in place, a word at a time.
+constexpr bool scans_words(const ElementSizes& sizes) {
+  return sizes.overwrites_input && !sizes.is_indexed && kWordBytes % sizes.input == 0;
+}
+
+// A total travels between blocks as packets of 4 bytes, each beside a flag in one atomic word.
+constexpr int packets_for(size_t value_bytes) { return static_cast<int>(ceil_div(value_bytes, 4)); }
+
+template <class T>
+struct Box {
+  T outer;
+  T along;
+  T inner;
+};
+
+// The contiguous pieces in which an operand's tile moves to or from shared memory.
+enum class Form : std::uint8_t {
+  kScattered,  // none: the input is gathered by element, and results go straight to global memory
+  kWhole,      // the tile is one piece
+  kSlabs,      // one for each `outer` index
+  kRows,       // one for each `along` index
+};
+
+// An operand's place in shared memory.
+struct Staging {
+  Form form = Form::kScattered;
+  int offset = 0;  // in bytes
+};
+
+// A tile's axes in the order in which a scattered input is read: the densest first.
+struct Gather {
+  std::array<int, 3> axes{};  // 0 for `outer`, 1 for `along`, 2 for `inner`
+  std::array<int64_t, 3> strides{};
+  std::array<int, 3> pitches{};
+  Divisor fast;  // the first axis's extent
+  Divisor middle;
+};
+
+// All that the kernel is told, apart from the operator and the pointers.
+struct Tiling {
+  Problem problem;
+  Box<int> extent{};   // of a full tile
+  Box<Divisor> tiles;  // how many there are on each axis
+  Box<int> pitch{};    // a tile's strides in shared memory, in elements, alike for every operand
+  Staging input;
+  Staging output;
+  Staging indices;
+  Gather gather;
+  int64_t input_begin = 0;  // the input's span, as offsets from its element 0
+  int64_t input_end = 0;
+
+  int run_length = 0;
+  Divisor runs_per_line;        // within a tile
+  Divisor columns;              // extent.inner
+  int team_bits = 0;            // log2 of the lanes that find one line's prefixes
+  int64_t totals_per_line = 0;  // in the workspace
+
+  [[nodiscard]] MILLRACE_HOST_DEVICE int lines() const { return extent.outer * extent.inner; }
+  // Whether a line spans several tiles.
+  [[nodiscard]] MILLRACE_HOST_DEVICE bool is_chained() const { return tiles.along.value > 1; }
+  // Whether any run has another before it.
+  [[nodiscard]] MILLRACE_HOST_DEVICE bool has_prefixes() const {
+    return is_chained() || runs_per_line.value > 1;
+  }
+};
+
+struct CudaPlan {
+  Tiling tiling;
+  int64_t blocks = 0;
+  int threads = 0;
+  int shared_bytes = 0;
+  Workspace workspace;
+  Slot<uint64_t> board;  // the ticket counter, then the packets; zeroed before the launch
+};
+
+// The counter has a cache line to itself.
+inline constexpr int kTicketWords = 16;
+
+}  // namespace millrace::scan
