@@ -6,7 +6,7 @@ import hashlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = ("kernels", "generated", "cmake/Compilers.cmake")
+SOURCES = ("kernels", "generated", "compat", "cmake/Compilers.cmake")
 LEFT_OUT = ("generated/bench",)
 
 

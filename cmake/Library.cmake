@@ -1,11 +1,12 @@
-# libmillrace.so, and libmillrace.a if it is asked for.
+# libmillrace.so, libmillrace_baracuda.so, and libmillrace.a if it is asked for.
 
 # Links a shared library so that it needs only glibc, and exports only what `version_script` lists.
 function(millrace_seal target version_script)
   target_link_options(${target} PRIVATE
     -static-libstdc++ -static-libgcc
     LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:--version-script=${version_script})
-  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${version_script})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${version_script}
+                        INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
   add_custom_command(TARGET ${target} POST_BUILD
     COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:${target}>
             -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ResetRpath.cmake)
@@ -44,4 +45,11 @@ millrace_add_library(millrace SHARED)
 millrace_seal(millrace ${CMAKE_CURRENT_LIST_DIR}/millrace.map)
 if(MILLRACE_STATIC)
   millrace_add_library(millrace_static STATIC)
+endif()
+
+if(MILLRACE_CUDA AND MILLRACE_IS_WHOLE)
+  add_library(millrace_baracuda SHARED generated/baracuda/symbols.cpp compat/baracuda/request.cpp)
+  add_library(millrace::millrace_baracuda ALIAS millrace_baracuda)
+  target_link_libraries(millrace_baracuda PUBLIC millrace PRIVATE millrace_flags ${runtime})
+  millrace_seal(millrace_baracuda ${CMAKE_CURRENT_LIST_DIR}/baracuda.map)
 endif()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from . import dtypes, shapes, source
+from . import dtypes, flat, shapes, source
 from .layout import SCALAR_BYTES, Member, lay_out
 from .model import (
     Benchmark,
@@ -191,4 +191,6 @@ def load(folder: Path) -> Spec:
         _family(path.stem, source.read(path, schema, "family"), library, taken)
         for path in sorted((folder / "ops").glob("*.yaml"))
     )
-    return Spec(library, families)
+    ops = {op.name: op for family in families for op in family.ops}
+    flat_functions = flat.load(source.read(folder / "baracuda.yaml", schema, "flat"), ops)
+    return Spec(library, families, flat_functions)

@@ -167,9 +167,28 @@ class Library:
 
 
 @dataclass(frozen=True)
+class FlatArgument:
+    name: str
+    type: str  # i32, i64, f64, in, out or workspace
+    twin_reads: bool
+
+
+@dataclass(frozen=True)
+class FlatFunction:
+    """A group of the baracuda library's symbols: a run and its twin for each dtype."""
+
+    name: str
+    op: Op
+    dtypes: tuple[str, ...]
+    arguments: tuple[FlatArgument, ...]
+    alias: str | None
+
+
+@dataclass(frozen=True)
 class Spec:
     library: Library
     families: tuple[Family, ...]
+    flat_functions: tuple[FlatFunction, ...]
 
     @property
     def ops(self) -> tuple[Op, ...]:
