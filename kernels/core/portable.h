@@ -35,8 +35,9 @@ MILLRACE_HOST_DEVICE constexpr auto round_up(A a, B multiple) {
   return ceil_div(a, multiple) * multiple;
 }
 
+// By value: given a reference into memory, nvcc would copy it a byte at a time.
 template <class To, class From>
-MILLRACE_HOST_DEVICE To bit_cast(const From& from) {
+MILLRACE_HOST_DEVICE To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
   __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
