@@ -25,4 +25,5 @@ target_link_libraries(millrace_tests PRIVATE
   $<TARGET_NAME_IF_EXISTS:millrace_baracuda> $<$<BOOL:${MILLRACE_CUDA}>:CUDA::cudart_static>)
 # Oracles are small, and optimising them further costs more time than it saves.
 target_compile_options(millrace_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+target_compile_options(millrace_tests PRIVATE "$<$<COMPILE_LANGUAGE:C>:-std=c99;-pedantic-errors>")
 add_test(NAME millrace_tests COMMAND millrace_tests)
