@@ -1,0 +1,197 @@
+#include "plan.h"
+
+#include <bit>
+
+namespace millrace::histogram {
+namespace {
+
+constexpr int kWarp = 32;
+
+int usable_shared_bytes(const Device& device) {
+  return device.shared_bytes_per_block - kStaticSharedBytes;
+}
+
+int64_t row_bytes(const Problem& problem) {
+  const int weight_bytes = !problem.is_weighted() ? 0 : problem.weight_type == DType::kF32 ? 4 : 8;
+  return problem.n * (problem.dims * problem.sample_bytes + weight_bytes);
+}
+
+int power_of_two_within(int64_t wanted, int least, int most) {
+  return static_cast<int>(std::bit_ceil<uint64_t>(std::clamp<int64_t>(wanted, least, most)));
+}
+
+// The number of parts, from `least` up, that finishes soonest when blocks run `resident` at a time.
+int64_t balanced_parts(int64_t rows, int64_t bytes, int64_t resident, int64_t least) {
+  constexpr int kTries = 6;
+  const int64_t most = std::max(least, ceil_div(bytes, kMinPartBytes));
+  if (most == least || rows >= kTries * resident / least) return least;
+  const auto cost = [&](int64_t parts) {
+    return ceil_div(rows * parts, resident) * (bytes / parts + kMinPartBytes);
+  };
+  int64_t best = least;
+  for (int waves = 1; waves <= kTries; ++waves) {
+    const int64_t parts = std::clamp(waves * resident / rows, least, most);
+    if (cost(parts) < cost(best)) best = parts;
+  }
+  return best;
+}
+
+// Cuts up `rows` rows of `bytes` each. A row is `steps` turns of work for one thread.
+Split split_rows(const Device& device, int64_t rows, int64_t bytes, int64_t steps, int shared_bytes,
+                 int64_t least_parts) {
+  const int fitting =
+      std::max(1, device.shared_bytes_per_multiprocessor / (shared_bytes + kStaticSharedBytes));
+  const bool is_alone = fitting == 1 || rows * bytes <= kMinPartBytes;
+  // Rows that outnumber the threads' room take smaller blocks, whose ends overlap better.
+  const int64_t steps_per_thread = rows >= device.multiprocessors * kMaxThreads / steps ? 4 : 1;
+  const int threads =
+      power_of_two_within(std::max<int64_t>(steps / steps_per_thread, kMaxThreads / fitting), kWarp,
+                          is_alone ? kMaxThreads : kUsualThreads);
+  const int64_t resident = device.multiprocessors * std::min(fitting, kMaxThreads / threads);
+  return {balanced_parts(rows, bytes, resident, least_parts), threads, shared_bytes};
+}
+
+Split split_rows(const Device& device, const Problem& problem, int64_t rows, int shared_bytes,
+                 int64_t max_samples) {
+  const int64_t steps = std::max<int64_t>({problem.n / kItems, shared_bytes / 32, 1});
+  return split_rows(device, rows, row_bytes(problem), steps, shared_bytes,
+                    std::max<int64_t>(1, ceil_div(problem.n, max_samples)));
+}
+
+bool plan_shared_counts(const Device& device, Plan& plan) {
+  const Problem& problem = plan.problem;
+  const int64_t slots = problem.bins + 1;  // the last one takes the dropped samples
+  int64_t bytes = 0;
+  if (slots * 4 <= usable_shared_bytes(device)) {
+    // A copy must be cleared and summed, which only many samples repay.
+    const int64_t copies =
+        std::min(kMaxCopiesBytes / 4 / int64_t{problem.bins}, problem.n / 8 / slots);
+    plan.method = Method::kSharedCounts;
+    plan.copies =
+        static_cast<int>(std::bit_floor<uint64_t>(std::clamp<int64_t>(copies, 1, kMaxCopies)));
+    bytes = slots * 4 * plan.copies;
+  } else if (slots * 2 <= usable_shared_bytes(device)) {
+    plan.method = Method::kPackedCounts;
+    bytes = slots * 2;
+  } else {
+    return false;
+  }
+  plan.is_dense = problem.rule != Rule::kEdges && problem.point_stride == problem.dims &&
+                  problem.dim_stride == 1 &&
+                  problem.dims <= (plan.method == Method::kSharedCounts ? 3 : 1);
+  plan.split = split_rows(device, problem, problem.rows, static_cast<int>(round_up(bytes, 16)),
+                          int64_t{1} << 31);
+  return true;
+}
+
+bool plan_partition(const Device& device, Plan& plan) {
+  const Problem& problem = plan.problem;
+  PartitionPlan& partition = plan.partition;
+  const int fitting = std::bit_width<u32>((usable_shared_bytes(device) - 4 * kMaxBuckets) / 4) - 1;
+  partition.shift = std::min(kMaxBucketShift, fitting);
+  partition.buckets = static_cast<int>(ceil_div(problem.bins, 1U << partition.shift));
+  if (partition.buckets > kMaxBuckets || problem.n < kMinPartitionSamples) return false;
+
+  plan.method = Method::kPartition;
+  partition.copies =
+      std::min<int>(kMaxCopies, std::bit_floor<u32>(kRankCounters / partition.buckets));
+  // A sample takes under 3 bytes of workspace, which may not outgrow the input by much.
+  const int64_t affordable = (row_bytes(problem) + (32 << 20)) / 3;
+  const int64_t rounds = ceil_div(problem.n, std::min(affordable, kMaxRoundSamples));
+  const int64_t tiles = ceil_div(ceil_div(problem.n, rounds), kPartitionTile);
+  partition.round = tiles * kPartitionTile;
+  partition.keys = plan.workspace.reserve<u16>(partition.round);
+  partition.pieces = plan.workspace.reserve<u32>(tiles * partition.buckets);
+  partition.totals = plan.workspace.reserve<u32>(partition.buckets);
+  return true;
+}
+
+void plan_counts(const Device& device, Plan& plan) {
+  if (plan_shared_counts(device, plan) || plan_partition(device, plan)) return;
+  plan.method = Method::kGlobalCounts;
+  plan.split = split_rows(device, plan.problem, plan.problem.rows, kMergeSlots * 8, kMaxExtent);
+}
+
+bool plan_shared_sums(const Device& device, Plan& plan) {
+  const Problem& problem = plan.problem;
+  SharedSumsPlan& sums = plan.shared_sums;
+  const int bin_bytes = problem.count_type == DType::kF32 ? 20 : 24;  // see SharedSums
+  const u32 fitting = usable_shared_bytes(device) / bin_bytes;
+  sums.slices = ceil_div(problem.bins, fitting);
+  // Reading a short row again costs a slice no more than writing its bins does.
+  if (sums.slices > kMaxSlices && problem.n > fitting) return false;
+
+  plan.method = Method::kSharedSums;
+  sums.slice_bins = ceil_div(problem.bins, sums.slices);
+  plan.split = split_rows(device, problem, problem.rows * sums.slices,
+                          static_cast<int>(sums.slice_bins) * bin_bytes, kMaxTerms);
+  // Partial sums may not outgrow the input, or the bins' own allowance.
+  const int64_t affordable =
+      (row_bytes(problem) + (32 << 20) / problem.rows) / 8 / problem.bins + 4;
+  plan.split.parts = std::min(plan.split.parts, affordable);
+  if (plan.split.parts > 1) {
+    sums.partials = plan.workspace.reserve<f64>(problem.rows * plan.split.parts * problem.bins);
+  }
+  return true;
+}
+
+void plan_sums(const Device& device, Plan& plan) {
+  if (plan_shared_sums(device, plan)) return;
+  const Problem& problem = plan.problem;
+  GlobalSumsPlan& sums = plan.global_sums;
+  plan.method = Method::kGlobalSums;
+  // A limb leaves room for n terms, so that nothing ever carries.
+  sums.limb_bits = 63 - static_cast<int>(std::bit_width<uint64_t>(problem.n));
+  const int precision = problem.count_type == DType::kF32 ? 41 : 64;
+  sums.limbs = 2 * sums.limb_bits >= precision ? 2 : 3;
+  const int64_t bins = problem.rows * problem.bins;
+  sums.words = plan.workspace.reserve<u64>(bins * sums.limbs + ceil_div(bins, 2));
+  plan.split =
+      split_rows(device, problem, problem.rows, kMergeSlots * (4 + 8 * sums.limbs), kMaxExtent);
+}
+
+template <class Args>
+Status plan_histograms(const Args& args, const Device& device, Plan& plan) {
+  MILLRACE_TRY(describe(args, plan.problem));
+  if (!device.is_cuda || args.counts.empty()) return {};
+  if (plan.problem.is_weighted()) {
+    plan_sums(device, plan);
+  } else {
+    plan_counts(device, plan);
+  }
+  return {};
+}
+
+}  // namespace
+
+Status make_plan(const HistogramArgs& args, const Device& device, Plan& plan) {
+  return plan_histograms(args, device, plan);
+}
+
+Status make_plan(const HistogramddArgs& args, const Device& device, Plan& plan) {
+  return plan_histograms(args, device, plan);
+}
+
+Status make_plan(const BincountArgs& args, const Device& device, Plan& plan) {
+  return plan_histograms(args, device, plan);
+}
+
+Status make_plan(const MinmaxArgs& args, const Device& device, MinmaxPlan& plan) {
+  MILLRACE_TRY(describe(args, plan.columns));
+  if (!device.is_cuda || args.range.empty()) return {};
+  const Columns& columns = plan.columns;
+  // A block takes several dimensions if they are what lies side by side in memory.
+  if (std::abs(columns.dim_stride) < std::abs(columns.point_stride)) {
+    plan.width = static_cast<int>(ceil_div(columns.dims, ceil_div(columns.dims, kWarp)));
+  }
+  const int64_t samples = columns.n * plan.width;
+  plan.split = split_rows(device, columns.rows * ceil_div(columns.dims, plan.width),
+                          samples * args.samples.element_bytes,
+                          std::max<int64_t>(1, samples / kItems), 0, 1);
+  if (plan.split.parts > 1) {
+    plan.partials = plan.workspace.reserve<f64>(columns.rows * columns.dims * plan.split.parts * 2);
+  }
+  return {};
+}
+
+}  // namespace millrace::histogram

@@ -1,0 +1,77 @@
+// Which kernel serves a problem, and how its work is cut up.
+#pragma once
+
+#include "../core/context.h"
+#include "problem.h"
+#include "tuning.h"
+
+namespace millrace::histogram {
+
+enum class Method : u8 {
+  kSharedCounts,  // count_shared.cuh, with 32-bit counters
+  kPackedCounts,  // count_shared.cuh, with 16-bit counters
+  kPartition,     // partition.cu
+  kGlobalCounts,  // global.cu
+  kSharedSums,    // sum_shared.cu
+  kGlobalSums,    // global.cu
+};
+
+// Each row's tiles are dealt out in turn to `parts` blocks.
+struct Split {
+  int64_t parts = 1;
+  int threads = 0;
+  int shared_bytes = 0;
+};
+
+struct PartitionPlan {
+  int shift = 0;  // a bucket holds 2^shift bins
+  int buckets = 0;
+  int copies = 0;     // of each bucket's rank counter
+  int64_t round = 0;  // samples that the workspace holds at a time
+  Slot<u16> keys;
+  Slot<u32> pieces;
+  Slot<u32> totals;
+};
+
+struct SharedSumsPlan {
+  u32 slices = 1;
+  u32 slice_bins = 0;
+  Slot<f64> partials;
+};
+
+struct GlobalSumsPlan {
+  int limbs = 0;
+  int limb_bits = 0;
+  Slot<u64> words;  // each limb of all bins in turn, then the bins' 32-bit scales
+};
+
+struct Plan {
+  Workspace workspace;
+  Problem problem;
+  Method method{};
+  Split split;
+  bool is_dense = false;  // whether the dense reader can feed the shared counters
+  int copies = 1;         // of the 32-bit shared counters
+  PartitionPlan partition;
+  SharedSumsPlan shared_sums;
+  GlobalSumsPlan global_sums;
+};
+
+using HistogramPlan = Plan;
+using HistogramddPlan = Plan;
+using BincountPlan = Plan;
+
+struct MinmaxPlan {
+  Workspace workspace;
+  Columns columns;
+  Split split;
+  int width = 1;  // dimensions that one block takes
+  Slot<f64> partials;
+};
+
+Status make_plan(const HistogramArgs& args, const Device& device, Plan& plan);
+Status make_plan(const HistogramddArgs& args, const Device& device, Plan& plan);
+Status make_plan(const BincountArgs& args, const Device& device, Plan& plan);
+Status make_plan(const MinmaxArgs& args, const Device& device, MinmaxPlan& plan);
+
+}  // namespace millrace::histogram

@@ -1,0 +1,72 @@
+// The family's tuned constants.
+#pragma once
+
+#include "../core/portable.h"
+
+namespace millrace::histogram {
+
+// ---- Reading samples on CUDA
+
+// Kernels are compiled for this many threads on a multiprocessor, which leaves each 64 registers:
+// room for the samples in flight beside the f64 bin rule.
+inline constexpr int kMaxThreads = 1024;
+// Two blocks to a multiprocessor, so that one reads while the other waits at a barrier.
+inline constexpr int kUsualThreads = 512;
+// 16-byte loads that a thread of the dense reader keeps in flight.
+inline constexpr int kDenseWords = 4;
+// Points that a thread of the strided reader takes at once.
+inline constexpr int kItems = 8;
+// A row is not split into parts smaller than this. Shorter rows take one launch.
+inline constexpr int64_t kMinPartBytes = 64 << 10;
+// Shared memory set aside for the kernels' static arrays and the driver's reserve.
+inline constexpr int kStaticSharedBytes = 2 << 10;
+
+// ---- Counting in shared memory
+
+// One copy of the counters per bank ends all bank conflicts.
+inline constexpr int kMaxCopies = 32;
+// Copies beyond this size would take from the L1 cache, which holds the loads in flight.
+inline constexpr int kMaxCopiesBytes = 32 << 10;
+// Lanes that share a key are summed in registers from this many on; fewer replay faster.
+inline constexpr int kCrowd = 5;
+
+// ---- Partitioning
+
+inline constexpr int kPartitionTile = kMaxThreads * kItems;
+// Rank counters of a tile, over all buckets and copies: one 16-byte word per thread.
+inline constexpr int kRankCounters = 4 * kMaxThreads;
+// With more buckets, a tile's piece of each would be shorter than a 32-byte sector.
+inline constexpr int kMaxBuckets = 512;
+// 2^15 counters are the most that fit any card's shared memory as a power of two.
+inline constexpr int kMaxBucketShift = 15;
+// Below this many samples in a row, global atomics are done before the two passes would be.
+inline constexpr int64_t kMinPartitionSamples = 1 << 21;
+// Bounds the workspace. The fixed costs of a round are below 2% at this size.
+inline constexpr int64_t kMaxRoundSamples = 1 << 28;
+
+// ---- Adding in global memory
+
+// Slots of the table that merges a tile's equal keys. A key that fills 1% of a tile nearly always
+// claims one, and rarer keys do not queue at the L2 cache.
+inline constexpr int kMergeSlots = 1024;
+
+// ---- Weighted sums
+
+// A block adds at most this many 44-bit terms into 64 bits.
+inline constexpr int64_t kMaxTerms = (1 << 19) - kMaxThreads * kItems;
+// Each slice of the bins reads all samples. Beyond this many, global atomics are faster.
+inline constexpr int kMaxSlices = 10;
+
+// ---- CPU
+
+// Keys are found a block at a time, in vectorised loops over arrays that stay in the L1 cache.
+inline constexpr int kCpuBlock = 512;
+// Rows are cut into at most this many parts, of at least this many samples.
+inline constexpr int64_t kMaxCpuParts = 64;
+inline constexpr int64_t kMinCpuPart = 1 << 16;
+// Up to this many bins are kept in several copies, so that equal samples do not wait for each
+// other.
+inline constexpr int kCpuCopies = 4;
+inline constexpr int kMaxCpuCopiedBins = 1024;
+
+}  // namespace millrace::histogram
