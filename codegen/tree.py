@@ -16,7 +16,7 @@ SKIPPED = {"target", "__pycache__", "build"}
 FORMATTERS = {
     (".h", ".cpp", ".cu"): ["clang-format", "-i", f"--style=file:{ROOT / '.clang-format'}"],
     (".py",): ["ruff", "format", "--quiet", "--no-cache", f"--config={ROOT / 'pyproject.toml'}"],
-    (".rs",): ["rustfmt", "--edition=2021"],
+    (".rs",): ["rustfmt", "--edition=2024"],
 }
 
 
