@@ -1,0 +1,74 @@
+//! Reading the photograph, and writing the before-and-after picture.
+
+use std::fs;
+use std::path::Path;
+
+use image::{
+    DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, Limits, Rgb, RgbImage,
+    imageops,
+};
+
+use crate::Result;
+
+/// The pipeline needs about 60 bytes for each.
+const MAX_PIXELS: u64 = 128_000_000;
+const MARGIN: u32 = 24;
+const BACKGROUND: Rgb<u8> = Rgb([235, 235, 235]);
+
+fn decode(path: &Path) -> Result<DynamicImage> {
+    // The contents decide the format, and the extension only where they do not.
+    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
+    if !matches!(reader.format(), Some(ImageFormat::Jpeg | ImageFormat::Png)) {
+        return Err("it is neither a JPEG nor a PNG file".into());
+    }
+    reader.limits(Limits::no_limits());
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(format!("{width} x {height} is over the limit of {MAX_PIXELS} pixels").into());
+    }
+    let orientation = decoder.orientation()?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+/// Any JPEG or PNG as upright RGB, with white behind what is transparent.
+pub fn load(path: &Path) -> Result<RgbImage> {
+    let image = decode(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
+    let image = image.into_rgba8();
+    Ok(RgbImage::from_fn(image.width(), image.height(), |x, y| {
+        let [red, green, blue, alpha] = image[(x, y)].0.map(u32::from);
+        Rgb([red, green, blue].map(|value| (255 - (255 - value) * alpha / 255) as u8))
+    }))
+}
+
+/// Refuses a bad destination before any work is done.
+pub fn check_destination(input: &Path, output: &Path) -> Result<()> {
+    let refuse = |cause| Err(format!("cannot write {}: {cause}", output.display()).into());
+    if !matches!(
+        ImageFormat::from_path(output),
+        Ok(ImageFormat::Jpeg | ImageFormat::Png)
+    ) {
+        return refuse("its name must end in .png or .jpg");
+    }
+    match (fs::canonicalize(input), fs::canonicalize(output)) {
+        (Ok(input), Ok(output)) if input == output => refuse("it is the input"),
+        _ => Ok(()),
+    }
+}
+
+pub fn save_side_by_side(before: &RgbImage, after: &RgbImage, path: &Path) -> Result<()> {
+    let width = before.width() + after.width() + 3 * MARGIN;
+    let height = before.height().max(after.height()) + 2 * MARGIN;
+    let mut canvas = RgbImage::from_pixel(width, height, BACKGROUND);
+    for (image, left) in [(before, MARGIN), (after, before.width() + 2 * MARGIN)] {
+        let top = (height - image.height()) / 2;
+        imageops::replace(&mut canvas, image, left.into(), top.into());
+    }
+    let save = || -> ImageResult<()> {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        canvas.save(path)
+    };
+    Ok(save().map_err(|cause| format!("cannot write {}: {cause}", path.display()))?)
+}
