@@ -1,0 +1,98 @@
+"""What each stage carries and runs."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from ..sources import ROOT, source_hash
+from .bundle import BUILD, GATE, Bundle, output_of
+
+SANITIZER_SHARDS = {"memcheck": 2, "racecheck": 4, "initcheck": 1, "synccheck": 1}
+
+
+def _tests(bundle: Bundle) -> str:
+    output_of("cmake", "--build", BUILD)
+    return f"{bundle.add_program(BUILD / 'tests/cpp/millrace_tests')} --gtest_brief=1"
+
+
+def cpp(bundle: Bundle) -> None:
+    tests = _tests(bundle)
+    bundle.steps["tests"] = f"{tests} --gtest_filter='-*Huge*'"
+    bundle.steps["huge tests"] = f"{tests} --gtest_filter='*Huge*'"
+    for folder in sorted((BUILD / "examples").iterdir()):
+        bundle.steps[f"example {folder.name}"] = bundle.add_program(folder / folder.name)
+
+
+def sanitizer(bundle: Bundle) -> None:
+    tests = f"{_tests(bundle)} --gtest_filter='*/cuda*-*Huge*'"
+    for tool, shards in SANITIZER_SHARDS.items():
+        for shard in range(shards):
+            settings = f"MILLRACE_TEST_BARE=1 GTEST_TOTAL_SHARDS={shards} GTEST_SHARD_INDEX={shard}"
+            command = f"compute-sanitizer --tool {tool} --error-exitcode 1 --print-limit 10"
+            bundle.steps[f"{tool} {shard + 1}/{shards}"] = f"{settings} {command} {tests}"
+
+
+def python(bundle: Bundle) -> None:
+    for path in ("bindings/python/millrace", "tests/python", "pyproject.toml"):
+        bundle.add(ROOT / path)
+    # A process per file: most of the time goes to the oracles, on the CPU.
+    for file in sorted((ROOT / "tests/python").glob("test_*.py")):
+        pytest = f"python3 -m pytest -q -p no:cacheprovider tests/python/{file.name}"
+        bundle.steps[file.stem] = f"OMP_NUM_THREADS=2 {pytest}"
+
+
+def _cargo_programs(*command: str) -> list[Path]:
+    manifest = f"--manifest-path={ROOT / 'bindings/rust/Cargo.toml'}"
+    everything = ("--workspace", "--all-features", "--message-format=json-render-diagnostics")
+    library = f"MILLRACE_LIBRARY={BUILD / 'libmillrace.so'}"
+    messages = output_of("env", library, "cargo", *command, manifest, *everything).splitlines()
+    return [Path(path) for line in messages if (path := json.loads(line).get("executable"))]
+
+
+def rust(bundle: Bundle) -> None:
+    for program in _cargo_programs("test", "--no-run", "--tests"):
+        bundle.steps[f"tests {program.name.partition('-')[0]}"] = bundle.add_program(program)
+    (demo,) = _cargo_programs("build", "--bins")
+    bundle.add(
+        next(Path(os.environ["CONDA_PREFIX"]).glob("lib/*/*/*/*/*/grace_hopper.jpg")), "in.jpg"
+    )
+    bundle.steps["demo"] = f'{bundle.add_program(demo)} in.jpg "$RESULTS/demo.png"'
+
+
+def julia(bundle: Bundle) -> None:
+    runtime = GATE / "julia-runtime.tar.xz"
+    if not runtime.exists():
+        packer = Path(__file__).with_name("pack-julia")
+        prefix = output_of(ROOT / "run", "-e", "julia", "printenv", "CONDA_PREFIX").strip()
+        output_of("env", f"CC={os.environ['CC']}", packer, prefix, runtime)
+    bundle.add(runtime, runtime.name)
+    bundle.add(ROOT / "bindings/julia")
+    tests = "--startup-file=no --project=bindings/julia bindings/julia/test/runtests.jl"
+    bundle.steps["tests"] = f"tar -xf {runtime.name}; julia/bin/julia {tests}"
+
+
+def bench(bundle: Bundle) -> None:
+    output_of("cmake", "--build", BUILD, "--target", "millrace_bench")
+    commit, subject = output_of("git", "log", "-1", "--format=%H%n%s").splitlines()
+    source = ["--commit", commit, "--subject", subject, "--source-hash", source_hash()]
+    program = bundle.add_program(BUILD / "bench/millrace_bench")
+    bundle.steps["benchmark"] = shlex.join([program, "--device=cuda", "--out=record.json", *source])
+
+
+STAGES: dict[str, Callable[[Bundle], None]] = {
+    stage.__name__: stage for stage in (cpp, sanitizer, python, rust, julia, bench)
+}
+
+
+def pack(stage: str) -> Path:
+    GATE.mkdir(parents=True, exist_ok=True)
+    output_of("cmake", "--build", BUILD, "--target", "millrace")
+    with tempfile.TemporaryDirectory() as folder:
+        bundle = Bundle(stage, Path(folder))
+        STAGES[stage](bundle)
+        return bundle.write()

@@ -1,0 +1,87 @@
+"""The GPU gate's bookkeeping: running a bundle, merging results, and noticing changed kernels."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from ci.gate import record, stage
+from ci.gate.bundle import GateError
+from ci.sources import source_hash
+
+BENCHMARK = {"format": "millrace-bench", "cases": [{"name": "a"}, {"name": "b"}]}
+
+
+@pytest.fixture
+def merge(tmp_path):
+    def merge(name, *, passed=True, source="abc", **more):
+        step = {"passed": passed, "seconds": 1, "summary": "done", "log": "long\ndone"}
+        result = {"stage": name, "source_hash": source, "passed": passed, "seconds": 1}
+        result |= {"gpus": ["Some GPU, 580.1"], "steps": {"tests": step}, **more}
+        (tmp_path / "result.json").write_text(json.dumps(result))
+        (path,) = record.merge([tmp_path / "result.json"], tmp_path / "records", tmp_path / "wait")
+        return path
+
+    return merge
+
+
+def test_stages_merge_in_any_order_into_one_record(merge, tmp_path):
+    assert merge("cpp").parent.name == "wait"
+    merge("bench", record=BENCHMARK)
+    path = merge("julia", passed=False)
+    assert list(tmp_path.glob("*/*")) == [path] == [tmp_path / "records/some-gpu-abc.json"]
+    merged = json.loads(path.read_text())
+    assert merged["cases"] == BENCHMARK["cases"]
+    outcomes = {name: outcome["passed"] for name, outcome in merged["gate"].items()}
+    assert outcomes == {"bench": True, "cpp": True, "julia": False}
+
+
+def test_status_follows_the_hash_and_every_stage(merge, tmp_path):
+    def status(source):
+        return record.status(tmp_path / "records", source, ["cpp", "bench"])
+
+    merge("bench", record=BENCHMARK)
+    merge("cpp", source="older")
+    assert status("abc").endswith("have not passed on the current kernels: cpp")
+    merge("cpp")
+    assert status("abc") is None
+    assert "have changed" in status("newer")
+
+
+@pytest.mark.parametrize("text", ["", '{"stage": "cpp"', "[]", '{"stage": "cpp"}'])
+def test_a_broken_result_is_named_and_nothing_is_merged(text, tmp_path):
+    (tmp_path / "broken.json").write_text(text)
+    with pytest.raises(GateError, match=r"broken\.json"):
+        record.merge([tmp_path / "broken.json"], tmp_path / "records", tmp_path / "wait")
+    assert list(tmp_path.glob("*/*")) == []
+
+
+def test_a_result_from_a_machine_without_a_gpu_is_refused(merge):
+    with pytest.raises(GateError, match="without a GPU"):
+        merge("cpp", gpus=[])
+
+
+def test_one_failed_step_fails_its_stage(tmp_path):
+    steps = {"good": "echo first; echo $MILLRACE_REQUIRE_GPU", "bad": "false | cat"}
+    manifest = {"stage": "demo", "source_hash": "abc", "steps": steps}
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    script = shutil.copy(stage.__file__, tmp_path)
+    assert subprocess.run([sys.executable, script], cwd=tmp_path, check=False).returncode == 1
+    result = json.loads((tmp_path / "demo.json").read_text())
+    assert not result["passed"]
+    assert result["steps"]["good"]["summary"] == "1"
+    assert [step["passed"] for step in result["steps"].values()] == [True, False]
+
+
+def test_the_hash_sees_kernels_but_not_docs_or_line_endings(tmp_path):
+    (tmp_path / "kernels").mkdir()
+    kernel = tmp_path / "kernels/a.cu"
+    kernel.write_bytes(b"one\n")
+    before = source_hash(tmp_path)
+    kernel.write_bytes(b"one\r\n")
+    (tmp_path / "README.md").write_text("words")
+    assert source_hash(tmp_path) == before
+    kernel.write_bytes(b"two\n")
+    assert source_hash(tmp_path) != before
