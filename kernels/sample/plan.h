@@ -1,0 +1,148 @@
+// Which kernels serve a call, and how its work is cut up for them.
+#pragma once
+
+#include "../core/context.h"
+#include "../core/divisor.h"
+#include "../core/status.h"
+#include "problem.h"
+#include "tuning.h"
+
+namespace millrace::sample {
+
+inline constexpr i64 kMaxAxis = i64{1} << 30;          // leaves an int room for taps past the edge
+inline constexpr i64 kMaxPoints = (i64{1} << 31) - 1;  // of one image, where they are numbered
+
+// Turns a point's number within its image back into its index.
+struct Numbering {
+  Divisor width, height;
+
+  template <int kRank>
+  [[nodiscard]] MILLRACE_HOST_DEVICE Index index_of(u32 number) const {
+    const auto [row, x] = width.divmod(number);
+    if constexpr (kRank == 2) return {static_cast<int>(x), static_cast<int>(row), 0};
+    const auto [z, y] = height.divmod(row);
+    return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
+  }
+};
+
+// How the gathering kernels deal points to threads. From the lowest up, the bits of a thread's
+// index give its lane among those that share a point, then x, y, more of x, z and the image. Each
+// thread takes `steps` points, one patch apart along the outermost axis.
+struct Patches {
+  int lane_bits = 0;
+  int low_x_bits = 0;
+  Index bits{};
+  int image_bits = 0;
+  int steps = 1;
+  int group_channels = 0;  // that one block works on
+  Divisor groups;
+  std::array<Divisor, 3> counts;
+  i64 blocks = 0;
+};
+
+// How the kernels that hold whole planes in shared memory divide an image.
+struct Residence {
+  int channels = 0;  // held at once; 0 if the problem is not of this class
+  int groups = 0;    // of that many channels
+  int parts = 0;     // of the points
+  int part_points = 0;
+};
+
+// How grad_input is cut into tiles, each summed in one block's shared memory.
+struct Tiles {
+  bool is_listed = false;  // otherwise an image is one tile, and its block walks all its points
+  Index bits{};            // of a listed tile's extent
+  Index extent{};
+  Numbering pixels;
+  std::array<Divisor, 3> counts;
+  i64 count = 0;      // in the whole batch
+  int lane_bits = 0;  // threads that share a point
+  int depth = 0;      // channels per thread
+  Divisor groups;     // of channels, each with blocks of its own
+  Index pitch{};      // of the sums, in cells, margins included
+  int cells = 0;      // per channel
+  int threads = 0;
+  int shared_bytes = 0;
+  Divisor page;  // points of a list that one block sums
+  Divisor spare_pages;
+};
+
+// What is known of a tile once every point has been listed. One to a sector, as each is contended.
+struct alignas(32) TileRecord {
+  u32 points;
+  u32 largest;  // the magnitude of their largest finite gradient
+  u64 merge_offset;
+};
+
+// The first record is not a tile's: it counts what crowded tiles have claimed.
+struct alignas(32) Claims {
+  u64 merge_words;
+  u32 pages;
+};
+
+// 32-bit words in a sum of one block, and in the merged sum of a crowded tile.
+constexpr int sum_words(int element_bytes) { return element_bytes == 8 ? 3 : 2; }
+constexpr int merged_words(int element_bytes) { return sum_words(element_bytes) + 1; }
+// Terms that a block's sum has room for.
+inline constexpr int kMaxBlockTerms = 1 << 19;
+
+struct GridSamplePlan {
+  Workspace workspace;
+  Problem problem;
+  bool is_affine = false;  // the grid argument holds transforms
+  Patches patches;
+  Residence residence;
+};
+
+struct GridSampleBackwardPlan {
+  Workspace workspace;
+  Problem problem;
+  Numbering numbering;
+  Patches patches;
+  Residence residence;
+  Tiles tiles;
+  Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels
+  Slot<Claims> claims;                // from here to page_keys, the workspace starts as zeros
+  Slot<TileRecord> records;
+  Slot<u64> page_keys;
+  Slot<u32> claimed_pages;
+  Slot<u32> entries;
+  Slot<u32> merged;
+};
+
+struct AffineGridPlan {
+  Workspace workspace;
+  Problem problem;
+  Numbering numbering;
+};
+
+struct AffineGridBackwardPlan {
+  Workspace workspace;
+  Problem problem;
+  Numbering numbering;
+  int parts = 1;  // blocks per image
+  Slot<f64> partial_sums;
+};
+
+using WarpAffinePlan = GridSamplePlan;
+
+// warp_affine runs as a grid_sample whose plan says that the grid holds transforms.
+inline GridSampleArgs as_grid_sample(const WarpAffineArgs& args) {
+  return {args.input,
+          args.theta,
+          args.output,
+          args.mode,
+          args.padding,
+          args.align_corners,
+          Coordinates::kNormalized};
+}
+
+Status make_plan(const GridSampleArgs& args, const Device& device, GridSamplePlan& plan);
+Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
+                 GridSampleBackwardPlan& plan);
+Status make_plan(const AffineGridArgs& args, const Device& device, AffineGridPlan& plan);
+Status make_plan(const AffineGridBackwardArgs& args, const Device& device,
+                 AffineGridBackwardPlan& plan);
+Status make_plan(const WarpAffineArgs& args, const Device& device, WarpAffinePlan& plan);
+
+}  // namespace millrace::sample
