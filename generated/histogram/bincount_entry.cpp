@@ -82,25 +82,27 @@ struct Bincount {
 
 extern "C" {
 
-int32_t millrace_bincount_run(const millrace_tensor* samples, const millrace_tensor* weights,
-                              const millrace_tensor* counts,
-                              const millrace_bincount_options* options, const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_bincount_run(const millrace_tensor* samples,
+                                           const millrace_tensor* weights,
+                                           const millrace_tensor* counts,
+                                           const millrace_bincount_options* options,
+                                           const millrace_exec* exec) {
   return call<Bincount>(Verb::kRun, {samples, weights, counts}, options, exec);
 }
 
-int32_t millrace_bincount_can_implement(const millrace_tensor* samples,
-                                        const millrace_tensor* weights,
-                                        const millrace_tensor* counts,
-                                        const millrace_bincount_options* options,
-                                        const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_bincount_can_implement(const millrace_tensor* samples,
+                                                     const millrace_tensor* weights,
+                                                     const millrace_tensor* counts,
+                                                     const millrace_bincount_options* options,
+                                                     const millrace_exec* exec) {
   return call<Bincount>(Verb::kCanImplement, {samples, weights, counts}, options, exec);
 }
 
-int32_t millrace_bincount_workspace_size(const millrace_tensor* samples,
-                                         const millrace_tensor* weights,
-                                         const millrace_tensor* counts,
-                                         const millrace_bincount_options* options,
-                                         const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_bincount_workspace_size(const millrace_tensor* samples,
+                                                      const millrace_tensor* weights,
+                                                      const millrace_tensor* counts,
+                                                      const millrace_bincount_options* options,
+                                                      const millrace_exec* exec, size_t* bytes) {
   return call<Bincount>(Verb::kWorkspaceSize, {samples, weights, counts}, options, exec, bytes);
 }
 

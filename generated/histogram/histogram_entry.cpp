@@ -112,25 +112,22 @@ struct Histogram {
 
 extern "C" {
 
-int32_t millrace_histogram_run(const millrace_tensor* samples, const millrace_tensor* weights,
-                               const millrace_tensor* range, const millrace_tensor* edges,
-                               const millrace_tensor* counts,
-                               const millrace_histogram_options* options,
-                               const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_histogram_run(
+    const millrace_tensor* samples, const millrace_tensor* weights, const millrace_tensor* range,
+    const millrace_tensor* edges, const millrace_tensor* counts,
+    const millrace_histogram_options* options, const millrace_exec* exec) {
   return call<Histogram>(Verb::kRun, {samples, weights, range, edges, counts}, options, exec);
 }
 
-int32_t millrace_histogram_can_implement(const millrace_tensor* samples,
-                                         const millrace_tensor* weights,
-                                         const millrace_tensor* range, const millrace_tensor* edges,
-                                         const millrace_tensor* counts,
-                                         const millrace_histogram_options* options,
-                                         const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_histogram_can_implement(
+    const millrace_tensor* samples, const millrace_tensor* weights, const millrace_tensor* range,
+    const millrace_tensor* edges, const millrace_tensor* counts,
+    const millrace_histogram_options* options, const millrace_exec* exec) {
   return call<Histogram>(Verb::kCanImplement, {samples, weights, range, edges, counts}, options,
                          exec);
 }
 
-int32_t millrace_histogram_workspace_size(
+MILLRACE_API int32_t millrace_histogram_workspace_size(
     const millrace_tensor* samples, const millrace_tensor* weights, const millrace_tensor* range,
     const millrace_tensor* edges, const millrace_tensor* counts,
     const millrace_histogram_options* options, const millrace_exec* exec, size_t* bytes) {

@@ -114,15 +114,14 @@ struct Histogramdd {
 
 extern "C" {
 
-int32_t millrace_histogramdd_run(const millrace_tensor* samples, const millrace_tensor* weights,
-                                 const millrace_tensor* range, const millrace_tensor* edges,
-                                 const millrace_tensor* counts,
-                                 const millrace_histogramdd_options* options,
-                                 const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_histogramdd_run(
+    const millrace_tensor* samples, const millrace_tensor* weights, const millrace_tensor* range,
+    const millrace_tensor* edges, const millrace_tensor* counts,
+    const millrace_histogramdd_options* options, const millrace_exec* exec) {
   return call<Histogramdd>(Verb::kRun, {samples, weights, range, edges, counts}, options, exec);
 }
 
-int32_t millrace_histogramdd_can_implement(
+MILLRACE_API int32_t millrace_histogramdd_can_implement(
     const millrace_tensor* samples, const millrace_tensor* weights, const millrace_tensor* range,
     const millrace_tensor* edges, const millrace_tensor* counts,
     const millrace_histogramdd_options* options, const millrace_exec* exec) {
@@ -130,7 +129,7 @@ int32_t millrace_histogramdd_can_implement(
                            exec);
 }
 
-int32_t millrace_histogramdd_workspace_size(
+MILLRACE_API int32_t millrace_histogramdd_workspace_size(
     const millrace_tensor* samples, const millrace_tensor* weights, const millrace_tensor* range,
     const millrace_tensor* edges, const millrace_tensor* counts,
     const millrace_histogramdd_options* options, const millrace_exec* exec, size_t* bytes) {

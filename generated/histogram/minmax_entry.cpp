@@ -77,20 +77,24 @@ struct Minmax {
 
 extern "C" {
 
-int32_t millrace_minmax_run(const millrace_tensor* samples, const millrace_tensor* range,
-                            const millrace_minmax_options* options, const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_minmax_run(const millrace_tensor* samples,
+                                         const millrace_tensor* range,
+                                         const millrace_minmax_options* options,
+                                         const millrace_exec* exec) {
   return call<Minmax>(Verb::kRun, {samples, range}, options, exec);
 }
 
-int32_t millrace_minmax_can_implement(const millrace_tensor* samples, const millrace_tensor* range,
-                                      const millrace_minmax_options* options,
-                                      const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_minmax_can_implement(const millrace_tensor* samples,
+                                                   const millrace_tensor* range,
+                                                   const millrace_minmax_options* options,
+                                                   const millrace_exec* exec) {
   return call<Minmax>(Verb::kCanImplement, {samples, range}, options, exec);
 }
 
-int32_t millrace_minmax_workspace_size(const millrace_tensor* samples, const millrace_tensor* range,
-                                       const millrace_minmax_options* options,
-                                       const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_minmax_workspace_size(const millrace_tensor* samples,
+                                                    const millrace_tensor* range,
+                                                    const millrace_minmax_options* options,
+                                                    const millrace_exec* exec, size_t* bytes) {
   return call<Minmax>(Verb::kWorkspaceSize, {samples, range}, options, exec, bytes);
 }
 

@@ -70,20 +70,24 @@ struct Permute {
 
 extern "C" {
 
-int32_t millrace_permute_run(const millrace_tensor* input, const millrace_tensor* output,
-                             const millrace_permute_options* options, const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_permute_run(const millrace_tensor* input,
+                                          const millrace_tensor* output,
+                                          const millrace_permute_options* options,
+                                          const millrace_exec* exec) {
   return call<Permute>(Verb::kRun, {input, output}, options, exec);
 }
 
-int32_t millrace_permute_can_implement(const millrace_tensor* input, const millrace_tensor* output,
-                                       const millrace_permute_options* options,
-                                       const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_permute_can_implement(const millrace_tensor* input,
+                                                    const millrace_tensor* output,
+                                                    const millrace_permute_options* options,
+                                                    const millrace_exec* exec) {
   return call<Permute>(Verb::kCanImplement, {input, output}, options, exec);
 }
 
-int32_t millrace_permute_workspace_size(const millrace_tensor* input, const millrace_tensor* output,
-                                        const millrace_permute_options* options,
-                                        const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_permute_workspace_size(const millrace_tensor* input,
+                                                     const millrace_tensor* output,
+                                                     const millrace_permute_options* options,
+                                                     const millrace_exec* exec, size_t* bytes) {
   return call<Permute>(Verb::kWorkspaceSize, {input, output}, options, exec, bytes);
 }
 

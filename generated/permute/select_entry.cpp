@@ -78,20 +78,24 @@ struct Select {
 
 extern "C" {
 
-int32_t millrace_select_run(const millrace_tensor* input, const millrace_tensor* output,
-                            const millrace_select_options* options, const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_select_run(const millrace_tensor* input,
+                                         const millrace_tensor* output,
+                                         const millrace_select_options* options,
+                                         const millrace_exec* exec) {
   return call<Select>(Verb::kRun, {input, output}, options, exec);
 }
 
-int32_t millrace_select_can_implement(const millrace_tensor* input, const millrace_tensor* output,
-                                      const millrace_select_options* options,
-                                      const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_select_can_implement(const millrace_tensor* input,
+                                                   const millrace_tensor* output,
+                                                   const millrace_select_options* options,
+                                                   const millrace_exec* exec) {
   return call<Select>(Verb::kCanImplement, {input, output}, options, exec);
 }
 
-int32_t millrace_select_workspace_size(const millrace_tensor* input, const millrace_tensor* output,
-                                       const millrace_select_options* options,
-                                       const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_select_workspace_size(const millrace_tensor* input,
+                                                    const millrace_tensor* output,
+                                                    const millrace_select_options* options,
+                                                    const millrace_exec* exec, size_t* bytes) {
   return call<Select>(Verb::kWorkspaceSize, {input, output}, options, exec, bytes);
 }
 

@@ -65,19 +65,19 @@ struct TransposeInPlace {
 
 extern "C" {
 
-int32_t millrace_transpose_in_place_run(const millrace_tensor* matrix,
-                                        const millrace_transpose_in_place_options* options,
-                                        const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_transpose_in_place_run(
+    const millrace_tensor* matrix, const millrace_transpose_in_place_options* options,
+    const millrace_exec* exec) {
   return call<TransposeInPlace>(Verb::kRun, {matrix}, options, exec);
 }
 
-int32_t millrace_transpose_in_place_can_implement(
+MILLRACE_API int32_t millrace_transpose_in_place_can_implement(
     const millrace_tensor* matrix, const millrace_transpose_in_place_options* options,
     const millrace_exec* exec) {
   return call<TransposeInPlace>(Verb::kCanImplement, {matrix}, options, exec);
 }
 
-int32_t millrace_transpose_in_place_workspace_size(
+MILLRACE_API int32_t millrace_transpose_in_place_workspace_size(
     const millrace_tensor* matrix, const millrace_transpose_in_place_options* options,
     const millrace_exec* exec, size_t* bytes) {
   return call<TransposeInPlace>(Verb::kWorkspaceSize, {matrix}, options, exec, bytes);

@@ -94,24 +94,22 @@ struct ResizeBackward {
 
 extern "C" {
 
-int32_t millrace_resize_backward_run(const millrace_tensor* grad_output,
-                                     const millrace_tensor* grad_input,
-                                     const millrace_resize_backward_options* options,
-                                     const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_resize_backward_run(const millrace_tensor* grad_output,
+                                                  const millrace_tensor* grad_input,
+                                                  const millrace_resize_backward_options* options,
+                                                  const millrace_exec* exec) {
   return call<ResizeBackward>(Verb::kRun, {grad_output, grad_input}, options, exec);
 }
 
-int32_t millrace_resize_backward_can_implement(const millrace_tensor* grad_output,
-                                               const millrace_tensor* grad_input,
-                                               const millrace_resize_backward_options* options,
-                                               const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_resize_backward_can_implement(
+    const millrace_tensor* grad_output, const millrace_tensor* grad_input,
+    const millrace_resize_backward_options* options, const millrace_exec* exec) {
   return call<ResizeBackward>(Verb::kCanImplement, {grad_output, grad_input}, options, exec);
 }
 
-int32_t millrace_resize_backward_workspace_size(const millrace_tensor* grad_output,
-                                                const millrace_tensor* grad_input,
-                                                const millrace_resize_backward_options* options,
-                                                const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_resize_backward_workspace_size(
+    const millrace_tensor* grad_output, const millrace_tensor* grad_input,
+    const millrace_resize_backward_options* options, const millrace_exec* exec, size_t* bytes) {
   return call<ResizeBackward>(Verb::kWorkspaceSize, {grad_output, grad_input}, options, exec,
                               bytes);
 }

@@ -92,20 +92,24 @@ struct Resize {
 
 extern "C" {
 
-int32_t millrace_resize_run(const millrace_tensor* input, const millrace_tensor* output,
-                            const millrace_resize_options* options, const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_resize_run(const millrace_tensor* input,
+                                         const millrace_tensor* output,
+                                         const millrace_resize_options* options,
+                                         const millrace_exec* exec) {
   return call<Resize>(Verb::kRun, {input, output}, options, exec);
 }
 
-int32_t millrace_resize_can_implement(const millrace_tensor* input, const millrace_tensor* output,
-                                      const millrace_resize_options* options,
-                                      const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_resize_can_implement(const millrace_tensor* input,
+                                                   const millrace_tensor* output,
+                                                   const millrace_resize_options* options,
+                                                   const millrace_exec* exec) {
   return call<Resize>(Verb::kCanImplement, {input, output}, options, exec);
 }
 
-int32_t millrace_resize_workspace_size(const millrace_tensor* input, const millrace_tensor* output,
-                                       const millrace_resize_options* options,
-                                       const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_resize_workspace_size(const millrace_tensor* input,
+                                                    const millrace_tensor* output,
+                                                    const millrace_resize_options* options,
+                                                    const millrace_exec* exec, size_t* bytes) {
   return call<Resize>(Verb::kWorkspaceSize, {input, output}, options, exec, bytes);
 }
 

@@ -83,20 +83,19 @@ struct AffineGridBackward {
 
 extern "C" {
 
-int32_t millrace_affine_grid_backward_run(const millrace_tensor* grad_grid,
-                                          const millrace_tensor* grad_theta,
-                                          const millrace_affine_grid_backward_options* options,
-                                          const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_affine_grid_backward_run(
+    const millrace_tensor* grad_grid, const millrace_tensor* grad_theta,
+    const millrace_affine_grid_backward_options* options, const millrace_exec* exec) {
   return call<AffineGridBackward>(Verb::kRun, {grad_grid, grad_theta}, options, exec);
 }
 
-int32_t millrace_affine_grid_backward_can_implement(
+MILLRACE_API int32_t millrace_affine_grid_backward_can_implement(
     const millrace_tensor* grad_grid, const millrace_tensor* grad_theta,
     const millrace_affine_grid_backward_options* options, const millrace_exec* exec) {
   return call<AffineGridBackward>(Verb::kCanImplement, {grad_grid, grad_theta}, options, exec);
 }
 
-int32_t millrace_affine_grid_backward_workspace_size(
+MILLRACE_API int32_t millrace_affine_grid_backward_workspace_size(
     const millrace_tensor* grad_grid, const millrace_tensor* grad_theta,
     const millrace_affine_grid_backward_options* options, const millrace_exec* exec,
     size_t* bytes) {

@@ -81,23 +81,23 @@ struct AffineGrid {
 
 extern "C" {
 
-int32_t millrace_affine_grid_run(const millrace_tensor* theta, const millrace_tensor* grid,
-                                 const millrace_affine_grid_options* options,
-                                 const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_affine_grid_run(const millrace_tensor* theta,
+                                              const millrace_tensor* grid,
+                                              const millrace_affine_grid_options* options,
+                                              const millrace_exec* exec) {
   return call<AffineGrid>(Verb::kRun, {theta, grid}, options, exec);
 }
 
-int32_t millrace_affine_grid_can_implement(const millrace_tensor* theta,
-                                           const millrace_tensor* grid,
-                                           const millrace_affine_grid_options* options,
-                                           const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_affine_grid_can_implement(const millrace_tensor* theta,
+                                                        const millrace_tensor* grid,
+                                                        const millrace_affine_grid_options* options,
+                                                        const millrace_exec* exec) {
   return call<AffineGrid>(Verb::kCanImplement, {theta, grid}, options, exec);
 }
 
-int32_t millrace_affine_grid_workspace_size(const millrace_tensor* theta,
-                                            const millrace_tensor* grid,
-                                            const millrace_affine_grid_options* options,
-                                            const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_affine_grid_workspace_size(
+    const millrace_tensor* theta, const millrace_tensor* grid,
+    const millrace_affine_grid_options* options, const millrace_exec* exec, size_t* bytes) {
   return call<AffineGrid>(Verb::kWorkspaceSize, {theta, grid}, options, exec, bytes);
 }
 

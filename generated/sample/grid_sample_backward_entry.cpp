@@ -113,17 +113,15 @@ struct GridSampleBackward {
 
 extern "C" {
 
-int32_t millrace_grid_sample_backward_run(const millrace_tensor* grad_output,
-                                          const millrace_tensor* input, const millrace_tensor* grid,
-                                          const millrace_tensor* grad_input,
-                                          const millrace_tensor* grad_grid,
-                                          const millrace_grid_sample_backward_options* options,
-                                          const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_grid_sample_backward_run(
+    const millrace_tensor* grad_output, const millrace_tensor* input, const millrace_tensor* grid,
+    const millrace_tensor* grad_input, const millrace_tensor* grad_grid,
+    const millrace_grid_sample_backward_options* options, const millrace_exec* exec) {
   return call<GridSampleBackward>(Verb::kRun, {grad_output, input, grid, grad_input, grad_grid},
                                   options, exec);
 }
 
-int32_t millrace_grid_sample_backward_can_implement(
+MILLRACE_API int32_t millrace_grid_sample_backward_can_implement(
     const millrace_tensor* grad_output, const millrace_tensor* input, const millrace_tensor* grid,
     const millrace_tensor* grad_input, const millrace_tensor* grad_grid,
     const millrace_grid_sample_backward_options* options, const millrace_exec* exec) {
@@ -131,7 +129,7 @@ int32_t millrace_grid_sample_backward_can_implement(
                                   {grad_output, input, grid, grad_input, grad_grid}, options, exec);
 }
 
-int32_t millrace_grid_sample_backward_workspace_size(
+MILLRACE_API int32_t millrace_grid_sample_backward_workspace_size(
     const millrace_tensor* grad_output, const millrace_tensor* input, const millrace_tensor* grid,
     const millrace_tensor* grad_input, const millrace_tensor* grad_grid,
     const millrace_grid_sample_backward_options* options, const millrace_exec* exec,

@@ -92,26 +92,25 @@ struct GridSample {
 
 extern "C" {
 
-int32_t millrace_grid_sample_run(const millrace_tensor* input, const millrace_tensor* grid,
-                                 const millrace_tensor* output,
-                                 const millrace_grid_sample_options* options,
-                                 const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_grid_sample_run(const millrace_tensor* input,
+                                              const millrace_tensor* grid,
+                                              const millrace_tensor* output,
+                                              const millrace_grid_sample_options* options,
+                                              const millrace_exec* exec) {
   return call<GridSample>(Verb::kRun, {input, grid, output}, options, exec);
 }
 
-int32_t millrace_grid_sample_can_implement(const millrace_tensor* input,
-                                           const millrace_tensor* grid,
-                                           const millrace_tensor* output,
-                                           const millrace_grid_sample_options* options,
-                                           const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_grid_sample_can_implement(const millrace_tensor* input,
+                                                        const millrace_tensor* grid,
+                                                        const millrace_tensor* output,
+                                                        const millrace_grid_sample_options* options,
+                                                        const millrace_exec* exec) {
   return call<GridSample>(Verb::kCanImplement, {input, grid, output}, options, exec);
 }
 
-int32_t millrace_grid_sample_workspace_size(const millrace_tensor* input,
-                                            const millrace_tensor* grid,
-                                            const millrace_tensor* output,
-                                            const millrace_grid_sample_options* options,
-                                            const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_grid_sample_workspace_size(
+    const millrace_tensor* input, const millrace_tensor* grid, const millrace_tensor* output,
+    const millrace_grid_sample_options* options, const millrace_exec* exec, size_t* bytes) {
   return call<GridSample>(Verb::kWorkspaceSize, {input, grid, output}, options, exec, bytes);
 }
 

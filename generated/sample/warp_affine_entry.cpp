@@ -91,26 +91,25 @@ struct WarpAffine {
 
 extern "C" {
 
-int32_t millrace_warp_affine_run(const millrace_tensor* input, const millrace_tensor* theta,
-                                 const millrace_tensor* output,
-                                 const millrace_warp_affine_options* options,
-                                 const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_warp_affine_run(const millrace_tensor* input,
+                                              const millrace_tensor* theta,
+                                              const millrace_tensor* output,
+                                              const millrace_warp_affine_options* options,
+                                              const millrace_exec* exec) {
   return call<WarpAffine>(Verb::kRun, {input, theta, output}, options, exec);
 }
 
-int32_t millrace_warp_affine_can_implement(const millrace_tensor* input,
-                                           const millrace_tensor* theta,
-                                           const millrace_tensor* output,
-                                           const millrace_warp_affine_options* options,
-                                           const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_warp_affine_can_implement(const millrace_tensor* input,
+                                                        const millrace_tensor* theta,
+                                                        const millrace_tensor* output,
+                                                        const millrace_warp_affine_options* options,
+                                                        const millrace_exec* exec) {
   return call<WarpAffine>(Verb::kCanImplement, {input, theta, output}, options, exec);
 }
 
-int32_t millrace_warp_affine_workspace_size(const millrace_tensor* input,
-                                            const millrace_tensor* theta,
-                                            const millrace_tensor* output,
-                                            const millrace_warp_affine_options* options,
-                                            const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_warp_affine_workspace_size(
+    const millrace_tensor* input, const millrace_tensor* theta, const millrace_tensor* output,
+    const millrace_warp_affine_options* options, const millrace_exec* exec, size_t* bytes) {
   return call<WarpAffine>(Verb::kWorkspaceSize, {input, theta, output}, options, exec, bytes);
 }
 

@@ -104,26 +104,25 @@ struct Scan {
 
 extern "C" {
 
-int32_t millrace_scan_run(const millrace_tensor* input, const millrace_tensor* initial,
-                          const millrace_tensor* output, const millrace_tensor* indices,
-                          const millrace_tensor* final, const millrace_scan_options* options,
-                          const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_scan_run(const millrace_tensor* input, const millrace_tensor* initial,
+                                       const millrace_tensor* output,
+                                       const millrace_tensor* indices, const millrace_tensor* final,
+                                       const millrace_scan_options* options,
+                                       const millrace_exec* exec) {
   return call<Scan>(Verb::kRun, {input, initial, output, indices, final}, options, exec);
 }
 
-int32_t millrace_scan_can_implement(const millrace_tensor* input, const millrace_tensor* initial,
-                                    const millrace_tensor* output, const millrace_tensor* indices,
-                                    const millrace_tensor* final,
-                                    const millrace_scan_options* options,
-                                    const millrace_exec* exec) {
+MILLRACE_API int32_t millrace_scan_can_implement(
+    const millrace_tensor* input, const millrace_tensor* initial, const millrace_tensor* output,
+    const millrace_tensor* indices, const millrace_tensor* final,
+    const millrace_scan_options* options, const millrace_exec* exec) {
   return call<Scan>(Verb::kCanImplement, {input, initial, output, indices, final}, options, exec);
 }
 
-int32_t millrace_scan_workspace_size(const millrace_tensor* input, const millrace_tensor* initial,
-                                     const millrace_tensor* output, const millrace_tensor* indices,
-                                     const millrace_tensor* final,
-                                     const millrace_scan_options* options,
-                                     const millrace_exec* exec, size_t* bytes) {
+MILLRACE_API int32_t millrace_scan_workspace_size(
+    const millrace_tensor* input, const millrace_tensor* initial, const millrace_tensor* output,
+    const millrace_tensor* indices, const millrace_tensor* final,
+    const millrace_scan_options* options, const millrace_exec* exec, size_t* bytes) {
   return call<Scan>(Verb::kWorkspaceSize, {input, initial, output, indices, final}, options, exec,
                     bytes);
 }
