@@ -205,10 +205,8 @@ void filter_on_cpu(const Problem& problem, const T* source, T* target, const Con
   filter<Real<T>>(problem, row_taps, source, target, context);
 }
 
-template void filter_on_cpu(const Problem&, const f16*, f16*, const Context&);
-template void filter_on_cpu(const Problem&, const bf16*, bf16*, const Context&);
-template void filter_on_cpu(const Problem&, const f32*, f32*, const Context&);
-template void filter_on_cpu(const Problem&, const f64*, f64*, const Context&);
-template void filter_on_cpu(const Problem&, const u8*, u8*, const Context&);
+#define MILLRACE_FILTER(T) \
+  template void filter_on_cpu(const Problem&, const T*, T*, const Context&);
+MILLRACE_FOR_FILTERED_TYPES(MILLRACE_FILTER)
 
 }  // namespace millrace::resize

@@ -91,22 +91,23 @@ bool has_inner_channels(const View& view) {
   return view.strides[1] != 0;
 }
 
-void arrange_outer_axes(const View& source, const View& target, Problem& problem) {
+void arrange_outer_axes(const View& source, const View& target, const View& leader,
+                        Problem& problem) {
   const int64_t images = target.shape[0];
   const int64_t channels = target.shape[1];
   const auto assign = [&](int64_t Strides::* stride, int axis) {
+    if (target.shape[axis] == 1) return;
     problem.source.*stride = source.strides[axis];
     problem.target.*stride = target.strides[axis];
   };
   const auto merges = [&](const View& view) {
     return images == 1 || view.strides[0] == view.strides[1] * channels;
   };
-  // The larger tensor is most of the traffic, so threads follow its layout.
-  if (channels == 1 || has_inner_channels(source.count() > target.count() ? source : target)) {
+  if (channels == 1 || has_inner_channels(leader)) {
     problem.planes = images;
     problem.channels = channels;
     assign(&Strides::plane, 0);
-    if (channels > 1) assign(&Strides::channel, 1);
+    assign(&Strides::channel, 1);
   } else if (merges(source) && merges(target)) {
     problem.planes = images * channels;
     assign(&Strides::plane, 1);
@@ -123,7 +124,10 @@ Problem make_problem(const View& source, const View& target, const Options& opti
   const View& input = is_transposed ? target : source;
   const View& output = is_transposed ? source : target;
   Problem problem;
-  arrange_outer_axes(source, target, problem);
+  // Threads follow the layout of the tensor that is most of the traffic. A copy skips the rest.
+  const bool copies = options.is_nearest() && !is_transposed;
+  arrange_outer_axes(source, target, !copies && source.count() > target.count() ? source : target,
+                     problem);
   int slot = kWidth;
   for (int axis = input.rank - 1; axis >= kFirstSpatialAxis; --axis) {
     if (input.shape[axis] == 1 && output.shape[axis] == 1) continue;
@@ -142,9 +146,14 @@ bool is_filtered(DType dtype) {
   return dtype == kF16 || dtype == kBf16 || dtype == kF32 || dtype == kF64 || dtype == kU8;
 }
 
+void tile(const View& source, const Device& device, Plan& plan) {
+  if (!device.is_cuda) return;
+  plan.tiling = choose_tiling(plan.problem, std::max(source.element_bytes, 4), device);
+}
+
 }  // namespace
 
-Status make_plan(const ResizeArgs& args, const Device& /*device*/, Plan& plan) {
+Status make_plan(const ResizeArgs& args, const Device& device, Plan& plan) {
   const Options options{args.mode, args.align_corners, args.antialias, args.step};
   MILLRACE_TRY(check_options(options, args.input.rank - kFirstSpatialAxis));
   if (!options.is_nearest() && !is_filtered(args.input.dtype)) {
@@ -159,14 +168,17 @@ Status make_plan(const ResizeArgs& args, const Device& /*device*/, Plan& plan) {
   plan.problem = make_problem(args.input, args.output, options, false);
   plan.only_copies = std::ranges::all_of(
       plan.problem.axes, [](const Axis& axis) { return axis.filter == Filter::kNearest; });
+  if (!plan.only_copies) tile(args.input, device, plan);
   return {};
 }
 
-Status make_plan(const ResizeBackwardArgs& args, const Device& /*device*/, Plan& plan) {
+Status make_plan(const ResizeBackwardArgs& args, const Device& device, Plan& plan) {
   const Options options{args.mode, args.align_corners, args.antialias, args.step};
   MILLRACE_TRY(check_options(options, args.grad_input.rank - kFirstSpatialAxis));
   if (args.grad_input.empty()) return {};
   plan.problem = make_problem(args.grad_output, args.grad_input, options, true);
+  if (args.grad_output.empty()) plan.problem.source = {};  // its data may be null
+  tile(args.grad_output, device, plan);
   return {};
 }
 

@@ -5,13 +5,15 @@
 #include "../core/context.h"
 #include "../core/status.h"
 #include "problem.h"
+#include "tiling.h"
 
 namespace millrace::resize {
 
 struct Plan {
   Workspace workspace;  // always empty: blocks work out their own weights
   Problem problem;
-  bool only_copies = false;  // every target element is one source element
+  bool only_copies = false;      // every target element is one source element
+  std::optional<Tiling> tiling;  // if the separable kernel filters it, and not the general one
 };
 
 using ResizePlan = Plan;

@@ -5,6 +5,9 @@
 
 #include "axis.h"
 
+// The dtypes that take every mode. The others take the nearest modes alone.
+#define MILLRACE_FOR_FILTERED_TYPES(apply) apply(f16) apply(bf16) apply(f32) apply(f64) apply(u8)
+
 namespace millrace::resize {
 
 // The spatial axes. A problem of lower rank has leading axes of size 1.
@@ -17,6 +20,24 @@ struct Strides {
   int64_t plane = 0;
   std::array<int64_t, 3> spatial{};
   int64_t channel = 0;
+
+  [[nodiscard]] MILLRACE_HOST_DEVICE int64_t offset(int64_t b, int64_t p, int64_t c) const {
+    return b * batch + p * plane + c * channel;
+  }
+  [[nodiscard]] MILLRACE_HOST_DEVICE int64_t offset(const int64_t (&at)[3]) const {
+    return at[0] * spatial[0] + at[1] * spatial[1] + at[2] * spatial[2];
+  }
+};
+
+// Takes a flat index apart, from its fastest axis to its slowest.
+struct Digits {
+  int64_t rest;
+
+  MILLRACE_HOST_DEVICE int64_t next(int64_t size) {
+    const int64_t whole = rest;
+    if (size > 1) rest /= size;
+    return whole - rest * size;
+  }
 };
 
 // Both tensors are [batches, planes, depth, height, width, channels]. Channels-last images are

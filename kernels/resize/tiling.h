@@ -1,0 +1,55 @@
+// How the separable kernel cuts a problem into tiles, and lays a tile out in shared memory.
+#pragma once
+
+#include <optional>
+
+#include "../core/context.h"
+#include "../core/divisor.h"
+#include "problem.h"
+
+namespace millrace::resize {
+
+// A quad is 16 bytes of sums: one column of a group of neighbouring rows. A pack is as many columns
+// as a group has rows. Both are 4 in f32 and 2 in f64.
+inline constexpr int kQuadBytes = 16;
+
+// Where a column's quad lies in its group. One gap in every eight keeps packs, and shrinking by a
+// power of two, free of bank conflicts.
+MILLRACE_HOST_DEVICE int quad_index(int column) { return column + (column >> 3); }
+
+struct Tiling {
+  // A tile's extent in the target. Those at the far edges are smaller.
+  int planes;
+  std::array<int, 3> size;
+  int channels;
+
+  std::array<int, 3> taps;  // no window is longer
+  bool is_sparse;           // windows leave wide gaps in a row, and only their pixels are blended
+  int pitch;                // quads from one group to the next
+  int groups_per_item;
+  int rotate;
+
+  // A block's index, from its fastest digit to its slowest; the batch is what is left. Run r takes
+  // the slabs (of `planes` planes) r, r + full_runs, ...; one more run takes any planes left over.
+  Divisor chunks;
+  std::array<Divisor, 3> tiles;
+  Divisor runs;
+  int full_runs;
+  int64_t slabs;
+
+  // Byte offsets in shared memory. The blend comes first, and is scratch while tables are built.
+  int row_taps_at;
+  int row_offsets_at;
+  int column_offsets_at;
+  int column_windows_at;
+  int column_weights_at;
+  int shared_bytes;
+
+  int threads;
+  int64_t blocks;
+};
+
+// Nothing, if the general kernel serves the problem better. Sums are `real_bytes` wide.
+std::optional<Tiling> choose_tiling(const Problem& problem, int real_bytes, const Device& device);
+
+}  // namespace millrace::resize

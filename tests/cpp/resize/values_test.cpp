@@ -1,0 +1,244 @@
+// Both directions against the oracle, on shapes and layouts that reach every kernel and seam.
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "resize/oracle.h"
+
+namespace millrace::testing {
+namespace {
+
+using Arrangement = Layout (*)(const Sizes&);
+
+Layout dense(const Sizes& /*shape*/) { return {}; }
+Layout shifted(const Sizes& /*shape*/) { return {.offset = 1}; }
+Layout channels_last(const Sizes& shape) { return {channels_last_strides(shape)}; }
+Layout shifted_channels_last(const Sizes& shape) { return {channels_last_strides(shape), 3}; }
+Layout awkward(const Sizes& shape) { return {awkward_strides(shape)}; }
+// The first channels of a tensor that has more, as when writing into a concatenation.
+Layout sliced(const Sizes& shape) {
+  Sizes whole = shape;
+  whole[1] += 4;
+  return {dense_strides(whole)};
+}
+
+struct Shapes {
+  Sizes input;
+  Sizes output;
+  Arrangement input_layout = dense;
+  Arrangement output_layout = input_layout;
+};
+
+// One rounding of the result, and the error of weights and sums in the type that computes. That
+// grows with the sum of a result's weights: `gain` for a gradient, and about 1 forward.
+template <class T>
+::testing::AssertionResult agrees(const Tensor<T>& got, std::vector<double> wanted, double gain) {
+  if constexpr (std::is_same_v<T, u8>) {
+    for (double& value : wanted) value = std::clamp(value, 0.0, 255.0);
+    return all_near(as_doubles(got.read()), wanted, 0.5 + 255 * 64 * rounding_of<f32>());
+  } else {
+    // In f64 the oracle's own sums and polynomials are no better than the library's.
+    const double roundings = std::is_same_v<T, f64> ? 512 : 64;
+    return all_near(as_doubles(got.read()), wanted, gain * roundings * rounding_of<Real<T>>(),
+                    rounding_of<T>());
+  }
+}
+
+template <class T>
+void check(Where where, const Shapes& shapes, const Method& method) {
+  SCOPED_TRACE(::testing::Message() << ::testing::PrintToString(shapes.input) << " to "
+                                    << ::testing::PrintToString(shapes.output) << ", " << method
+                                    << ", " << sizeof(T) << " bytes");
+  const Layout input_layout = shapes.input_layout(shapes.input);
+  const Layout output_layout = shapes.output_layout(shapes.output);
+  const auto x =
+      random_values<T>(count_of(shapes.input), kIsFloat<T> ? -1 : 0, kIsFloat<T> ? 1 : 256);
+  const Tensor<T> output(where, shapes.output, output_layout);
+  ASSERT_TRUE(
+      succeeded(resize(Tensor<T>::of(x, where, shapes.input, input_layout), output, method)));
+  EXPECT_TRUE(
+      agrees(output, expected_output(as_doubles(x), shapes.input, shapes.output, method), 1));
+
+  if constexpr (kIsFloat<T>) {
+    const auto g = random_values<T>(count_of(shapes.output), -1, 1, 2);
+    const Tensor<T> grad_input(where, shapes.input, input_layout);
+    ASSERT_TRUE(succeeded(resize_backward(Tensor<T>::of(g, where, shapes.output, output_layout),
+                                          grad_input, method)));
+    const double gain = std::max(1.0, 1.0 * output.count() / grad_input.count());
+    EXPECT_TRUE(agrees(
+        grad_input, expected_gradient(as_doubles(g), shapes.input, shapes.output, method), gain));
+  }
+}
+
+void check_every_dtype(Where where, const Shapes& shapes, const Method& method) {
+  check<f16>(where, shapes, method);
+  check<bf16>(where, shapes, method);
+  check<f32>(where, shapes, method);
+  check<f64>(where, shapes, method);
+  check<u8>(where, shapes, method);
+}
+
+class ResizeValues : public DeviceTest {};
+MILLRACE_ON_BOTH_DEVICES(ResizeValues);
+
+TEST_P(ResizeValues, EveryMethodAndRank) {
+  const std::vector<Shapes> cases{
+      {{2, 3, 31}, {2, 3, 77}},           {{2, 3, 64}, {2, 3, 9}},
+      {{2, 3, 7, 8}, {2, 3, 14, 16}},     {{1, 2, 33, 20}, {1, 2, 12, 47}},
+      {{1, 2, 9, 12}, {1, 2, 9, 5}},      {{1, 2, 9, 12}, {1, 2, 13, 12}},
+      {{2, 1, 1, 1}, {2, 1, 5, 6}},       {{2, 1, 5, 6}, {2, 1, 1, 1}},
+      {{1, 2, 6, 1}, {1, 2, 11, 1}},      {{1, 2, 5, 6}, {1, 2, 5, 6}},
+      {{1, 2, 3, 5, 4}, {1, 2, 7, 9, 8}}, {{1, 2, 11, 9, 12}, {1, 2, 4, 13, 5}}};
+  for (const Shapes& shapes : cases) {
+    for (const Method& method : kMethods) {
+      check<f32>(where(), shapes, method);
+      check<f64>(where(), shapes, method);
+    }
+  }
+}
+
+TEST_P(ResizeValues, EveryDtypeInEveryLayout) {
+  const std::vector<std::pair<Arrangement, Arrangement>> layouts{
+      {dense, dense},    {shifted, shifted},     {channels_last, channels_last},
+      {sliced, dense},   {dense, sliced},        {shifted_channels_last, shifted_channels_last},
+      {awkward, dense},  {channels_last, dense}, {dense, channels_last},
+      {awkward, awkward}};
+  for (const auto& [from, to] : layouts) {
+    for (const int64_t channels : {3, 8}) {
+      for (const Method& method : {kNearest, kCubic}) {
+        check_every_dtype(where(), {{2, channels, 6, 12}, {2, channels, 11, 20}, from, to}, method);
+      }
+    }
+  }
+}
+
+TEST_P(ResizeValues, AcrossTiles) {
+  for (const Method& method : {kNearestExact, kLinear, kSmoothCubic}) {
+    check<f32>(where(), {{1, 2, 37, 260}, {1, 2, 70, 513}}, method);
+    check<f16>(where(), {{1, 1, 67, 1031}, {1, 1, 33, 257}, shifted}, method);
+    check<u8>(where(), {{1, 3, 45, 300}, {1, 3, 30, 200}, channels_last}, method);
+    check<f64>(where(), {{1, 1, 9, 18, 40}, {1, 1, 19, 35, 66}}, method);
+    check<f32>(where(), {{1, 1, 3001}, {1, 1, 7000}}, method);
+  }
+}
+
+TEST_P(ResizeValues, ManyChannelsOfTinyImages) {
+  for (const Arrangement layout : {dense, channels_last}) {
+    for (const int64_t channels : {65, 130, 1000}) {
+      for (const Method& method : {kNearest, kLinear}) {
+        check<bf16>(where(), {{2, channels, 3, 2}, {2, channels, 5, 7}, layout}, method);
+      }
+      check<f64>(where(), {{1, channels, 7, 7}, {1, channels, 1, 1}, layout}, kArea);
+    }
+  }
+}
+
+// Large enough for a block to take several planes, with some left over.
+TEST_P(ResizeValues, RepeatedOverPlanes) {
+  check<f16>(where(), {{7, 2503, 8, 8}, {7, 2503, 15, 17}}, kNearest);
+}
+
+TEST_P(ResizeValues, ExtremeRatios) {
+  for (const Method& method : {kNearest, kLinear, kCubic, kArea, kSmoothLinear}) {
+    check<f32>(where(), {{1, 2, 200, 210}, {1, 2, 3, 2}}, method);
+    check<f32>(where(), {{1, 5, 2, 3}, {1, 5, 150, 70}, channels_last}, method);
+    check<f32>(where(), {{1, 2, 20000}, {1, 2, 3}}, method);
+    check<f32>(where(), {{1, 1, 2, 900}, {1, 1, 300, 40}}, method);
+    check<f32>(where(), {{1, 36, 4, 100}, {1, 36, 3, 21}, channels_last}, method);
+  }
+  check_every_dtype(where(), {{1, 3, 20, 30, 40}, {1, 3, 1, 2, 1}, awkward}, kArea);
+}
+
+TEST_P(ResizeValues, ExplicitSteps) {
+  // Some leave inputs unread, and some put most outputs beyond the last input.
+  for (const double step : {1e-300, 0.1, 0.25, 1 / 1.5, 1.0, 1 / 0.3, 7.0, 1e12}) {
+    for (const Method& method : kMethods) {
+      check<f64>(where(), {{1, 2, 9, 12}, {1, 2, 14, 31}}, with_steps(method, {0.6, step}));
+      check<f64>(where(), {{1, 2, 12, 9}, {1, 2, 12, 5}}, with_steps(method, {step, 1.7}));
+    }
+  }
+}
+
+TEST_P(ResizeValues, NonFiniteValuesStayWhereTheyHaveWeight) {
+  const Sizes small{1, 1, 9, 12};
+  const Sizes large{1, 1, 25, 34};
+  const auto spoiled = [](const Sizes& shape) {
+    auto values = random_values<f64>(count_of(shape), -1, 1);
+    values[3 * shape[3] + 3] = std::numeric_limits<double>::quiet_NaN();
+    values[5 * shape[3] + 8] = -std::numeric_limits<double>::infinity();
+    return values;
+  };
+  for (const Method& method : {kNearest, kLinear, kArea, kAlignedCubic}) {
+    SCOPED_TRACE(method);
+    const Tensor<f64> output(where(), large);
+    ASSERT_TRUE(succeeded(resize(Tensor<f64>::of(spoiled(small), where(), small), output, method)));
+    EXPECT_TRUE(agrees(output, expected_output(spoiled(small), small, large, method), 1));
+    const Tensor<f64> grad_input(where(), small);
+    ASSERT_TRUE(succeeded(
+        resize_backward(Tensor<f64>::of(spoiled(large), where(), large), grad_input, method)));
+    EXPECT_TRUE(agrees(grad_input, expected_gradient(spoiled(large), small, large, method), 8));
+  }
+}
+
+TEST_P(ResizeValues, ReadsBroadcastInputs) {
+  const auto input =
+      Tensor<f32>::of(std::vector<f32>(240, 3), where(), {2, 4, 5, 6}, {{0, 0, 0, 0}});
+  for (const Method& method : {kNearest, kLinear}) {
+    const Tensor<f32> output(where(), {2, 4, 10, 12});
+    ASSERT_TRUE(succeeded(resize(input, output, method)));
+    EXPECT_EQ(output.read(), std::vector<f32>(960, 3));
+  }
+}
+
+// Every bit pattern survives, signalling NaNs and integers beyond 2^53 too.
+template <class T, class Bits>
+void check_bits_are_copied(Where where, const Shapes& shapes) {
+  std::vector<double> indices(count_of(shapes.input));
+  std::iota(indices.begin(), indices.end(), 0);
+  const auto element = [](double index) {
+    return bit_cast<T>(static_cast<Bits>(static_cast<uint64_t>(index) * 0x9e3779b97f4a7c15));
+  };
+  std::vector<T> values;
+  std::vector<T> wanted;
+  for (const double index : indices) values.push_back(element(index));
+  for (const double index : expected_output(indices, shapes.input, shapes.output, kNearestExact))
+    wanted.push_back(element(index));
+  const Tensor<T> output(where, shapes.output, shapes.output_layout(shapes.output));
+  ASSERT_TRUE(succeeded(
+      resize(Tensor<T>::of(values, where, shapes.input, shapes.input_layout(shapes.input)), output,
+             kNearestExact)));
+  EXPECT_TRUE(same_bits(output.read(), wanted));
+}
+
+TEST_P(ResizeValues, NearestCopiesBits) {
+  const std::vector<Shapes> cases{{{1, 1, 2}, {1, 1, 3}, shifted},
+                                  {{3, 5, 19, 23}, {3, 5, 41, 37}, shifted},
+                                  {{1, 1, 9}, {1, 1, 50000}},
+                                  {{2, 16, 5, 6}, {2, 16, 7, 3}, channels_last}};
+  for (const Shapes& shapes : cases) {
+    check_bits_are_copied<i8, u8>(where(), shapes);
+    check_bits_are_copied<f16, u16>(where(), shapes);
+    check_bits_are_copied<u32, u32>(where(), shapes);
+    check_bits_are_copied<i64, u64>(where(), shapes);
+  }
+}
+
+TEST_P(ResizeValues, SameBitsAtAnyAlignmentAndThreadCount) {
+  const Sizes small{2, 8, 40, 52};
+  const Sizes large{2, 8, 90, 132};
+  const auto x = random_values<f32>(count_of(small), -1, 1);
+  for (const Arrangement arrange : {dense, channels_last}) {
+    const auto round_trip = [&](int64_t offset, int threads) {
+      const Tensor<f32> output(where(), large, {arrange(large).strides, offset});
+      const Tensor<f32> back(where(), small, {arrange(small).strides, offset});
+      const auto input = Tensor<f32>::of(x, where(), small, {arrange(small).strides, offset});
+      EXPECT_TRUE(succeeded(resize(input, output, kCubic, threads)));
+      EXPECT_TRUE(succeeded(resize_backward(output, back, kCubic, threads)));
+      return back.read();
+    };
+    EXPECT_TRUE(same_bits(round_trip(0, 1), round_trip(1, 3)));
+  }
+}
+
+}  // namespace
+}  // namespace millrace::testing
