@@ -1,0 +1,28 @@
+// Times one piece of work in batches of back-to-back calls.
+#pragma once
+
+#include <vector>
+
+#include "machine.h"
+
+namespace millrace::bench {
+
+class Sampler {
+ public:
+  // Warms the work up, and sizes a batch to last about `batch_us`.
+  Sampler(Machine& machine, const Work& call, bool as_graph, double batch_us);
+
+  // One batch's microseconds per call.
+  double sample();
+  [[nodiscard]] int calls_per_sample() const { return steps_ * calls_per_step_; }
+
+ private:
+  Machine& machine_;
+  Work step_;  // one call, or one replay of a graph of them
+  int calls_per_step_ = 1;
+  int steps_ = 1;
+};
+
+double median(std::vector<double> values);
+
+}  // namespace millrace::bench
