@@ -1,6 +1,7 @@
 //! Reading the photograph, and writing the before-and-after picture.
 
 use std::fs;
+use std::io::Cursor;
 use std::path::Path;
 
 use image::{
@@ -15,12 +16,34 @@ const MAX_PIXELS: u64 = 128_000_000;
 const MARGIN: u32 = 24;
 const BACKGROUND: Rgb<u8> = Rgb([235, 235, 235]);
 
-fn decode(path: &Path) -> Result<DynamicImage> {
-    // The contents decide the format, and the extension only where they do not.
-    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
-    if !matches!(reader.format(), Some(ImageFormat::Jpeg | ImageFormat::Png)) {
-        return Err("it is neither a JPEG nor a PNG file".into());
+/// Whether a JPEG's end marker follows its headers, which may hold a thumbnail with its own.
+/// The decoder would fill in what is missing without a word.
+fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
+    const START_OF_IMAGE: u8 = 0xD8;
+    const END_OF_IMAGE: u8 = 0xD9;
+    const START_OF_SCAN: u8 = 0xDA;
+    loop {
+        let skipped = match *bytes {
+            [] => return false,
+            [0xFF, START_OF_SCAN, ..] => {
+                return bytes.windows(2).any(|w| w == [0xFF, END_OF_IMAGE]);
+            }
+            [0xFF, 0xFF | START_OF_IMAGE, ..] => 1,
+            [0xFF, _, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
+            _ => 1,
+        };
+        bytes = bytes.get(skipped..).unwrap_or_default();
     }
+}
+
+fn decode(path: &Path) -> Result<DynamicImage> {
+    let bytes = fs::read(path)?;
+    let format = match image::guess_format(&bytes) {
+        Ok(ImageFormat::Jpeg) if !jpeg_is_whole(&bytes) => return Err("it is cut short".into()),
+        Ok(format @ (ImageFormat::Jpeg | ImageFormat::Png)) => format,
+        _ => return Err("it is neither a JPEG nor a PNG file".into()),
+    };
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(Limits::no_limits());
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
