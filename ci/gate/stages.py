@@ -56,6 +56,8 @@ def _cargo_programs(*command: str) -> list[Path]:
 
 def rust(bundle: Bundle) -> None:
     for program in _cargo_programs("test", "--no-run", "--tests"):
+        if program.parent.name != "deps":  # Cargo lists the demo too, which its tests run
+            continue
         bundle.steps[f"tests {program.name.partition('-')[0]}"] = bundle.add_program(program)
     (demo,) = _cargo_programs("build", "--bins")
     bundle.add(
