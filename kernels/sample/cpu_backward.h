@@ -116,8 +116,9 @@ template <class T>
 void find_image_gradients(const GridSampleBackwardArgs& args, const Problem& problem,
                           const Context& context) {
   constexpr int kMostChannels = 8;  // a cache line of sums
-  const auto sum =
-      with_filter(problem, []<int kRank, int kTaps>() { return &sum_planes<T, kRank, kTaps>; });
+  const auto sum = with_filter(problem, []<int kRank, int kTaps>(Filter<kRank, kTaps>) {
+    return &sum_planes<T, kRank, kTaps>;
+  });
   const i64 pixels = volume(problem.source);
   const i64 cost = pixels + volume(problem.target) * tap_count(problem.rank, taps_of(problem.mode));
   parallel_for(context, i64{problem.batch} * problem.channels, cost, [&](i64 begin, i64 end) {
@@ -143,8 +144,9 @@ Status run_cpu(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan&
     find_image_gradients<T>(args, problem, context);
   }
   if (args.grad_grid.present && !args.grad_grid.empty()) {
-    const auto differentiate = with_filter(
-        problem, []<int kRank, int kTaps>() { return &differentiate_runs<T, kRank, kTaps>; });
+    const auto differentiate = with_filter(problem, []<int kRank, int kTaps>(Filter<kRank, kTaps>) {
+      return &differentiate_runs<T, kRank, kTaps>;
+    });
     const i64 taps = tap_count(problem.rank, taps_of(problem.mode));
     parallel_for(context, problem.batch * runs_per_image(problem),
                  kRunLength * taps * (problem.channels + 1),

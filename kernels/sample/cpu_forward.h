@@ -75,8 +75,9 @@ void sample_runs(const GridSampleArgs& args, const GridSamplePlan& plan, i64 beg
 template <class T>
 Status run_cpu(const GridSampleArgs& args, const GridSamplePlan& plan, const Context& context) {
   const Problem& problem = plan.problem;
-  const auto sample =
-      with_filter(problem, []<int kRank, int kTaps>() { return &sample_runs<T, kRank, kTaps>; });
+  const auto sample = with_filter(problem, []<int kRank, int kTaps>(Filter<kRank, kTaps>) {
+    return &sample_runs<T, kRank, kTaps>;
+  });
   const i64 cost =
       i64{kRunLength} * tap_count(problem.rank, taps_of(problem.mode)) * problem.channels;
   parallel_for(context, problem.batch * runs_per_image(problem), cost,

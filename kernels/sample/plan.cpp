@@ -169,16 +169,17 @@ Residence plan_residence(const Problem& problem, const View& input, const Device
 // its taps but one. That margin is shared between the end of one row and the start of the next.
 i64 lay_out_sums(const Problem& problem, int element_bytes, Tiles& tiles) {
   const int margin = taps_of(problem.mode) - 1;
-  i64 pitch = 1;
+  i64 pitch = 1 << tiles.lane_bits;
   i64 lead = 0;
   for (int a = 0; a < problem.rank; ++a) {
     tiles.pitch[a] = static_cast<int>(pitch);
     lead += margin * pitch;
     pitch *= tiles.extent[a] + margin + (a == 0 ? 0 : 0);
   }
-  const i64 cells = round_up(lead + pitch, 4);
-  tiles.cells = static_cast<int>(cells);
-  return (cells * tiles.depth * sum_words(element_bytes) * 4) << tiles.lane_bits;
+  const i64 channel_stride = round_up(lead + pitch, 4);
+  tiles.channel_stride = static_cast<int>(channel_stride);
+  tiles.word_stride = static_cast<int>(channel_stride * tiles.depth);
+  return channel_stride * tiles.depth * sum_words(element_bytes) * 4;
 }
 
 // Makes each image one tile, if that fits and gives the card enough to do.
@@ -231,7 +232,7 @@ void grow_tile(const Problem& problem, const View& grad_output, const Device& de
 }
 
 // Reserves the lists for the worst grid: one whose every point lies on a corner between tiles.
-Status reserve_lists(const View& grad_input, GridSampleBackwardPlan& plan) {
+Status reserve_lists(const View& grad_input, const Device& device, GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
   Tiles& tiles = plan.tiles;
   const i64 points = problem.batch * volume(problem.target);
@@ -244,7 +245,11 @@ Status reserve_lists(const View& grad_input, GridSampleBackwardPlan& plan) {
   const i64 spare_pages = most_claimed + most_claimed / 8 + 1;  // a hash table is never full
   MILLRACE_TRY(check_blocks((tiles.count + spare_pages) * tiles.groups.value));
   tiles.page = Divisor(page);
-  tiles.spare_pages = Divisor(spare_pages);
+  tiles.spare_pages = static_cast<u32>(spare_pages);
+  // Blocks take on the claimed pages in turn, so there must be enough of them to fill the card.
+  const i64 enough =
+      std::min(i64{device.multiprocessors} * kBlocksToFill, most_claimed * tiles.groups.value);
+  tiles.blocks = std::max(tiles.blocks, enough);
 
   const i64 crowded = std::min(tiles.count, most_claimed);
   const i64 merged =
@@ -284,7 +289,8 @@ Status plan_tiles(const Problem& problem, const View& grad_output, const Device&
   const bool is_alone = 2 * tiles.shared_bytes > device.shared_bytes_per_multiprocessor;
   const int most_threads = is_alone ? kResidentThreads : kScatterThreads;
   tiles.threads = static_cast<int>(std::min<i64>(round_up(work, 32), most_threads));
-  return check_blocks(tiles.count * tiles.groups.value);
+  tiles.blocks = tiles.count * tiles.groups.value;
+  return check_blocks(tiles.blocks);
 }
 
 Status plan_forward(const GridSampleArgs& args, const Device& device, GridSamplePlan& plan) {
@@ -316,7 +322,7 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   // Tiles are planned even without grad_input, so that grad_grid's bits do not depend on it.
   if (!args.input.empty()) MILLRACE_TRY(plan_tiles(problem, args.grad_output, device, plan.tiles));
   if (args.grad_input.present && plan.tiles.is_listed) {
-    MILLRACE_TRY(reserve_lists(args.grad_input, plan));
+    MILLRACE_TRY(reserve_lists(args.grad_input, device, plan));
   }
   if (args.grid.empty()) return {};
 

@@ -59,24 +59,26 @@ struct Tiles {
   int lane_bits = 0;  // threads that share a point
   int depth = 0;      // channels per thread
   Divisor groups;     // of channels, each with blocks of its own
-  Index pitch{};      // of the sums, in cells, margins included
-  int cells = 0;      // per channel
+  Index pitch{};      // of the sums in shared memory, in words, margins included
+  int channel_stride = 0;
+  int word_stride = 0;
+  i64 blocks = 0;
   int threads = 0;
   int shared_bytes = 0;
   Divisor page;  // points of a list that one block sums
-  Divisor spare_pages;
+  u32 spare_pages = 0;
 };
 
 // What is known of a tile once every point has been listed. One to a sector, as each is contended.
 struct alignas(32) TileRecord {
   u32 points;
-  u32 largest;  // the magnitude of their largest finite gradient
-  u64 merge_offset;
+  u32 largest_exponent;  // of their finite gradients
+  u64 merged_start;
 };
 
-// The first record is not a tile's: it counts what crowded tiles have claimed.
+// What crowded tiles have claimed.
 struct alignas(32) Claims {
-  u64 merge_words;
+  u64 merged_words;
   u32 pages;
 };
 

@@ -79,16 +79,18 @@ Strided<T> transforms_of(const View& view) {
   return grid_of<T>(view);
 }
 
-// Calls body.operator()<kRank, kTaps>() with the problem's rank and taps per axis.
+template <int kRank, int kTaps>
+struct Filter {};
+
+// Calls body(Filter<kRank, kTaps>) with the problem's rank and taps per axis.
 template <class Body>
 auto with_filter(const Problem& problem, Body body) {
-  const auto with_taps = [&]<int kRank>() {
-    if (problem.mode == SampleMode::kNearest) return body.template operator()<kRank, 1>();
-    if (problem.mode == SampleMode::kLinear) return body.template operator()<kRank, 2>();
-    return body.template operator()<kRank, 4>();
-  };
-  return problem.rank == 2 ? with_taps.template operator()<2>()
-                           : with_taps.template operator()<3>();
+  const bool is_flat = problem.rank == 2;
+  if (problem.mode == SampleMode::kNearest)
+    return is_flat ? body(Filter<2, 1>{}) : body(Filter<3, 1>{});
+  if (problem.mode == SampleMode::kLinear)
+    return is_flat ? body(Filter<2, 2>{}) : body(Filter<3, 2>{});
+  return is_flat ? body(Filter<2, 4>{}) : body(Filter<3, 4>{});
 }
 
 }  // namespace millrace::sample
