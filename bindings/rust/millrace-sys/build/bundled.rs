@@ -37,6 +37,10 @@ pub fn build_and_link(build: &Path, folder: &LinkFolder) -> Result<()> {
             architectures.display()
         ));
     }
+    // A machine may have Ninja and no Make. A folder that is configured keeps its generator.
+    if run(Command::new("ninja").arg("--version")).is_ok() {
+        configure.env("CMAKE_GENERATOR", "Ninja");
+    }
     run(&mut configure)?;
     let jobs = env::var("NUM_JOBS").unwrap_or_else(|_| "1".to_owned());
     let target = ["--target", "millrace_static", "--parallel", &jobs];
