@@ -3,7 +3,7 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../../.." && pwd)
-export MILLRACE_LIBRARY=$root/build/libmillrace.so
+export MILLRACE_LIBRARY=${MILLRACE_LIBRARY:-$root/build/libmillrace.so}
 cd "${INIT_CWD:-.}" # pixi starts a task in the root, and leaves the user's folder in this variable
 
 sample='from matplotlib import cbook; print(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))'

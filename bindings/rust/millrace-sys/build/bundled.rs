@@ -41,7 +41,8 @@ pub fn build_and_link(build: &Path, folder: &LinkFolder) -> Result<()> {
     if run(Command::new("ninja").arg("--version")).is_ok() {
         configure.env("CMAKE_GENERATOR", "Ninja");
     }
-    run(&mut configure)?;
+    // Cargo keeps the folder when the sources move to a new checkout, which CMake's cache refuses.
+    run(&mut configure).or_else(|_| run(configure.arg("--fresh")))?;
     let jobs = env::var("NUM_JOBS").unwrap_or_else(|_| "1".to_owned());
     let target = ["--target", "millrace_static", "--parallel", &jobs];
     run(Command::new("cmake").arg("--build").arg(build).args(target))?;
