@@ -16,7 +16,11 @@ FIELD_TYPES = {
     "text": "*mut c_char",
     "sizes": "*const i64",
 }
-KEYWORDS = {"box", "final", "fn", "gen", "in", "loop", "match", "mod", "move", "ref", "type", "use"}
+KEYWORDS = re.compile(
+    "abstract|as|async|await|become|box|break|const|continue|do|dyn|else|enum|extern|final|fn|for|"
+    "gen|if|impl|in|let|loop|macro|match|mod|move|mut|override|priv|pub|ref|return|static|struct|"
+    "trait|try|type|typeof|unsafe|unsized|use|virtual|where|while|yield"
+)
 ABSENT = "Absent"
 LANES = (2, 4)  # complex numbers and pixels
 # The spec's shapes do not say how these outputs follow from the inputs, so src/sizing.rs does.
@@ -24,7 +28,7 @@ SIZED_BY_HAND = {"permute", "minmax"}
 
 
 def ident(name: str) -> str:
-    return f"{name.lower()}_" if name.lower() in KEYWORDS else name.lower()
+    return f"{name}_" if KEYWORDS.fullmatch(name) else name
 
 
 def doc(text: str, indent: int = 0) -> str:
@@ -35,8 +39,8 @@ def doc(text: str, indent: int = 0) -> str:
 
 def as_tuple(items: Iterable[str]) -> str:
     """One item stands alone."""
-    first, *others = items
-    return f"({', '.join((first, *others))})" if others else first
+    names = list(items)
+    return names[0] if len(names) == 1 else f"({', '.join(names)})"
 
 
 def field_type(field: Field, spec: Spec) -> str:
@@ -194,8 +198,12 @@ def size_results(builder: Builder) -> Sizing:
     def is_run(item: ShapeItem) -> bool:
         return item.kind == "symbol" and symbols[item.symbol or ""].is_run
 
+    def local(name: str) -> str:
+        is_taken = name != name.lower() and name.lower() in symbols
+        return f"big_{name.lower()}" if is_taken else ident(name.lower())
+
     def part(item: ShapeItem) -> str:
-        name = ident(item.symbol or str(item.value))
+        name = local(item.symbol or str(item.value))
         if item.kind == "rank_of":
             return f"&[{name}.len() + {item.value}]" if item.value else f"&[{name}.len()]"
         return name if is_run(item) else f"&[{name}]"
@@ -213,7 +221,7 @@ def size_results(builder: Builder) -> Sizing:
         if item.kind != "symbol" or item.symbol not in unknown:
             return ".." if is_run(item) else "_"
         del unknown[item.symbol]
-        return f"ref {ident(item.symbol)} @ .." if is_run(item) else ident(item.symbol)
+        return f"ref {local(item.symbol)} @ .." if is_run(item) else local(item.symbol)
 
     statements = []
     axis = next((option for option in op.options if option.kind == "axis"), None)
@@ -233,7 +241,7 @@ def size_results(builder: Builder) -> Sizing:
             source = "rest"
         refusal = f'return Err(shapes::mismatch({names}, "{tensor.shape_text}", {shape}));'
         statements.append(f"let &[{', '.join(map(bind, items))}] = {source} else {{ {refusal} }};")
-    types = {ident(name): "&[usize]" if symbols[name].is_run else "usize" for name in unknown}
+    types = {local(name): "&[usize]" if symbols[name].is_run else "usize" for name in unknown}
     return Sizing(statements, types, shapes)
 
 

@@ -21,7 +21,7 @@ pub fn histogram<'a, T: Element>(samples: impl Into<View<'a, T>>) -> Histogram<'
         range: None,
         edges: None,
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -34,7 +34,7 @@ pub struct Histogram<'a, T, W = Absent> {
     pub(crate) range: Option<Input<'a>>,
     pub(crate) edges: Option<Input<'a>>,
     pub(crate) options: sys::millrace_histogram_options,
-    dtypes: PhantomData<(T, W)>,
+    marker: PhantomData<&'a (T, W)>,
 }
 
 impl<'a, T: Element, W> Histogram<'a, T, W> {
@@ -52,7 +52,7 @@ impl<'a, T: Element, W> Histogram<'a, T, W> {
             range: self.range,
             edges: self.edges,
             options: self.options,
-            dtypes: PhantomData,
+            marker: PhantomData,
         }
     }
 
@@ -104,8 +104,9 @@ impl<'a, T: Element, W> Histogram<'a, T, W> {
     }
 
     /// As [`run`](Self::run), with the dtype chosen.
-    pub fn run_as<Count: Element>(self, context: &mut Context, bins: usize) -> Result<Tensor<Count>>
+    pub fn run_as<Count>(self, context: &mut Context, bins: usize) -> Result<Tensor<Count>>
     where
+        Count: Element,
         (T, W, Count): HistogramDtypes,
     {
         self.allocate(context, bins)
@@ -130,12 +131,13 @@ impl<'a, T: Element, W> Histogram<'a, T, W> {
     /// Runs the op into memory of the caller's.
     ///
     /// - `counts` is `[*batch, bins]`. The counts, or with weights their sums.
-    pub fn run_into<'out, Count: Element>(
+    pub fn run_into<'out, Count>(
         self,
         context: &mut Context,
         counts: impl Into<ViewMut<'out, Count>>,
     ) -> Result<()>
     where
+        Count: Element,
         (T, W, Count): HistogramDtypes,
     {
         self.launch(context, counts.into().untyped)
@@ -336,7 +338,7 @@ pub fn histogramdd<'a, T: Element>(samples: impl Into<View<'a, T>>) -> Histogram
         range: None,
         edges: None,
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -349,7 +351,7 @@ pub struct Histogramdd<'a, T, W = Absent> {
     pub(crate) range: Option<Input<'a>>,
     pub(crate) edges: Option<Input<'a>>,
     pub(crate) options: sys::millrace_histogramdd_options,
-    dtypes: PhantomData<(T, W)>,
+    marker: PhantomData<&'a (T, W)>,
 }
 
 impl<'a, T: Element, W> Histogramdd<'a, T, W> {
@@ -367,7 +369,7 @@ impl<'a, T: Element, W> Histogramdd<'a, T, W> {
             range: self.range,
             edges: self.edges,
             options: self.options,
-            dtypes: PhantomData,
+            marker: PhantomData,
         }
     }
 
@@ -419,12 +421,9 @@ impl<'a, T: Element, W> Histogramdd<'a, T, W> {
     }
 
     /// As [`run`](Self::run), with the dtype chosen.
-    pub fn run_as<Count: Element>(
-        self,
-        context: &mut Context,
-        bins: &[usize],
-    ) -> Result<Tensor<Count>>
+    pub fn run_as<Count>(self, context: &mut Context, bins: &[usize]) -> Result<Tensor<Count>>
     where
+        Count: Element,
         (T, W, Count): HistogramddDtypes,
     {
         self.allocate(context, bins)
@@ -453,12 +452,13 @@ impl<'a, T: Element, W> Histogramdd<'a, T, W> {
     /// Runs the op into memory of the caller's.
     ///
     /// - `counts` is `[*batch, *bins]`. The counts, or with weights their sums.
-    pub fn run_into<'out, Count: Element>(
+    pub fn run_into<'out, Count>(
         self,
         context: &mut Context,
         counts: impl Into<ViewMut<'out, Count>>,
     ) -> Result<()>
     where
+        Count: Element,
         (T, W, Count): HistogramddDtypes,
     {
         self.launch(context, counts.into().untyped)
@@ -659,7 +659,7 @@ pub fn bincount<'a, T: Element>(samples: impl Into<View<'a, T>>) -> Bincount<'a,
         samples: samples.into(),
         weights: None,
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -670,7 +670,7 @@ pub struct Bincount<'a, T, W = Absent> {
     pub(crate) samples: View<'a, T>,
     pub(crate) weights: Option<Input<'a>>,
     pub(crate) options: sys::millrace_bincount_options,
-    dtypes: PhantomData<(T, W)>,
+    marker: PhantomData<&'a (T, W)>,
 }
 
 impl<'a, T: Element, W> Bincount<'a, T, W> {
@@ -686,7 +686,7 @@ impl<'a, T: Element, W> Bincount<'a, T, W> {
             samples: self.samples,
             weights: Some(weights.into().untyped),
             options: self.options,
-            dtypes: PhantomData,
+            marker: PhantomData,
         }
     }
 
@@ -713,8 +713,9 @@ impl<'a, T: Element, W> Bincount<'a, T, W> {
     }
 
     /// As [`run`](Self::run), with the dtype chosen.
-    pub fn run_as<Count: Element>(self, context: &mut Context, bins: usize) -> Result<Tensor<Count>>
+    pub fn run_as<Count>(self, context: &mut Context, bins: usize) -> Result<Tensor<Count>>
     where
+        Count: Element,
         (T, W, Count): BincountDtypes,
     {
         self.allocate(context, bins)
@@ -739,12 +740,13 @@ impl<'a, T: Element, W> Bincount<'a, T, W> {
     /// Runs the op into memory of the caller's.
     ///
     /// - `counts` is `[*batch, bins]`. The counts, or with weights their sums.
-    pub fn run_into<'out, Count: Element>(
+    pub fn run_into<'out, Count>(
         self,
         context: &mut Context,
         counts: impl Into<ViewMut<'out, Count>>,
     ) -> Result<()>
     where
+        Count: Element,
         (T, W, Count): BincountDtypes,
     {
         self.launch(context, counts.into().untyped)
@@ -876,7 +878,7 @@ pub fn minmax<'a, T: Element>(samples: impl Into<View<'a, T>>) -> Minmax<'a, T> 
     Minmax {
         samples: samples.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -886,7 +888,7 @@ pub fn minmax<'a, T: Element>(samples: impl Into<View<'a, T>>) -> Minmax<'a, T> 
 pub struct Minmax<'a, T> {
     pub(crate) samples: View<'a, T>,
     pub(crate) options: sys::millrace_minmax_options,
-    dtypes: PhantomData<T>,
+    marker: PhantomData<&'a T>,
 }
 
 impl<T: Element> Minmax<'_, T> {

@@ -18,7 +18,7 @@ pub fn permute<'a, T: Element>(input: impl Into<View<'a, T>>) -> Permute<'a, T> 
     Permute {
         input: input.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -28,7 +28,7 @@ pub fn permute<'a, T: Element>(input: impl Into<View<'a, T>>) -> Permute<'a, T> 
 pub struct Permute<'a, T> {
     pub(crate) input: View<'a, T>,
     pub(crate) options: sys::millrace_permute_options,
-    dtypes: PhantomData<T>,
+    marker: PhantomData<&'a T>,
 }
 
 impl<T: Element> Permute<'_, T> {
@@ -88,7 +88,7 @@ pub fn transpose_in_place<'a, T: Element>(
     TransposeInPlace {
         matrix: matrix.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -98,7 +98,7 @@ pub fn transpose_in_place<'a, T: Element>(
 pub struct TransposeInPlace<'a, T> {
     pub(crate) matrix: ViewMut<'a, T>,
     pub(crate) options: sys::millrace_transpose_in_place_options,
-    dtypes: PhantomData<T>,
+    marker: PhantomData<&'a T>,
 }
 
 impl<T: Element> TransposeInPlace<'_, T> {
@@ -143,7 +143,7 @@ pub fn select<'a, T: Element>(input: impl Into<View<'a, T>>) -> Select<'a, T> {
     Select {
         input: input.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -153,7 +153,7 @@ pub fn select<'a, T: Element>(input: impl Into<View<'a, T>>) -> Select<'a, T> {
 pub struct Select<'a, T> {
     pub(crate) input: View<'a, T>,
     pub(crate) options: sys::millrace_select_options,
-    dtypes: PhantomData<T>,
+    marker: PhantomData<&'a T>,
 }
 
 impl<T: Element> Select<'_, T> {

@@ -37,7 +37,7 @@ pub fn resize<'a, T: Element>(input: impl Into<View<'a, T>>) -> Resize<'a, T> {
     Resize {
         input: input.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -47,7 +47,7 @@ pub fn resize<'a, T: Element>(input: impl Into<View<'a, T>>) -> Resize<'a, T> {
 pub struct Resize<'a, T> {
     pub(crate) input: View<'a, T>,
     pub(crate) options: sys::millrace_resize_options,
-    dtypes: PhantomData<T>,
+    marker: PhantomData<&'a T>,
 }
 
 impl<T: Element> Resize<'_, T> {
@@ -159,7 +159,7 @@ pub fn resize_backward<'a, T: Element>(
     ResizeBackward {
         grad_output: grad_output.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -169,7 +169,7 @@ pub fn resize_backward<'a, T: Element>(
 pub struct ResizeBackward<'a, T> {
     pub(crate) grad_output: View<'a, T>,
     pub(crate) options: sys::millrace_resize_backward_options,
-    dtypes: PhantomData<T>,
+    marker: PhantomData<&'a T>,
 }
 
 impl<T: Element> ResizeBackward<'_, T> {

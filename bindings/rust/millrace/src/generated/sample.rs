@@ -65,7 +65,7 @@ pub fn grid_sample<'a, T: Element, G: Element>(
         input: input.into(),
         grid: grid.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -76,7 +76,7 @@ pub struct GridSample<'a, T, G> {
     pub(crate) input: View<'a, T>,
     pub(crate) grid: View<'a, G>,
     pub(crate) options: sys::millrace_grid_sample_options,
-    dtypes: PhantomData<(T, G)>,
+    marker: PhantomData<&'a (T, G)>,
 }
 
 impl<T: Element, G: Element> GridSample<'_, T, G> {
@@ -202,7 +202,7 @@ pub fn grid_sample_backward<'a, T: Element, G: Element>(
         input: input.into(),
         grid: grid.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -214,7 +214,7 @@ pub struct GridSampleBackward<'a, T, G> {
     pub(crate) input: View<'a, T>,
     pub(crate) grid: View<'a, G>,
     pub(crate) options: sys::millrace_grid_sample_backward_options,
-    dtypes: PhantomData<(T, G)>,
+    marker: PhantomData<&'a (T, G)>,
 }
 
 impl<T: Element, G: Element> GridSampleBackward<'_, T, G> {
@@ -355,7 +355,7 @@ pub fn affine_grid<'a, T: Element>(theta: impl Into<View<'a, T>>) -> AffineGrid<
     AffineGrid {
         theta: theta.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -365,7 +365,7 @@ pub fn affine_grid<'a, T: Element>(theta: impl Into<View<'a, T>>) -> AffineGrid<
 pub struct AffineGrid<'a, T> {
     pub(crate) theta: View<'a, T>,
     pub(crate) options: sys::millrace_affine_grid_options,
-    dtypes: PhantomData<T>,
+    marker: PhantomData<&'a T>,
 }
 
 impl<T: Element> AffineGrid<'_, T> {
@@ -448,7 +448,7 @@ pub fn affine_grid_backward<'a, T: Element>(
     AffineGridBackward {
         grad_grid: grad_grid.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -458,7 +458,7 @@ pub fn affine_grid_backward<'a, T: Element>(
 pub struct AffineGridBackward<'a, T> {
     pub(crate) grad_grid: View<'a, T>,
     pub(crate) options: sys::millrace_affine_grid_backward_options,
-    dtypes: PhantomData<T>,
+    marker: PhantomData<&'a T>,
 }
 
 impl<T: Element> AffineGridBackward<'_, T> {
@@ -555,7 +555,7 @@ pub fn warp_affine<'a, T: Element, G: Element>(
         input: input.into(),
         theta: theta.into(),
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -566,7 +566,7 @@ pub struct WarpAffine<'a, T, G> {
     pub(crate) input: View<'a, T>,
     pub(crate) theta: View<'a, G>,
     pub(crate) options: sys::millrace_warp_affine_options,
-    dtypes: PhantomData<(T, G)>,
+    marker: PhantomData<&'a (T, G)>,
 }
 
 impl<T: Element, G: Element> WarpAffine<'_, T, G> {

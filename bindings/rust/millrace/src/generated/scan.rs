@@ -39,7 +39,7 @@ pub fn scan<'a, T: Element>(input: impl Into<View<'a, T>>) -> Scan<'a, T> {
         indices: None,
         final_: None,
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -52,7 +52,7 @@ pub struct Scan<'a, T, Total = Absent> {
     pub(crate) indices: Option<Output<'a>>,
     pub(crate) final_: Option<Output<'a>>,
     pub(crate) options: sys::millrace_scan_options,
-    dtypes: PhantomData<(T, Total)>,
+    marker: PhantomData<&'a (T, Total)>,
 }
 
 impl<'a, T: Element, Total> Scan<'a, T, Total> {
@@ -67,7 +67,7 @@ impl<'a, T: Element, Total> Scan<'a, T, Total> {
             indices: self.indices,
             final_: self.final_,
             options: self.options,
-            dtypes: PhantomData,
+            marker: PhantomData,
         }
     }
 
@@ -89,7 +89,7 @@ impl<'a, T: Element, Total> Scan<'a, T, Total> {
             indices: self.indices,
             final_: Some(final_.into().untyped),
             options: self.options,
-            dtypes: PhantomData,
+            marker: PhantomData,
         }
     }
 
@@ -131,8 +131,9 @@ impl<'a, T: Element, Total> Scan<'a, T, Total> {
     }
 
     /// As [`run`](Self::run), with the dtype chosen.
-    pub fn run_as<Out: Element>(self, context: &mut Context) -> Result<Tensor<Out>>
+    pub fn run_as<Out>(self, context: &mut Context) -> Result<Tensor<Out>>
     where
+        Out: Element,
         (T, Total, Out): ScanDtypes,
     {
         self.allocate(context)
@@ -149,12 +150,13 @@ impl<'a, T: Element, Total> Scan<'a, T, Total> {
     /// - `output` is `[*outer, B, *inner]`. The running results. It may be the input itself.
     ///
     /// To write over the input, use [`scan_in_place`].
-    pub fn run_into<'out, Out: Element>(
+    pub fn run_into<'out, Out>(
         self,
         context: &mut Context,
         output: impl Into<ViewMut<'out, Out>>,
     ) -> Result<()>
     where
+        Out: Element,
         (T, Total, Out): ScanDtypes,
     {
         self.launch(context, output.into().untyped)
@@ -306,7 +308,7 @@ pub fn scan_in_place<'a, T: Element>(input: impl Into<ViewMut<'a, T>>) -> ScanIn
         indices: None,
         final_: None,
         options: Default::default(),
-        dtypes: PhantomData,
+        marker: PhantomData,
     }
 }
 
@@ -319,7 +321,7 @@ pub struct ScanInPlace<'a, T, Total = Absent> {
     pub(crate) indices: Option<Output<'a>>,
     pub(crate) final_: Option<Output<'a>>,
     pub(crate) options: sys::millrace_scan_options,
-    dtypes: PhantomData<(T, Total)>,
+    marker: PhantomData<&'a (T, Total)>,
 }
 
 impl<'a, T: Element, Total> ScanInPlace<'a, T, Total> {
@@ -337,7 +339,7 @@ impl<'a, T: Element, Total> ScanInPlace<'a, T, Total> {
             indices: self.indices,
             final_: self.final_,
             options: self.options,
-            dtypes: PhantomData,
+            marker: PhantomData,
         }
     }
 
@@ -362,7 +364,7 @@ impl<'a, T: Element, Total> ScanInPlace<'a, T, Total> {
             indices: self.indices,
             final_: Some(final_.into().untyped),
             options: self.options,
-            dtypes: PhantomData,
+            marker: PhantomData,
         }
     }
 
