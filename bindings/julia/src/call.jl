@@ -98,10 +98,15 @@ function call_library(op::Op, arrays::NamedTuple{names}, options, threads::Integ
 end
 
 @noinline function launch(op::Op, anchor, tensors, options, threads::Int32, message::Ptr{UInt8})
-    exec(stream, workspace, workspace_bytes) =
-        Raw.Exec(; threads, stream, workspace, workspace_bytes, message, message_bytes=MESSAGE_BYTES)
-    run(workspace, bytes) =
-        with_stream(stream -> op.run(tensors..., options, exec(stream, workspace, bytes)), anchor)
+    function exec(stream, workspace, workspace_bytes)
+        message_bytes = MESSAGE_BYTES
+        return Raw.Exec(; threads, stream, workspace, workspace_bytes, message, message_bytes)
+    end
+    function run(workspace, bytes)
+        return with_stream(anchor) do stream
+            op.run(tensors..., options, exec(stream, workspace, bytes))
+        end
+    end
 
     op.workspace_size === nothing && return run(C_NULL, 0)
     needed = Ref{Csize_t}(0)

@@ -15,7 +15,7 @@ end
 function Base.showerror(io::IO, e::Error)
     print(io, "Millrace.Error(:", e.status, "): ", e.message)
     if occursin(r"\[.*,.*\]|\baxis\b", e.message)
-        print(io, "\nThe library lists and numbers axes from Julia's last one, starting at 0.")
+        print(io, "\nAny shape or axis here is row-major: the reverse of Julia's.")
     end
     return nothing
 end

@@ -37,6 +37,19 @@ function byte_offset(x::StridedView)
     return byte_offset(parent(x)) + sum(steps; init=0) * sizeof(eltype(x))
 end
 
+# The one stride that steps through all of `dims`, or nothing.
+function common_stride(x::AbstractArray, dims::Dims)
+    stride, count = 1, 1
+    isempty(x) && return stride
+    for d in dims
+        size(x, d) == 1 && continue
+        count == 1 && (stride = strides(x)[d])
+        strides(x)[d] == stride * count || return nothing
+        count *= size(x, d)
+    end
+    return stride
+end
+
 is_host(x::AbstractArray) = storage(x) isa Array
 
 # A new dense array on the device of `x`. Where the ops do not take `x`, the call says so.

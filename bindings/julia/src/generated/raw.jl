@@ -403,31 +403,31 @@ dtype_name(::Type{Float32}) = :f32
 dtype_name(::Type{Float64}) = :f64
 
 const VERSION_ENTRY = EntryPoint(:millrace_version)
-function version()
+@inline function version()
     entry = resolve(VERSION_ENTRY)
     return @ccall $entry()::Cstring
 end
 
 const ABI_VERSION_ENTRY = EntryPoint(:millrace_abi_version)
-function abi_version()
+@inline function abi_version()
     entry = resolve(ABI_VERSION_ENTRY)
     return @ccall $entry()::Int32
 end
 
 const STATUS_NAME_ENTRY = EntryPoint(:millrace_status_name)
-function status_name(status)
+@inline function status_name(status)
     entry = resolve(STATUS_NAME_ENTRY)
     return @ccall $entry(status::Int32)::Cstring
 end
 
 const CUDA_DEVICE_COUNT_ENTRY = EntryPoint(:millrace_cuda_device_count)
-function cuda_device_count(reason, reason_bytes)
+@inline function cuda_device_count(reason, reason_bytes)
     entry = resolve(CUDA_DEVICE_COUNT_ENTRY)
     return @ccall $entry(reason::Ptr{UInt8}, reason_bytes::Csize_t)::Int32
 end
 
 const HISTOGRAM_RUN_ENTRY = EntryPoint(:millrace_histogram_run)
-function histogram_run(samples, weights, range, edges, counts, options, exec)
+@inline function histogram_run(samples, weights, range, edges, counts, options, exec)
     entry = resolve(HISTOGRAM_RUN_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -441,7 +441,9 @@ function histogram_run(samples, weights, range, edges, counts, options, exec)
 end
 
 const HISTOGRAM_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_histogram_can_implement)
-function histogram_can_implement(samples, weights, range, edges, counts, options, exec)
+@inline function histogram_can_implement(
+    samples, weights, range, edges, counts, options, exec
+)
     entry = resolve(HISTOGRAM_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -455,7 +457,7 @@ function histogram_can_implement(samples, weights, range, edges, counts, options
 end
 
 const HISTOGRAM_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_histogram_workspace_size)
-function histogram_workspace_size(
+@inline function histogram_workspace_size(
     samples, weights, range, edges, counts, options, exec, bytes
 )
     entry = resolve(HISTOGRAM_WORKSPACE_SIZE_ENTRY)
@@ -472,7 +474,7 @@ function histogram_workspace_size(
 end
 
 const HISTOGRAMDD_RUN_ENTRY = EntryPoint(:millrace_histogramdd_run)
-function histogramdd_run(samples, weights, range, edges, counts, options, exec)
+@inline function histogramdd_run(samples, weights, range, edges, counts, options, exec)
     entry = resolve(HISTOGRAMDD_RUN_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -486,7 +488,9 @@ function histogramdd_run(samples, weights, range, edges, counts, options, exec)
 end
 
 const HISTOGRAMDD_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_histogramdd_can_implement)
-function histogramdd_can_implement(samples, weights, range, edges, counts, options, exec)
+@inline function histogramdd_can_implement(
+    samples, weights, range, edges, counts, options, exec
+)
     entry = resolve(HISTOGRAMDD_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -500,7 +504,7 @@ function histogramdd_can_implement(samples, weights, range, edges, counts, optio
 end
 
 const HISTOGRAMDD_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_histogramdd_workspace_size)
-function histogramdd_workspace_size(
+@inline function histogramdd_workspace_size(
     samples, weights, range, edges, counts, options, exec, bytes
 )
     entry = resolve(HISTOGRAMDD_WORKSPACE_SIZE_ENTRY)
@@ -517,7 +521,7 @@ function histogramdd_workspace_size(
 end
 
 const BINCOUNT_RUN_ENTRY = EntryPoint(:millrace_bincount_run)
-function bincount_run(samples, weights, counts, options, exec)
+@inline function bincount_run(samples, weights, counts, options, exec)
     entry = resolve(BINCOUNT_RUN_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -529,7 +533,7 @@ function bincount_run(samples, weights, counts, options, exec)
 end
 
 const BINCOUNT_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_bincount_can_implement)
-function bincount_can_implement(samples, weights, counts, options, exec)
+@inline function bincount_can_implement(samples, weights, counts, options, exec)
     entry = resolve(BINCOUNT_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -541,7 +545,7 @@ function bincount_can_implement(samples, weights, counts, options, exec)
 end
 
 const BINCOUNT_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_bincount_workspace_size)
-function bincount_workspace_size(samples, weights, counts, options, exec, bytes)
+@inline function bincount_workspace_size(samples, weights, counts, options, exec, bytes)
     entry = resolve(BINCOUNT_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -554,7 +558,7 @@ function bincount_workspace_size(samples, weights, counts, options, exec, bytes)
 end
 
 const MINMAX_RUN_ENTRY = EntryPoint(:millrace_minmax_run)
-function minmax_run(samples, range, options, exec)
+@inline function minmax_run(samples, range, options, exec)
     entry = resolve(MINMAX_RUN_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -565,7 +569,7 @@ function minmax_run(samples, range, options, exec)
 end
 
 const MINMAX_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_minmax_can_implement)
-function minmax_can_implement(samples, range, options, exec)
+@inline function minmax_can_implement(samples, range, options, exec)
     entry = resolve(MINMAX_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -576,7 +580,7 @@ function minmax_can_implement(samples, range, options, exec)
 end
 
 const MINMAX_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_minmax_workspace_size)
-function minmax_workspace_size(samples, range, options, exec, bytes)
+@inline function minmax_workspace_size(samples, range, options, exec, bytes)
     entry = resolve(MINMAX_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         samples::Ptr{Tensor},
@@ -588,7 +592,7 @@ function minmax_workspace_size(samples, range, options, exec, bytes)
 end
 
 const PERMUTE_RUN_ENTRY = EntryPoint(:millrace_permute_run)
-function permute_run(input, output, options, exec)
+@inline function permute_run(input, output, options, exec)
     entry = resolve(PERMUTE_RUN_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -599,7 +603,7 @@ function permute_run(input, output, options, exec)
 end
 
 const PERMUTE_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_permute_can_implement)
-function permute_can_implement(input, output, options, exec)
+@inline function permute_can_implement(input, output, options, exec)
     entry = resolve(PERMUTE_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -610,7 +614,7 @@ function permute_can_implement(input, output, options, exec)
 end
 
 const PERMUTE_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_permute_workspace_size)
-function permute_workspace_size(input, output, options, exec, bytes)
+@inline function permute_workspace_size(input, output, options, exec, bytes)
     entry = resolve(PERMUTE_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -622,23 +626,27 @@ function permute_workspace_size(input, output, options, exec, bytes)
 end
 
 const TRANSPOSE_IN_PLACE_RUN_ENTRY = EntryPoint(:millrace_transpose_in_place_run)
-function transpose_in_place_run(matrix, options, exec)
+@inline function transpose_in_place_run(matrix, options, exec)
     entry = resolve(TRANSPOSE_IN_PLACE_RUN_ENTRY)
     return @ccall $entry(
         matrix::Ptr{Tensor}, options::Ref{TransposeInPlaceOptions}, exec::Ref{Exec}
     )::Int32
 end
 
-const TRANSPOSE_IN_PLACE_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_transpose_in_place_can_implement)
-function transpose_in_place_can_implement(matrix, options, exec)
+const TRANSPOSE_IN_PLACE_CAN_IMPLEMENT_ENTRY = EntryPoint(
+    :millrace_transpose_in_place_can_implement
+)
+@inline function transpose_in_place_can_implement(matrix, options, exec)
     entry = resolve(TRANSPOSE_IN_PLACE_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         matrix::Ptr{Tensor}, options::Ref{TransposeInPlaceOptions}, exec::Ref{Exec}
     )::Int32
 end
 
-const TRANSPOSE_IN_PLACE_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_transpose_in_place_workspace_size)
-function transpose_in_place_workspace_size(matrix, options, exec, bytes)
+const TRANSPOSE_IN_PLACE_WORKSPACE_SIZE_ENTRY = EntryPoint(
+    :millrace_transpose_in_place_workspace_size
+)
+@inline function transpose_in_place_workspace_size(matrix, options, exec, bytes)
     entry = resolve(TRANSPOSE_IN_PLACE_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         matrix::Ptr{Tensor},
@@ -649,7 +657,7 @@ function transpose_in_place_workspace_size(matrix, options, exec, bytes)
 end
 
 const SELECT_RUN_ENTRY = EntryPoint(:millrace_select_run)
-function select_run(input, output, options, exec)
+@inline function select_run(input, output, options, exec)
     entry = resolve(SELECT_RUN_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -660,7 +668,7 @@ function select_run(input, output, options, exec)
 end
 
 const SELECT_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_select_can_implement)
-function select_can_implement(input, output, options, exec)
+@inline function select_can_implement(input, output, options, exec)
     entry = resolve(SELECT_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -671,7 +679,7 @@ function select_can_implement(input, output, options, exec)
 end
 
 const SELECT_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_select_workspace_size)
-function select_workspace_size(input, output, options, exec, bytes)
+@inline function select_workspace_size(input, output, options, exec, bytes)
     entry = resolve(SELECT_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -683,7 +691,7 @@ function select_workspace_size(input, output, options, exec, bytes)
 end
 
 const RESIZE_RUN_ENTRY = EntryPoint(:millrace_resize_run)
-function resize_run(input, output, options, exec)
+@inline function resize_run(input, output, options, exec)
     entry = resolve(RESIZE_RUN_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -694,7 +702,7 @@ function resize_run(input, output, options, exec)
 end
 
 const RESIZE_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_resize_can_implement)
-function resize_can_implement(input, output, options, exec)
+@inline function resize_can_implement(input, output, options, exec)
     entry = resolve(RESIZE_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -705,7 +713,7 @@ function resize_can_implement(input, output, options, exec)
 end
 
 const RESIZE_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_resize_workspace_size)
-function resize_workspace_size(input, output, options, exec, bytes)
+@inline function resize_workspace_size(input, output, options, exec, bytes)
     entry = resolve(RESIZE_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -717,7 +725,7 @@ function resize_workspace_size(input, output, options, exec, bytes)
 end
 
 const RESIZE_BACKWARD_RUN_ENTRY = EntryPoint(:millrace_resize_backward_run)
-function resize_backward_run(grad_output, grad_input, options, exec)
+@inline function resize_backward_run(grad_output, grad_input, options, exec)
     entry = resolve(RESIZE_BACKWARD_RUN_ENTRY)
     return @ccall $entry(
         grad_output::Ptr{Tensor},
@@ -727,8 +735,10 @@ function resize_backward_run(grad_output, grad_input, options, exec)
     )::Int32
 end
 
-const RESIZE_BACKWARD_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_resize_backward_can_implement)
-function resize_backward_can_implement(grad_output, grad_input, options, exec)
+const RESIZE_BACKWARD_CAN_IMPLEMENT_ENTRY = EntryPoint(
+    :millrace_resize_backward_can_implement
+)
+@inline function resize_backward_can_implement(grad_output, grad_input, options, exec)
     entry = resolve(RESIZE_BACKWARD_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         grad_output::Ptr{Tensor},
@@ -738,8 +748,12 @@ function resize_backward_can_implement(grad_output, grad_input, options, exec)
     )::Int32
 end
 
-const RESIZE_BACKWARD_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_resize_backward_workspace_size)
-function resize_backward_workspace_size(grad_output, grad_input, options, exec, bytes)
+const RESIZE_BACKWARD_WORKSPACE_SIZE_ENTRY = EntryPoint(
+    :millrace_resize_backward_workspace_size
+)
+@inline function resize_backward_workspace_size(
+    grad_output, grad_input, options, exec, bytes
+)
     entry = resolve(RESIZE_BACKWARD_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         grad_output::Ptr{Tensor},
@@ -751,7 +765,7 @@ function resize_backward_workspace_size(grad_output, grad_input, options, exec, 
 end
 
 const GRID_SAMPLE_RUN_ENTRY = EntryPoint(:millrace_grid_sample_run)
-function grid_sample_run(input, grid, output, options, exec)
+@inline function grid_sample_run(input, grid, output, options, exec)
     entry = resolve(GRID_SAMPLE_RUN_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -763,7 +777,7 @@ function grid_sample_run(input, grid, output, options, exec)
 end
 
 const GRID_SAMPLE_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_grid_sample_can_implement)
-function grid_sample_can_implement(input, grid, output, options, exec)
+@inline function grid_sample_can_implement(input, grid, output, options, exec)
     entry = resolve(GRID_SAMPLE_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -775,7 +789,7 @@ function grid_sample_can_implement(input, grid, output, options, exec)
 end
 
 const GRID_SAMPLE_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_grid_sample_workspace_size)
-function grid_sample_workspace_size(input, grid, output, options, exec, bytes)
+@inline function grid_sample_workspace_size(input, grid, output, options, exec, bytes)
     entry = resolve(GRID_SAMPLE_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -788,7 +802,7 @@ function grid_sample_workspace_size(input, grid, output, options, exec, bytes)
 end
 
 const GRID_SAMPLE_BACKWARD_RUN_ENTRY = EntryPoint(:millrace_grid_sample_backward_run)
-function grid_sample_backward_run(
+@inline function grid_sample_backward_run(
     grad_output, input, grid, grad_input, grad_grid, options, exec
 )
     entry = resolve(GRID_SAMPLE_BACKWARD_RUN_ENTRY)
@@ -803,8 +817,10 @@ function grid_sample_backward_run(
     )::Int32
 end
 
-const GRID_SAMPLE_BACKWARD_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_grid_sample_backward_can_implement)
-function grid_sample_backward_can_implement(
+const GRID_SAMPLE_BACKWARD_CAN_IMPLEMENT_ENTRY = EntryPoint(
+    :millrace_grid_sample_backward_can_implement
+)
+@inline function grid_sample_backward_can_implement(
     grad_output, input, grid, grad_input, grad_grid, options, exec
 )
     entry = resolve(GRID_SAMPLE_BACKWARD_CAN_IMPLEMENT_ENTRY)
@@ -819,8 +835,10 @@ function grid_sample_backward_can_implement(
     )::Int32
 end
 
-const GRID_SAMPLE_BACKWARD_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_grid_sample_backward_workspace_size)
-function grid_sample_backward_workspace_size(
+const GRID_SAMPLE_BACKWARD_WORKSPACE_SIZE_ENTRY = EntryPoint(
+    :millrace_grid_sample_backward_workspace_size
+)
+@inline function grid_sample_backward_workspace_size(
     grad_output, input, grid, grad_input, grad_grid, options, exec, bytes
 )
     entry = resolve(GRID_SAMPLE_BACKWARD_WORKSPACE_SIZE_ENTRY)
@@ -837,7 +855,7 @@ function grid_sample_backward_workspace_size(
 end
 
 const AFFINE_GRID_RUN_ENTRY = EntryPoint(:millrace_affine_grid_run)
-function affine_grid_run(theta, grid, options, exec)
+@inline function affine_grid_run(theta, grid, options, exec)
     entry = resolve(AFFINE_GRID_RUN_ENTRY)
     return @ccall $entry(
         theta::Ptr{Tensor},
@@ -848,7 +866,7 @@ function affine_grid_run(theta, grid, options, exec)
 end
 
 const AFFINE_GRID_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_affine_grid_can_implement)
-function affine_grid_can_implement(theta, grid, options, exec)
+@inline function affine_grid_can_implement(theta, grid, options, exec)
     entry = resolve(AFFINE_GRID_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         theta::Ptr{Tensor},
@@ -859,7 +877,7 @@ function affine_grid_can_implement(theta, grid, options, exec)
 end
 
 const AFFINE_GRID_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_affine_grid_workspace_size)
-function affine_grid_workspace_size(theta, grid, options, exec, bytes)
+@inline function affine_grid_workspace_size(theta, grid, options, exec, bytes)
     entry = resolve(AFFINE_GRID_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         theta::Ptr{Tensor},
@@ -871,7 +889,7 @@ function affine_grid_workspace_size(theta, grid, options, exec, bytes)
 end
 
 const AFFINE_GRID_BACKWARD_RUN_ENTRY = EntryPoint(:millrace_affine_grid_backward_run)
-function affine_grid_backward_run(grad_grid, grad_theta, options, exec)
+@inline function affine_grid_backward_run(grad_grid, grad_theta, options, exec)
     entry = resolve(AFFINE_GRID_BACKWARD_RUN_ENTRY)
     return @ccall $entry(
         grad_grid::Ptr{Tensor},
@@ -881,8 +899,10 @@ function affine_grid_backward_run(grad_grid, grad_theta, options, exec)
     )::Int32
 end
 
-const AFFINE_GRID_BACKWARD_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_affine_grid_backward_can_implement)
-function affine_grid_backward_can_implement(grad_grid, grad_theta, options, exec)
+const AFFINE_GRID_BACKWARD_CAN_IMPLEMENT_ENTRY = EntryPoint(
+    :millrace_affine_grid_backward_can_implement
+)
+@inline function affine_grid_backward_can_implement(grad_grid, grad_theta, options, exec)
     entry = resolve(AFFINE_GRID_BACKWARD_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         grad_grid::Ptr{Tensor},
@@ -892,8 +912,12 @@ function affine_grid_backward_can_implement(grad_grid, grad_theta, options, exec
     )::Int32
 end
 
-const AFFINE_GRID_BACKWARD_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_affine_grid_backward_workspace_size)
-function affine_grid_backward_workspace_size(grad_grid, grad_theta, options, exec, bytes)
+const AFFINE_GRID_BACKWARD_WORKSPACE_SIZE_ENTRY = EntryPoint(
+    :millrace_affine_grid_backward_workspace_size
+)
+@inline function affine_grid_backward_workspace_size(
+    grad_grid, grad_theta, options, exec, bytes
+)
     entry = resolve(AFFINE_GRID_BACKWARD_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         grad_grid::Ptr{Tensor},
@@ -905,7 +929,7 @@ function affine_grid_backward_workspace_size(grad_grid, grad_theta, options, exe
 end
 
 const WARP_AFFINE_RUN_ENTRY = EntryPoint(:millrace_warp_affine_run)
-function warp_affine_run(input, theta, output, options, exec)
+@inline function warp_affine_run(input, theta, output, options, exec)
     entry = resolve(WARP_AFFINE_RUN_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -917,7 +941,7 @@ function warp_affine_run(input, theta, output, options, exec)
 end
 
 const WARP_AFFINE_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_warp_affine_can_implement)
-function warp_affine_can_implement(input, theta, output, options, exec)
+@inline function warp_affine_can_implement(input, theta, output, options, exec)
     entry = resolve(WARP_AFFINE_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -929,7 +953,7 @@ function warp_affine_can_implement(input, theta, output, options, exec)
 end
 
 const WARP_AFFINE_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_warp_affine_workspace_size)
-function warp_affine_workspace_size(input, theta, output, options, exec, bytes)
+@inline function warp_affine_workspace_size(input, theta, output, options, exec, bytes)
     entry = resolve(WARP_AFFINE_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -942,7 +966,7 @@ function warp_affine_workspace_size(input, theta, output, options, exec, bytes)
 end
 
 const SCAN_RUN_ENTRY = EntryPoint(:millrace_scan_run)
-function scan_run(input, initial, output, indices, final, options, exec)
+@inline function scan_run(input, initial, output, indices, final, options, exec)
     entry = resolve(SCAN_RUN_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -956,7 +980,7 @@ function scan_run(input, initial, output, indices, final, options, exec)
 end
 
 const SCAN_CAN_IMPLEMENT_ENTRY = EntryPoint(:millrace_scan_can_implement)
-function scan_can_implement(input, initial, output, indices, final, options, exec)
+@inline function scan_can_implement(input, initial, output, indices, final, options, exec)
     entry = resolve(SCAN_CAN_IMPLEMENT_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},
@@ -970,7 +994,9 @@ function scan_can_implement(input, initial, output, indices, final, options, exe
 end
 
 const SCAN_WORKSPACE_SIZE_ENTRY = EntryPoint(:millrace_scan_workspace_size)
-function scan_workspace_size(input, initial, output, indices, final, options, exec, bytes)
+@inline function scan_workspace_size(
+    input, initial, output, indices, final, options, exec, bytes
+)
     entry = resolve(SCAN_WORKSPACE_SIZE_ENTRY)
     return @ccall $entry(
         input::Ptr{Tensor},

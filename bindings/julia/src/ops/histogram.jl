@@ -51,7 +51,9 @@ end
 function uniform_edges(op::Symbol, bounds::Bounds, bins::Int)
     lower, upper = checked_bounds(op, bounds)
     step = (upper - lower) / bins
-    return [i == bins ? upper : i * step + lower for i in 0:bins]
+    edges = [i == bins ? upper : i * step + lower for i in 0:bins]
+    isfinite(step) && all(i -> edges[i] < edges[i + 1], 1:bins) && return edges
+    throw_argument(op, "the range ", bounds, " cannot be cut into ", bins, " bins of Float64")
 end
 
 function uniform_edges(op::Symbol, range::AbstractArray, bins::Int)
@@ -67,7 +69,7 @@ function host_edges(op::Symbol, edges::AbstractVector, bins::Int)
     length(edges) == bins + 1 ||
         throw_mismatch(op, bins, " bins need ", bins + 1, " edges, got ", length(edges))
     values = edges isa Vector{Float64} ? edges : convert(Vector{Float64}, Array(edges))
-    if any(isnan, values) || !issorted(values; lt=<)
+    if !all(i -> values[i] <= values[i + 1], 1:bins)
         throw_argument(op, "edges must be in increasing order")
     end
     return values
@@ -111,20 +113,24 @@ function histogram(
     ::Type{T},
     x::AbstractArray,
     bins::Union{Integer,AbstractVector}=10;
-    range=nothing,
+    range::Union{Bounds,AbstractArray,Nothing}=nothing,
     weights::OptionalArray=nothing,
     dims::SampleDims=:,
     threads::Integer=0,
 ) where {T}
     count = bin_count(:histogram, bins)
-    counts = allocate(x, T, (count, batch_size(x, Roles(:histogram, x, dims, ()))...))
+    batch = batch_size(x, Roles(:histogram, x, dims, ()))
+    counts = allocate(x, T, (count, batch...))
     if bins isa AbstractVector
         edges = host_edges(:histogram, bins, count)
-        return (; counts=histogram!(counts, x; range, edges, weights, dims, threads), edges)
+        histogram!(counts, x; range, edges, weights, dims, threads)
+    else
+        ends = @something range minmax(x; dims, threads)
+        ends isa Bounds || check_size(:histogram, :range, ends, (2, batch...))
+        edges = uniform_edges(:histogram, ends, count)
+        histogram!(counts, x; range=ends, weights, dims, threads)
     end
-    ends = range === nothing ? minmax(x; dims, threads) : range
-    histogram!(counts, x; range=ends, weights, dims, threads)
-    return (; counts, edges=uniform_edges(:histogram, ends, count))
+    return (; counts, edges)
 end
 
 function histogram(x::AbstractArray, bins=10; weights=nothing, options...)
@@ -185,7 +191,7 @@ function histogramdd(
     ::Type{T},
     points::AbstractArray,
     bins::Union{Sizes,Tuple{Vararg{AbstractVector}}};
-    range=nothing,
+    range::Union{Tuple{Vararg{Bounds}},AbstractArray,Nothing}=nothing,
     weights::OptionalArray=nothing,
     dims::SampleDims=:,
     threads::Integer=0,
@@ -196,24 +202,31 @@ function histogramdd(
     roles = Roles(op, points, dims, (1,))
     batch = batch_size(points, roles)
     counts = allocate(points, T, (sizes..., batch...))
-    if !(bins isa Sizes)
+    if bins isa Sizes
+        ends = @something range point_range(fold(points, roles), length(bins), batch, threads)
+        bounds = by_coordinate(ends, sizes, batch)
+        edges = map((each, count) -> uniform_edges(op, each, count), bounds, sizes)
+        histogramdd!(counts, points; range=ends, weights, dims, threads)
+    else
         edges = map((each, count) -> host_edges(op, each, count), bins, sizes)
         histogramdd!(counts, points; range, edges, weights, dims, threads)
-        return (; counts, edges)
     end
-    ends = @something range point_range(fold(points, roles), length(bins), batch, threads)
-    histogramdd!(counts, points; range=ends, weights, dims, threads)
-    return (; counts, edges=map((b, n) -> uniform_edges(op, b, n), by_coordinate(ends, sizes), sizes))
+    return (; counts, edges)
 end
 
 function histogramdd(points::AbstractArray, bins; weights=nothing, options...)
     return histogramdd(count_type(weights), points, bins; weights, options...)
 end
 
-by_coordinate(bounds::Tuple, ::Dims) = bounds
-function by_coordinate(range::AbstractArray{<:Any,N}, ::Dims{D}) where {N,D}
+function by_coordinate(items::Tuple, ::Dims{D}, ::Dims) where {D}
+    length(items) == D && return items
+    throw_mismatch(:histogramdd, "range or edges must have ", D, " items, got ", length(items))
+end
+
+function by_coordinate(range::AbstractArray, ::Dims{D}, batch::Dims) where {D}
+    check_size(:histogramdd, :range, range, (2, D, batch...))
     ends = Array(range)
-    return ntuple(d -> ends[:, d, ntuple(_ -> Colon(), Val(N - 2))...], Val(D))
+    return ntuple(d -> ends[:, d, map(_ -> Colon(), batch)...], Val(D))
 end
 
 function check_points(points::AbstractArray, coordinates::Int)
@@ -247,17 +260,14 @@ function histogramdd!(
     D = length(sizes)
     check_points(points, D)
     check_size(op, :counts, counts, (sizes..., batch...))
-    given = something(edges, range, sizes)
-    if given isa Tuple && length(given) != D
-        throw_mismatch(op, "range or edges must have ", D, " items, got ", length(given))
-    end
 
     samples = fold(points, roles)
     bins = if edges !== nothing
-        each = map((values, count) -> host_edges(op, values, count), edges, sizes)
-        (; edges=beside(points, vcat(each...)))
+        lists = by_coordinate(edges, sizes, batch)
+        checked = map((each, count) -> host_edges(op, each, count), lists, sizes)
+        (; edges=beside(points, vcat(checked...)))
     elseif range isa Tuple
-        bounds = map(each -> checked_bounds(op, each), range)
+        bounds = map(each -> checked_bounds(op, each), by_coordinate(range, sizes, batch))
         (; lower=map(first, bounds), upper=map(last, bounds))
     else
         (; range=@something range point_range(samples, D, batch, threads))
@@ -302,7 +312,7 @@ function needed_bins(x::AbstractArray, dims::SampleDims, threads::Integer)
     eltype(x) <: Integer || throw_argument(:bincount, "x must hold integers, got ", eltype(x))
     isempty(x) && return 0
     largest = maximum(Array(minmax(x; dims, threads)))
-    largest < 2.0^48 || throw_argument(:bincount, "x holds ", largest, ", which needs too many bins")
+    largest < 2.0^48 || throw_argument(:bincount, "the value ", largest, " needs too many bins")
     return Int(max(largest, -1)) + 1
 end
 

@@ -36,6 +36,12 @@ Transposes a dense matrix in its own memory, and returns that memory with the tr
 Unless it is square, use the result from then on: `matrix` keeps its old size.
 """
 function transpose_in_place!(matrix::AbstractArray; options...)
+    op = :transpose_in_place
+    check_strided(op, :matrix, matrix)
+    check_ndims(op, (; matrix), 2:2)
+    if common_stride(matrix, (1, 2)) != 1
+        throw_argument(op, "matrix must be dense and column-major, got strides ", strides(matrix))
+    end
     Ops.transpose_in_place!(matrix; options...)
     return reshape(matrix, reverse(size(matrix)))
 end

@@ -24,19 +24,6 @@ end
 
 batch_size(x::AbstractArray, roles::Roles) = pick(size(x), roles.batch)
 
-# The one stride that steps through all of `dims`, or nothing.
-function common_stride(x::AbstractArray, dims::Dims)
-    stride, count = 1, 1
-    isempty(x) && return stride
-    for d in dims
-        size(x, d) == 1 && continue
-        count == 1 && (stride = strides(x)[d])
-        strides(x)[d] == stride * count || return nothing
-        count *= size(x, d)
-    end
-    return stride
-end
-
 # `x` as (point..., n, batch...). It is copied only if no one stride reaches all its samples.
 function fold(x::AbstractArray, roles::Roles)
     (; point, sample, batch) = roles
@@ -51,7 +38,9 @@ end
 
 # Weights have the size of `x`, without a point's dimension.
 fold_weights(::Symbol, ::Nothing, ::AbstractArray, ::Roles) = nothing
-function fold_weights(op::Symbol, weights::AbstractArray, x::AbstractArray, roles::Roles{P}) where {P}
+function fold_weights(
+    op::Symbol, weights::AbstractArray, x::AbstractArray, roles::Roles{P}
+) where {P}
     check_strided(op, :weights, weights)
     check_size(op, :weights, weights, size_between(x, Val(P), Val(0)))
     return fold(weights, Roles((), roles.sample .- P, roles.batch .- P))
