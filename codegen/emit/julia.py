@@ -240,14 +240,16 @@ class Allocation:
         self.parameters[name] = f"{name}::{'Sizes' if symbol.is_run else 'Integer'}"
 
     def _read(self, tensor: Tensor, name: str) -> str | None:
+        """The expression for a symbol of this input, if its place there is certain."""
         array = identifier(tensor.name)
         items = tensor.shape[::-1]
         before = next(index for index, item in enumerate(items) if _binds(item, name))
         after = len(items) - 1 - before
         runs = [index for index, item in enumerate(items) if is_run(item, self.op)]
         if len(runs) > 1:
-            is_axis = tensor is self._axis_input() and before == 1
-            return f"Base.size({array}, checked_dim(:{self.op.name}, {array}, dims))" * is_axis
+            if tensor is not self._axis_input() or before != 1:
+                return None
+            return f"Base.size({array}, checked_dim(:{self.op.name}, {array}, dims))"
         symbols = [s for s in self.op.symbols for index in runs if s.name == items[index].symbol]
         fixed = len(items) - len(runs)
         low = fixed + sum(symbol.min_rank for symbol in symbols)

@@ -25,8 +25,9 @@ include("ops/resize.jl")
 include("ops/sample.jl")
 include("ops/scan.jl")
 
-# An op that the files above do not refine is offered as it was generated.
-for name in setdiff(Ops.NAMES, names(Millrace; all=true))
+# An op that the files above do not refine is offered as it was generated. One that is named
+# like a function of Base stays in Ops, since it would hide that function from this module.
+for name in setdiff(Ops.NAMES, names(Millrace; all=true), names(Base))
     @eval using .Ops: $name
 end
 

@@ -12,7 +12,8 @@ end
 
 @testset "every op is offered and documented" begin
     for name in Ops.NAMES
-        f = getproperty(Millrace, name)
+        is_left_in_ops = name in names(Base) && !(name in names(Millrace; all=true))
+        f = getproperty(is_left_in_ops ? Ops : Millrace, name)
         @test parentmodule(f) in (Millrace, Ops)
         @test haskey(Docs.meta(parentmodule(f)), Docs.Binding(parentmodule(f), name))
     end
