@@ -17,7 +17,7 @@ add_library(scan_engine INTERFACE)
 add_library(millrace::scan_engine ALIAS scan_engine)
 target_include_directories(scan_engine INTERFACE
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_compile_features(scan_engine INTERFACE cxx_std_20 $<$<COMPILE_LANGUAGE:CUDA>:cuda_std_20>)
+target_compile_features(scan_engine INTERFACE cuda_std_20)
 target_compile_options(scan_engine INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-diag-suppress=2810>")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/millrace)
