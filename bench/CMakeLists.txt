@@ -30,3 +30,10 @@ add_dependencies(millrace_bench millrace)
 # These units do nothing that is timed, and optimising them would double the build's time.
 list(FILTER sources INCLUDE REGEX "/(conventions|flags|problem|record|selection|workload)\\.cpp$")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")
+
+# CUB as a peer, which only ./run peers needs.
+add_custom_target(millrace_peers DEPENDS millrace_bench)
+if(MILLRACE_CUDA)
+  add_library(millrace_cub_peer MODULE EXCLUDE_FROM_ALL peers/cub.cu)
+  add_dependencies(millrace_peers millrace_cub_peer)
+endif()

@@ -1,0 +1,1 @@
+"""The benchmark: its harness, workloads and tools. See docs/benchmarking.md."""

@@ -1,0 +1,1 @@
+"""Times other libraries beside Millrace. It needs PyTorch, which holds the data."""

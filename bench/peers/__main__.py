@@ -1,0 +1,80 @@
+"""Times Millrace and its peers in one process, on the same data.
+
+Other arguments are the harness's, and choose the cases. Without any, they are the suites that have
+peers to beat.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from ..tools.command import BUILD, ROOT, InputError, run_main, write_atomically
+from ..tools.run import harness, source_flags
+
+DEFAULT_SUITES = ["--suite=applications", "--suite=ratios", "--suite=grids"]
+PEERS = ("torch", "torch.compile", "cudnn", "cublas", "cub", "cupy")
+
+
+def _harness_record(arguments: list[str]) -> dict[str, Any]:
+    """The harness works out the problems, checks Millrace's outputs and measures the floor."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "record.json")
+        command = [str(harness()), *source_flags(), *arguments, f"--out={path}"]
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
+        if not path.exists():
+            raise InputError("the harness measured nothing")
+        record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+    return record
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="./run peers", description=__doc__, allow_abbrev=False)
+    parser.add_argument("--python", help="an interpreter that has PyTorch with CUDA, and CuPy")
+    parser.add_argument(
+        "--peer", action="append", choices=PEERS, help="only these; may be repeated"
+    )
+    parser.add_argument(
+        "--library",
+        type=Path,
+        default=os.environ.get("MILLRACE_LIBRARY") or BUILD / "libmillrace.so",
+    )
+    parser.add_argument("--out", type=Path, default=BUILD / "peers.json")
+    arguments, selection = parser.parse_known_args(argv)
+    os.environ["MILLRACE_LIBRARY"] = str(arguments.library.resolve())
+    if arguments.python:
+        command = [arguments.python, "-m", "bench.peers", *argv, "--python="]
+        try:
+            os.execvp(arguments.python, command)
+        except OSError as error:
+            raise InputError(f"{arguments.python}: cannot be run: {error.strerror}") from None
+    if importlib.util.find_spec("torch") is None:
+        raise InputError(f"{sys.executable} has no PyTorch; name a Python that has with --python")
+
+    sys.path.insert(0, str(ROOT / "bindings/python"))
+    from .contest import Contest
+
+    started = time.monotonic()
+    record = _harness_record(selection or DEFAULT_SUITES)
+    contest = Contest(record["device"]["kind"], arguments.peer or PEERS)
+    record["peers"] = contest.versions
+    for number, case in enumerate(record["cases"], 1):
+        print(
+            f"{number:3}/{len(record['cases']):<3} {case['name']}: {contest.hold(case)}", flush=True
+        )
+    record["seconds"] = round(time.monotonic() - started, 1)
+    write_atomically(arguments.out, json.dumps(record) + "\n")
+    print(f"Wrote {arguments.out}")
+    return 1 if any("error" in case for case in record["cases"]) else 0
+
+
+if __name__ == "__main__":
+    run_main(main)

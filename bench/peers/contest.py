@@ -1,0 +1,134 @@
+"""Times Millrace and each peer on one case, the way that the harness times."""
+
+from __future__ import annotations
+
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import torch
+
+from ..tools.command import InputError
+from . import cub, pytorch, with_cupy
+from .problem import Peer, Problem, Solution
+
+FINDERS: dict[str, Callable[[str], Peer | None]] = {
+    "torch": pytorch.eager,
+    "torch.compile": pytorch.compiled,
+    "cudnn": pytorch.cudnn,
+    "cublas": with_cupy.cublas_peer,
+    "cub": cub.peer,
+    "cupy": with_cupy.cupy_peer,
+}
+BATCH_US = 3000
+MAX_CALLS = 200
+# The mean error that a peer is allowed. It is there to catch one that was asked the wrong question,
+# not one that sums in half precision or puts a few samples in the next bin.
+MAX_ERROR = 0.05
+
+
+def _is_comparable(case: Mapping[str, Any]) -> bool:
+    """Whether it has the form that other libraries offer, and is long enough for Python to time."""
+    tensors, options = case["tensors"], case["options"]
+    is_batched = "counts" in tensors and len(tensors["samples"]["shape"]) > 1 + (
+        case["op"] == "histogramdd"
+    )
+    return not (
+        case["timing"] == "graph"
+        or case.get("in_place")
+        or all("data" in tensor for tensor in tensors.values())
+        or is_batched
+        or {"range", "edges"} & tensors.keys()
+        or options.get("accumulate")
+        or options.get("coordinates", "normalized") != "normalized"
+    )
+
+
+def _expect_agreement(results: Any, wanted: Sequence[torch.Tensor]) -> None:
+    for result, ours in zip(
+        results if isinstance(results, tuple) else [results], wanted, strict=True
+    ):
+        theirs = result if isinstance(result, torch.Tensor) else torch.from_dlpack(result)
+        if theirs.shape != ours.shape:
+            raise ValueError(f"its output is {list(theirs.shape)}, not {list(ours.shape)}")
+        if theirs.dtype == ours.dtype and torch.equal(theirs, ours):
+            continue
+        error = ((theirs.float() - ours.float()).abs().mean() / ours.float().abs().mean()).item()
+        if not error <= MAX_ERROR:
+            raise ValueError(f"its output differs from Millrace's by {error:.0%}")
+
+
+class Contest:
+    def __init__(self, device: str, names: Iterable[str]) -> None:
+        if device == "cuda" and not torch.cuda.is_available():
+            raise InputError(
+                f"the PyTorch of {sys.executable} cannot use the GPU; "
+                "name another Python with --python, or give --device=cpu"
+            )
+        self._device = device
+        found = {name: FINDERS[name](device) for name in names}
+        self._peers = {name: peer for name, peer in found.items() if peer}
+        self.versions = {name: peer.version for name, peer in self._peers.items()}
+        if absent := [name for name in found if name not in self._peers]:
+            print(f"Not installed, or not for the {device}: {', '.join(absent)}", file=sys.stderr)
+
+    def hold(self, case: dict[str, Any]) -> str:
+        """Replaces the case's times, adds its peers', and returns them as a line of text."""
+        if "error" in case:
+            return f"FAILED: {case['error']}"
+        if not _is_comparable(case):
+            return "no peer is timed on this form"
+        problem = Problem(case, self._device)
+        count = len(case["samples_us"])
+        case["calls_per_sample"], samples = self._sample(problem.run_millrace, count)
+        time_us = statistics.median(samples)
+        case.update(
+            samples_us=samples,
+            time_us=time_us,
+            floors=time_us / case["floor_us"],
+            gb_per_s=case["bytes"] / time_us / 1e3,
+        )
+        for key in ("goal", "sm_mhz"):  # they belong to the harness's times
+            case.pop(key, None)
+        entries = {name: self._enter(peer, problem, count) for name, peer in self._peers.items()}
+        case["peers"] = {name: entry for name, entry in entries.items() if entry}
+        others = (
+            f"{name} {entry['time_us']:.1f}" if "time_us" in entry else f"{name} ({entry['error']})"
+            for name, entry in case["peers"].items()
+        )
+        return ", ".join([f"Millrace {time_us:.1f} us", *others])
+
+    def _enter(self, peer: Peer, problem: Problem, count: int) -> dict[str, Any] | None:
+        """The peer's best time, or else its first error."""
+        entries: list[dict[str, Any]] = []
+        for solution in peer.solutions(problem):
+            try:
+                _expect_agreement(solution(), problem.outputs)
+                samples = self._sample(solution, count)[1]
+                entries.append({"samples_us": samples, "time_us": statistics.median(samples)})
+            except Exception as error:  # each library has its own ways to refuse
+                entries.append({"error": (str(error).strip() or repr(error)).splitlines()[0][:200]})
+        return min(entries, key=lambda entry: entry.get("time_us", float("inf")), default=None)
+
+    def _sample(self, call: Solution, count: int) -> tuple[int, list[float]]:
+        call()
+        calls = int(min(max(BATCH_US / self._time(call, 1), 1), MAX_CALLS))
+        return calls, [round(self._time(call, calls), 3) for _ in range(count)]
+
+    def _time(self, call: Solution, calls: int) -> float:
+        """Microseconds per call."""
+        if self._device == "cpu":
+            started = time.perf_counter()
+            for _ in range(calls):
+                call()
+            return 1e6 * (time.perf_counter() - started) / calls
+        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        call()  # keeps the GPU busy while the host enqueues
+        start.record()
+        for _ in range(calls):
+            call()
+        stop.record()
+        stop.synchronize()
+        return float(1e3 * start.elapsed_time(stop) / calls)

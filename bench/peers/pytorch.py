@@ -1,0 +1,226 @@
+"""PyTorch, eager and compiled, and cuDNN through it."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import torch
+from torch.nn import functional
+
+from .problem import Peer, Problem, Solution
+
+# A forward op as a function of its input tensors.
+Formula = Callable[..., Any]
+Formulas = Callable[[Problem], Iterable[Formula]]
+
+SAMPLE_MODES = ("linear", "nearest", "cubic")  # in the order of ATen's enums
+PADDINGS = ("zeros", "border", "reflection")
+
+
+def _size(problem: Problem) -> list[int]:
+    """The spatial size of the forward op's output."""
+    for name in ("output", "grad_output"):
+        if name in problem.tensors:
+            return list(problem[name].shape[2:])
+    return list(problem["grid" if "grid" in problem.tensors else "grad_grid"].shape[1:-1])
+
+
+def _in_float(formula: Formula) -> Formula:
+    """PyTorch interpolates integers by way of floats."""
+    return lambda x, *rest: formula(x.float(), *rest).round().clamp(0, 255).to(x.dtype)
+
+
+def _resize(problem: Problem) -> Iterator[Formula]:
+    size, mode = _size(problem), problem.options.get("mode", "nearest")
+    options: dict[str, Any] = {"mode": mode.replace("_", "-")}
+    if mode in ("linear", "cubic"):
+        options = {
+            name: problem.options.get(name, False) for name in ("align_corners", "antialias")
+        }
+        options["mode"] = ("", "bi", "tri")[len(size) - 1] + mode
+    if "step" not in problem.options:
+        formula = functools.partial(functional.interpolate, size=size, **options)
+        yield formula
+        if problem.outputs[0].dtype == torch.uint8:
+            yield _in_float(formula)
+
+
+def _sampler(problem: Problem) -> Formula:
+    """The native kernel, since functional.grid_sample may hand over to cuDNN."""
+    kernel = torch.grid_sampler_2d if len(_size(problem)) == 2 else torch.grid_sampler_3d
+    mode = SAMPLE_MODES.index(problem.options.get("mode", "linear"))
+    padding = PADDINGS.index(problem.options.get("padding", "zeros"))
+    aligned = problem.options.get("align_corners", False)
+
+    def sample(x: torch.Tensor, grid: torch.Tensor) -> Any:
+        return kernel(x, grid, mode, padding, aligned)
+
+    return _in_float(sample) if problem["input"].dtype == torch.uint8 else sample
+
+
+def _grid_maker(problem: Problem) -> Formula:
+    size, aligned = _size(problem), problem.options.get("align_corners", False)
+    return lambda theta: functional.affine_grid(theta, [len(theta), 1, *size], aligned)
+
+
+def _warp_affine(problem: Problem) -> Iterator[Formula]:
+    sample, make_grid = _sampler(problem), _grid_maker(problem)
+    yield lambda x, theta: sample(x, make_grid(theta))
+
+
+def _scatter(keys: torch.Tensor, weights: torch.Tensor | None, bins: int) -> Any:
+    """Counts by atomic additions, which the compiler can fuse with the making of the keys."""
+    terms = torch.ones_like(keys, dtype=torch.int32) if weights is None else weights
+    return terms.new_zeros(bins).index_add_(0, keys, terms)
+
+
+def _histogram(problem: Problem) -> Iterator[Formula]:
+    shape = problem["counts"].shape
+    lower, upper = (
+        torch.tensor(problem.options[end], device=problem.device) for end in ("lower", "upper")
+    )
+    bins = torch.tensor(shape, device=problem.device)
+    steps = torch.tensor(problem["counts"].stride(), device=problem.device)
+    total = math.prod(shape)
+
+    def by_scatter(x: torch.Tensor, weights: torch.Tensor | None = None) -> Any:
+        x = x.view(len(x), -1)
+        cells = torch.minimum(((x - lower) * (bins / (upper - lower))).long(), bins - 1)
+        keys = torch.where(((x >= lower) & (x <= upper)).all(1), (cells * steps).sum(1), total)
+        return _scatter(keys, weights, total + 1)[:total].view(shape)
+
+    yield by_scatter
+    if problem.op == "histogram" and "weights" not in problem.tensors:
+        ends = problem.options["lower"], problem.options["upper"]
+        yield lambda x: torch.histc(x.to(torch.promote_types(x.dtype, torch.float32)), total, *ends)
+
+
+def _bincount(problem: Problem) -> Iterator[Formula]:
+    bins = len(problem["counts"])
+    yield lambda x, weights=None: torch.bincount(x, weights, bins)
+    yield lambda x, weights=None: _scatter(x.long(), weights, bins)
+
+
+def _scan(problem: Problem) -> Iterator[Formula]:
+    axis, combine = problem.options["axis"], problem.options.get("combine", "sum")
+    dtype = problem["output"].dtype
+    scans: dict[str, tuple[Formula, float]] = {  # each with its identity
+        "sum": (lambda x: x.cumsum(axis, dtype=dtype), 0),
+        "prod": (lambda x: x.cumprod(axis, dtype=dtype), 1),
+        "min": (lambda x: x.cummin(axis).values, math.inf),
+        "max": (lambda x: x.cummax(axis).values, -math.inf),
+        "logsumexp": (lambda x: x.logcumsumexp(axis), -math.inf),
+    }
+    inclusive, identity = scans[combine]
+
+    def exclusive(x: torch.Tensor) -> Any:
+        first = torch.full_like(x.narrow(axis, 0, 1), identity, dtype=dtype)
+        return torch.cat([first, inclusive(x.narrow(axis, 0, x.shape[axis] - 1))], axis)
+
+    forward = exclusive if problem.options.get("exclusive") else inclusive
+    if problem.has_only("input", "output"):
+        yield (
+            (lambda x: forward(x.flip(axis)).flip(axis))
+            if problem.options.get("reverse")
+            else forward
+        )
+
+
+def _permute(problem: Problem) -> Iterator[Formula]:
+    order = problem.options.get("perm") or list(reversed(range(problem["input"].ndim)))
+    yield lambda x: x.permute(order).clone(memory_format=torch.contiguous_format)
+
+
+def _select(problem: Problem) -> Iterator[Formula]:
+    yield lambda x: x.select(problem.options["axis"], problem.options.get("index", 0)).clone()
+
+
+NATIVE: dict[str, Formulas] = {
+    "resize": _resize,
+    "grid_sample": lambda problem: [_sampler(problem)],
+    "affine_grid": lambda problem: [_grid_maker(problem)],
+    "warp_affine": _warp_affine,
+    "histogram": _histogram,
+    "histogramdd": _histogram,
+    "bincount": _bincount,
+    "scan": _scan,
+    "permute": _permute,
+    "select": _select,
+}
+
+
+def _cudnn_grid_sample(problem: Problem) -> Iterator[Formula]:
+    if (
+        problem.options.get("mode", "linear") == "linear"
+        and problem.options.get("padding", "zeros") == "zeros"
+    ):
+        yield torch.cudnn_grid_sampler
+
+
+def _cudnn_affine_grid(problem: Problem) -> Iterator[Formula]:
+    size = _size(problem)
+    yield lambda theta: torch.cudnn_affine_grid_generator(theta, len(theta), 1, *size)
+
+
+CUDNN: dict[str, Formulas] = {"grid_sample": _cudnn_grid_sample, "affine_grid": _cudnn_affine_grid}
+
+
+def _gradient(formula: Formula, problem: Problem) -> Solution:
+    """The backward pass alone: the forward pass runs in the first call, which is not timed."""
+    incoming, *others = problem.tensors
+    wanted = [name.removeprefix("grad_") for name in others if name.startswith("grad_")]
+    # An input that the backward op does not take has no effect on it, and zeros stand in.
+    names = dict.fromkeys(name.removeprefix("grad_") for name in others)
+    inputs = {
+        name: (
+            problem[name].detach() if name in others else torch.zeros_like(problem[f"grad_{name}"])
+        )
+        for name in names
+    }
+    leaves = [inputs[name].requires_grad_() for name in wanted]
+    forward = functools.cache(lambda: formula(*inputs.values()))
+    return lambda: torch.autograd.grad(forward(), leaves, problem[incoming], retain_graph=True)
+
+
+def _solutions(
+    table: dict[str, Formulas], problem: Problem, *, compiled: bool = False
+) -> Iterator[Solution]:
+    forward_op = problem.op.removesuffix("_backward")
+    inputs = [t for t in problem.tensors.values() if all(t is not out for out in problem.outputs)]
+    for formula in table[forward_op](problem) if forward_op in table else ():
+        if compiled:
+            torch.compiler.reset()  # or it gives up on a formula after a few shapes
+        function = torch.compile(formula, dynamic=False) if compiled else formula
+        yield (
+            functools.partial(function, *inputs)
+            if problem.op == forward_op
+            else _gradient(function, problem)
+        )
+
+
+def eager(device: str) -> Peer | None:
+    return Peer(torch.__version__, functools.partial(_solutions, NATIVE))
+
+
+def compiled(device: str) -> Peer | None:
+    from torch._functorch import config
+
+    config.donated_buffer = False  # a backward pass that is run again must keep what was saved
+    return Peer(torch.__version__, functools.partial(_solutions, NATIVE, compiled=True))
+
+
+def cudnn(device: str) -> Peer | None:
+    def solutions(problem: Problem) -> Iterator[Solution]:
+        if (
+            problem.options.get("align_corners")
+            and problem.op.removesuffix("_backward") in CUDNN
+            and len(_size(problem)) == 2
+        ):
+            yield from _solutions(CUDNN, problem)
+
+    if device != "cuda" or not torch.backends.cudnn.is_available():
+        return None
+    return Peer(str(torch.backends.cudnn.version()), solutions)

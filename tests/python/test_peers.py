@@ -1,0 +1,29 @@
+"""./run peers, on the CPU. It is here because it needs PyTorch."""
+
+import json
+
+import pytest
+import torch
+
+from bench.peers import __main__ as peers
+from bench.peers.contest import _expect_agreement
+
+QUICK = ["--device=cpu", "--peer=torch", "--max-bytes=100000", "--samples=1", "--batch-ms=0"]
+
+
+def test_pytorch_is_asked_the_same_question_in_every_workload(tmp_path, monkeypatch):
+    monkeypatch.setattr("bench.peers.contest.BATCH_US", 0)
+    out = tmp_path / "peers.json"
+    assert peers.main([*QUICK, *peers.DEFAULT_SUITES, f"--out={out}"]) == 0
+    record = json.loads(out.read_text())
+    assert record["peers"] == {"torch": torch.__version__}
+    errors = {case["name"]: case["peers"]["torch"].get("error") for case in record["cases"]}
+    assert errors == dict.fromkeys(errors)
+
+
+@pytest.mark.parametrize(
+    "wrong", [torch.arange(9.0).flip(0), torch.arange(8.0), torch.full([9], torch.nan)]
+)
+def test_a_peer_with_another_answer_gets_no_time(wrong):
+    with pytest.raises(ValueError, match="its output"):
+        _expect_agreement(wrong, [torch.arange(9.0)])
