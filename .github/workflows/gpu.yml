@@ -33,10 +33,12 @@ jobs:
       - name: Benchmark
         run: mkdir -p build/records && ./run bench --out "build/records/$GITHUB_SHA.json"
       - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
         with:
           name: record
           path: build/records/
       - name: Compare with the base
+        if: ${{ !github.event.created }}
         run: ./run bench/compare-with "$BASE" "build/records/$GITHUB_SHA.json" --markdown | tee -a "$GITHUB_STEP_SUMMARY"
 
   publish:

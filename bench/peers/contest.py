@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from ..tools.command import InputError
-from . import cub, pytorch, with_cupy
+from . import cub, ours, pytorch, with_cupy
 from .problem import Peer, Problem, Solution
 
 FINDERS: dict[str, Callable[[str], Peer | None]] = {
@@ -47,15 +47,15 @@ def _is_comparable(case: Mapping[str, Any]) -> bool:
 
 
 def _expect_agreement(results: Any, wanted: Sequence[torch.Tensor]) -> None:
-    for result, ours in zip(
+    for result, mine in zip(
         results if isinstance(results, tuple) else [results], wanted, strict=True
     ):
         theirs = result if isinstance(result, torch.Tensor) else torch.from_dlpack(result)
-        if theirs.shape != ours.shape:
-            raise ValueError(f"its output is {list(theirs.shape)}, not {list(ours.shape)}")
-        if theirs.dtype == ours.dtype and torch.equal(theirs, ours):
+        if theirs.shape != mine.shape:
+            raise ValueError(f"its output is {list(theirs.shape)}, not {list(mine.shape)}")
+        if theirs.dtype == mine.dtype and torch.equal(theirs, mine):
             continue
-        error = ((theirs.float() - ours.float()).abs().mean() / ours.float().abs().mean()).item()
+        error = ((theirs.float() - mine.float()).abs().mean() / mine.float().abs().mean()).item()
         if not error <= MAX_ERROR:
             raise ValueError(f"its output differs from Millrace's by {error:.0%}")
 
@@ -82,7 +82,7 @@ class Contest:
             return "no peer is timed on this form"
         problem = Problem(case, self._device)
         count = len(case["samples_us"])
-        case["calls_per_sample"], samples = self._sample(problem.run_millrace, count)
+        case["calls_per_sample"], samples = self._sample(ours.solution(problem), count)
         time_us = statistics.median(samples)
         case.update(
             samples_us=samples,

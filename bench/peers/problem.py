@@ -10,8 +10,6 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from millrace import _abi, _call
-
 DTYPES = {
     **{f"i{bits}": getattr(torch, f"int{bits}") for bits in (8, 16, 32, 64)},
     **{f"u{bits}": getattr(torch, f"uint{bits}") for bits in (8, 16, 32, 64)},
@@ -44,10 +42,6 @@ class Problem:
     def has_only(self, *names: str) -> bool:
         """Whether these are all of its tensors."""
         return set(self.tensors) == set(names)
-
-    def run_millrace(self) -> None:
-        op = getattr(_abi, self.op.upper())
-        _call.call(op, *map(self.tensors.get, op.tensors), threads=0, **self.options)
 
     def _allocate(self, tensor: Mapping[str, Any]) -> torch.Tensor:
         shape, offset = tensor["shape"], tensor.get("offset", 0)

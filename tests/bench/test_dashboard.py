@@ -91,7 +91,7 @@ def page(chromium, site):
 
 def test_the_overview_shows_shares_of_the_floor_and_speed_ups(page):
     page.open()
-    assert page.texts(".overview b") == ["75% ▲", "100%", "25%"]
+    assert page.texts(".overview b") == ["75% ▼", "100%", "25%"]
     assert page.texts(".overview small") == ["", "3.0\N{MULTIPLICATION SIGN}", ""]
     colours = {cell.value_of_css_property("background-color") for cell in page.find("td:has(b)")}
     assert len(colours) == 3

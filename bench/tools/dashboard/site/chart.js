@@ -42,7 +42,7 @@ function traces(points, colour) {
       y: steps.map(({ value }) => value),
       text: steps.map(({ change }) => percent(change)),
       mode: "markers+text",
-      textposition: "top center",
+      textposition: "middle left",
       cliponaxis: false,
       hoverinfo: "skip",
       marker: {

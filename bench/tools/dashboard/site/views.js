@@ -31,7 +31,7 @@ function overviewCell(cases) {
   const figure = failed ? "failed" : large.length ? `${(100 * share).toFixed(0)}%` : "small";
   const content = link(
     { view: "cases", op: cases[0].op, dtype: cases[0].dtype },
-    element("b", {}, figure, cases.some((each) => each.regression) ? " ▲" : ""),
+    element("b", {}, figure, cases.some((each) => each.regression) ? " ▼" : ""),
     element("small", {}, speedUps.length ? `${geometricMean(speedUps).toFixed(1)}×` : ""),
   );
   return element("td", { className: failed ? "grade-4" : gradeOf(share) }, content);
@@ -53,9 +53,9 @@ function overview(device, cases) {
     note(
       "Share of the floor: the time of a plain copy of the same bytes over the op's, as the ",
       "geometric mean of its large cases. Below it, the speed-up over the best peer, where peers ",
-      "have been timed. ▲ marks a regression.",
+      "have been timed. ▼ marks a regression.",
     ),
-    table("overview", ["", ...dtypes], rows),
+    table("overview", ["", ...dtypes.map((dtype) => dtype.replace("_", "\n→"))], rows),
     element("p", {}, legend),
   ];
 }
