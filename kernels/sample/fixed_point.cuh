@@ -2,40 +2,36 @@
 //
 // A sum is a signed integer in several 32-bit words, since only those have native atomics in shared
 // memory. A term is added to the lowest word, and whoever sees a word wrap carries into the next.
-// The top word counts in fours, which leaves its two low bits to record infinities of each sign; a
-// NaN sets both.
+// Two flags beside the sum record infinities of each sign; a NaN sets both.
 #pragma once
 
 #include <limits>
 
 #include "../core/launch.cuh"
+#include "../core/vec.cuh"
 #include "plan.h"
 
 namespace millrace::sample {
 
 using i128 = __int128;
 
+// x if it is finite, and NaN otherwise.
 template <class R>
-MILLRACE_DEVICE bool is_finite(R x) {
-  return fabs(x) <= std::numeric_limits<R>::max();
+MILLRACE_DEVICE R finite_or_nan(R x) {
+  return fma(x, R{0}, x);
 }
 
-// The biased exponent of a finite value, and 0 for any other.
-template <class R>
-MILLRACE_DEVICE u32 exponent_of(R x) {
-  if (!is_finite(x)) return 0;
-  if constexpr (std::is_same_v<R, f32>) {
-    return bit_cast<u32>(fabs(x)) >> 23;
-  } else {
-    return static_cast<u32>(bit_cast<u64>(fabs(x)) >> 52);
-  }
+// The largest finite magnitude among `largest` and the values.
+template <class T, int N>
+MILLRACE_DEVICE Real<T> largest_finite(Real<T> largest, const Vec<T, N>& values) {
+  MILLRACE_UNROLL
+  for (int i = 0; i < N; ++i) largest = fmax(largest, fabs(finite_or_nan(widen(values[i]))));
+  return largest;
 }
 
-// The largest finite magnitude of `largest` and x.
-template <class R>
-MILLRACE_DEVICE R larger_finite(R largest, R x) {
-  return is_finite(x) ? fmax(largest, fabs(x)) : largest;
-}
+// The biased exponent of a magnitude.
+MILLRACE_DEVICE u32 exponent_of(f32 magnitude) { return bit_cast<u32>(magnitude) >> 23; }
+MILLRACE_DEVICE u32 exponent_of(f64 magnitude) { return bit_cast<u64>(magnitude) >> 52; }
 
 MILLRACE_DEVICE u32 warp_max(u32 value) {
 #if __CUDA_ARCH__ >= 800
@@ -48,134 +44,151 @@ MILLRACE_DEVICE u32 warp_max(u32 value) {
 #endif
 }
 
+// A cell in shared memory holds one word of flags, and then the sums of a thread's channels.
 template <class T>
 class FixedPoint {
   using R = Real<T>;
+  // Terms for f16 are so short that the lowest word, taken as signed, hardly ever wraps.
   static constexpr bool kIsShort = std::is_same_v<T, f16>;
   static constexpr int kExponentBias = std::numeric_limits<R>::max_exponent - 1;
   static constexpr int kFlagBits = 2;
   static constexpr u32 kPositive = 1;
   static constexpr u32 kNegative = 2;
+  static constexpr u32 kFlags = kPositive | kNegative;
 
  public:
   static constexpr int kWords = sum_words(sizeof(T));
   static constexpr int kMergedWords = merged_words(sizeof(T));
   // The largest gradient becomes at least 2^kBits. With under 2^(kBits + 2) for a term, that leaves
   // room for kMaxBlockTerms in a block's sum and kMaxPoints in a merged one.
-  static constexpr int kBits = kIsShort ? 22 : (kWords == 2 ? 40 : 72);
-  // Short terms start from the middle of the lowest word, and so hardly ever carry.
-  static constexpr u32 kLowestStart = kIsShort ? 1U << 31 : 0;
+  static constexpr int kBits = kIsShort ? 20 : (kWords == 2 ? 40 : 72);
 
-  struct Sum {
-    std::conditional_t<kWords == 2, i64, i128> value;
-    u32 flags;
-  };
+  using Sum = std::conditional_t<kWords == 2, i64, i128>;
 
-  // The scale is in two factors, since it may be beyond the range of one.
-  MILLRACE_DEVICE explicit FixedPoint(u32 largest_exponent)
-      : shift_(kBits + kExponentBias - static_cast<int>(max(largest_exponent, 1U))) {}
+  MILLRACE_DEVICE explicit FixedPoint(u32 largest_exponent) {
+    const int shift = kBits + kExponentBias - static_cast<int>(max(largest_exponent, 1U));
+    up_ = power_of_two(shift);
+    down_ = power_of_two(-shift);
+  }
 
-  [[nodiscard]] MILLRACE_DEVICE R scale(R gradient) const { return shifted(gradient, shift_); }
+  [[nodiscard]] MILLRACE_DEVICE R scale(R gradient) const { return times(gradient, up_); }
 
-  // Adds finite, scaled terms to the sums at `words` + offsets, whose words are `stride` apart. All
-  // the lowest words go first, so that their latencies overlap.
+  // Adds a finite, scaled gradient times each weight to one channel of each cell. All the lowest
+  // words go first, so that their latencies overlap.
   template <size_t kCount>
-  static MILLRACE_DEVICE void add(u32* words, int stride, const std::array<int, kCount>& offsets,
-                                  const std::array<R, kCount>& terms) {
-    std::array<i64, kCount> rest;
-    MILLRACE_UNROLL
-    for (size_t i = 0; i < kCount; ++i) {
-      if constexpr (kWords == 3) {
-        const f64 upper = rint(terms[i] * 0x1p-32);
-        const i64 lower = __double2ll_rn(fma(upper, -0x1p32, terms[i]));
-        rest[i] = add_two_words(words + offsets[i], __double2ll_rn(upper), lower, stride);
-      } else {
-        const i64 term = kIsShort ? __float2int_rn(terms[i]) : __float2ll_rn(terms[i]);
-        rest[i] = term + atomicAdd(words + offsets[i], static_cast<u32>(term));
+  static MILLRACE_DEVICE void add(const std::array<u32*, kCount>& cells, int channel,
+                                  const std::array<R, kCount>& weights, R gradient) {
+    const int lowest = 1 + channel * kWords;
+    std::array<u32, kCount> carried;
+    if constexpr (kIsShort) {
+      constexpr f32 kRounder = 0x1.8p23F;  // adding it leaves a whole number in the low bits
+      std::array<i32, kCount> terms;
+      std::array<i32, kCount> before;
+      u32 near_wrapping = 0;
+      MILLRACE_UNROLL
+      for (size_t i = 0; i < kCount; ++i) {
+        terms[i] = bit_cast<i32>(fma(weights[i], gradient, kRounder)) - bit_cast<i32>(kRounder);
+        before[i] = static_cast<i32>(atomicAdd(cells[i] + lowest, terms[i]));
+        near_wrapping |= before[i] + (1U << 30);
       }
+      if (near_wrapping >> 31 == 0) [[likely]]
+        return;
+      MILLRACE_UNROLL
+      for (size_t i = 0; i < kCount; ++i)
+        carried[i] = (i64{before[i]} + terms[i] + (1U << 31)) >> 32;
+    } else {
+      MILLRACE_UNROLL
+      for (size_t i = 0; i < kCount; ++i)
+        carried[i] = add_below_top(cells[i] + lowest, weights[i] * gradient);
     }
-    u32* top = words + (kWords - 1) * stride;
-    u32 any = kIsShort ? 0 : 1;
     MILLRACE_UNROLL
-    for (size_t i = 0; i < kCount; ++i) any |= static_cast<u32>(rest[i] >> 32);
-    if (any == 0) return;
-    MILLRACE_UNROLL
-    for (size_t i = 0; i < kCount; ++i) {
-      atomicAdd(top + offsets[i], static_cast<u32>(rest[i] >> 32) << kFlagBits);
-    }
+    for (size_t i = 0; i < kCount; ++i) atomicAdd(cells[i] + lowest + kWords - 1, carried[i]);
   }
 
-  static MILLRACE_DEVICE void add_non_finite(u32* words, int stride, R term) {
-    atomicOr(words + (kWords - 1) * stride,
-             (term < 0 ? 0 : kPositive) | (term > 0 ? 0 : kNegative));
+  static MILLRACE_DEVICE void add_non_finite(u32* cell, int channel, R term) {
+    const u32 flags = (term < 0 ? 0 : kPositive) | (term > 0 ? 0 : kNegative);
+    atomicOr(cell, flags << channel * kFlagBits);
   }
 
-  static MILLRACE_DEVICE Sum read(const u32* words, int stride) {
-    const u32 top = words[(kWords - 1) * stride];
-    Sum sum{static_cast<i32>(top) >> kFlagBits, top & (kPositive | kNegative)};
+  static MILLRACE_DEVICE u32 flags_of(u32 cell_flags, int channel) {
+    return cell_flags >> channel * kFlagBits & kFlags;
+  }
+
+  static MILLRACE_DEVICE Sum sum_of(const u32* cell, int channel) {
+    const u32* words = cell + 1 + channel * kWords;
+    Sum sum = static_cast<i32>(words[kWords - 1]);
     MILLRACE_UNROLL
-    for (int w = kWords - 2; w >= 0; --w) sum.value = sum.value << 32 | words[w * stride];
-    sum.value -= kLowestStart;
+    for (int w = kWords - 2; w >= 0; --w) {
+      sum = kIsShort ? (sum << 32) + static_cast<i32>(words[w]) : sum << 32 | words[w];
+    }
     return sum;
   }
 
-  [[nodiscard]] MILLRACE_DEVICE T round(const Sum& sum) const {
-    if constexpr (kWords == 2) {
-      return finish(static_cast<R>(sum.value), sum.flags);
-    } else {
-      return finish(to_f64(sum.value), sum.flags);
-    }
+  [[nodiscard]] MILLRACE_DEVICE R unscale(i64 sum) const {
+    return times(static_cast<R>(sum), down_);
   }
 
-  // Adds a block's sum to a merged one in global memory, which starts as zeros.
-  static MILLRACE_DEVICE void merge(u32* words, i64 stride, const Sum& sum) {
-    i128 rest = sum.value;
+  [[nodiscard]] MILLRACE_DEVICE R unscale(i128 sum) const {
+    const auto high = static_cast<f64>(static_cast<i64>(sum >> 52));
+    const auto low = static_cast<f64>(static_cast<i64>(sum & ((i64{1} << 52) - 1)));
+    return times(static_cast<R>(fma(high, 0x1p52, low)), down_);
+  }
+
+  // What the flagged terms add up to: zero, an infinity or NaN.
+  static MILLRACE_DEVICE R value_of(u32 flags) {
+    constexpr R kInfinity = std::numeric_limits<R>::infinity();
+    return ((flags & kPositive) != 0 ? kInfinity : 0) - ((flags & kNegative) != 0 ? kInfinity : 0);
+  }
+
+  // Adds a block's sum to a merged one in global memory, whose words are `stride` apart. The top
+  // word counts in fours, which leaves its low bits to the flags.
+  static MILLRACE_DEVICE void merge(u32* words, i64 stride, i128 sum, u32 flags) {
     MILLRACE_UNROLL
-    for (int w = 0; w < kMergedWords - 1; ++w, words += stride, rest >>= 32) {
-      if (static_cast<u32>(rest) != 0) rest += atomicAdd(words, static_cast<u32>(rest));
+    for (int w = 0; w < kMergedWords - 1; ++w, words += stride, sum >>= 32) {
+      if (static_cast<u32>(sum) != 0) sum += atomicAdd(words, static_cast<u32>(sum));
     }
-    if (rest != 0) atomicAdd(words, static_cast<u32>(rest) << kFlagBits);
-    if (sum.flags != 0) atomicOr(words, sum.flags);
+    if (sum != 0) atomicAdd(words, static_cast<u32>(sum) << kFlagBits);
+    if (flags != 0) atomicOr(words, flags);
   }
 
-  [[nodiscard]] MILLRACE_DEVICE T round_merged(const u32* words, i64 stride) const {
+  [[nodiscard]] MILLRACE_DEVICE R read_merged(const u32* words, i64 stride) const {
     const u32 top = __ldcg(words + (kMergedWords - 1) * stride);
-    i128 value = static_cast<i32>(top) >> kFlagBits;
+    i128 sum = static_cast<i32>(top) >> kFlagBits;
     MILLRACE_UNROLL
-    for (int w = kMergedWords - 2; w >= 0; --w) value = value << 32 | __ldcg(words + w * stride);
-    return finish(static_cast<R>(to_f64(value)), top & (kPositive | kNegative));
+    for (int w = kMergedWords - 2; w >= 0; --w) sum = sum << 32 | __ldcg(words + w * stride);
+    return (top & kFlags) != 0 ? value_of(top) : unscale(sum);
   }
 
  private:
-  // Adds upper 2^32 + lower to two words, and returns what is left in its high half.
-  static MILLRACE_DEVICE i64 add_two_words(u32* words, i64 upper, i64 lower, int stride) {
-    upper += (lower + atomicAdd(words, static_cast<u32>(lower))) >> 32;
-    return upper + atomicAdd(words + stride, static_cast<u32>(upper));
-  }
+  // In two factors, since the scale of a tiny or a huge gradient is beyond the range of one.
+  using Power = std::array<R, 2>;
 
-  static MILLRACE_DEVICE R shifted(R x, int shift) {
-    const auto power = [](int exponent) {
+  static MILLRACE_DEVICE Power power_of_two(int exponent) {
+    const auto factor = [](int part) {
       using Bits = std::conditional_t<sizeof(R) == 4, u32, u64>;
-      return bit_cast<R>(static_cast<Bits>(exponent + kExponentBias)
+      return bit_cast<R>(static_cast<Bits>(part + kExponentBias)
                          << (std::numeric_limits<R>::digits - 1));
     };
-    return x * power(shift >> 1) * power(shift - (shift >> 1));
+    return {factor(exponent >> 1), factor(exponent - (exponent >> 1))};
   }
 
-  static MILLRACE_DEVICE f64 to_f64(i128 value) {
-    const auto low = static_cast<i64>(value & ((i64{1} << 52) - 1));
-    return fma(static_cast<f64>(static_cast<i64>(value >> 52)), 0x1p52, static_cast<f64>(low));
+  static MILLRACE_DEVICE R times(R x, const Power& power) { return x * power[0] * power[1]; }
+
+  // Adds a term to all the words but the top one, and returns what that one must be given.
+  static MILLRACE_DEVICE u32 add_below_top(u32* words, R term) {
+    i64 rest = 0;
+    if constexpr (kWords == 3) {
+      const f64 upper = rint(term * 0x1p-32);
+      const i64 lower = __double2ll_rn(fma(upper, -0x1p32, term));
+      rest = __double2ll_rn(upper) + ((lower + atomicAdd(words++, static_cast<u32>(lower))) >> 32);
+    } else {
+      rest = __float2ll_rn(term);
+    }
+    return (rest + atomicAdd(words, static_cast<u32>(rest))) >> 32;
   }
 
-  [[nodiscard]] MILLRACE_DEVICE T finish(R value, u32 flags) const {
-    constexpr R kInfinity = std::numeric_limits<R>::infinity();
-    value = shifted(value, -shift_);
-    if (flags != 0)
-      value = (flags & kPositive ? kInfinity : 0) - (flags & kNegative ? kInfinity : 0);
-    return narrow<T>(value);
-  }
-
-  int shift_;
+  Power up_;
+  Power down_;
 };
 
 }  // namespace millrace::sample

@@ -49,6 +49,17 @@ MILLRACE_HOST_DEVICE int floor_to_int(R x) {
 #endif
 }
 
+// NaN becomes `low`.
+template <class R>
+MILLRACE_HOST_DEVICE R clamp(R x, R low, R high) {
+#ifdef __CUDA_ARCH__
+  return fmin(fmax(x, low), high);
+#else
+  x = x > low ? x : low;
+  return x < high ? x : high;
+#endif
+}
+
 // One axis of the image. A coordinate g at output index i is at (g + shift) scale + offset + flow
 // i.
 template <class R>
@@ -186,8 +197,7 @@ MILLRACE_HOST_DEVICE Taps<R, kTaps> locate_along(const Sampler<R>& sampler, int 
                multiply_add(map.flow, static_cast<R>(index), map.offset);
   if (sampler.padding == Padding::kReflection) position = reflect(map, position, taps.gain);
   if (!(position > map.low && position < map.high)) taps.gain = 0;
-  position = position > map.low ? position : map.low;  // NaN too
-  position = position < map.high ? position : map.high;
+  position = clamp(position, map.low, map.high);
 
   if constexpr (kTaps == 1) {
     taps = {static_cast<int>(std::rint(position)), 0, {1}, {0}};

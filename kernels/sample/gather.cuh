@@ -5,7 +5,7 @@
 // every kind of access, so alignment never changes a result.
 #pragma once
 
-#include "../core/vec.cuh"
+#include "addressing.cuh"
 #include "footprint.h"
 #include "tuning.h"
 
@@ -17,41 +17,37 @@ enum class Access : u8 {
   kStrided,
   kRows,    // neighbours along x are adjacent, so their offsets are constants
   kPixels,  // chunks of channels are whole, aligned vectors
+  kShared,  // rows in shared memory
 };
 
 template <class T>
 using Chunk = Vec<T, kChunk>;
 
-// Whether every chunk of these images is an aligned vector.
-template <class T>
-bool has_vector_chunks(const Strided<T>& images, int channels) {
-  return images.channel == 1 && is_aligned(images.data, alignof(Chunk<std::remove_const_t<T>>)) &&
-         (channels | images.batch | images.axis[0] | images.axis[1] | images.axis[2]) % kChunk == 0;
-}
-
 // The first `count` channels at `from`, and zeros for the others.
-template <Access kAccess, class T, class Offset>
-MILLRACE_DEVICE Chunk<T> load_chunk(const T* from, Offset stride, int count) {
+template <Access kAccess, class T>
+MILLRACE_DEVICE Chunk<T> load_chunk(Address from, i64 stride, int count) {
   if constexpr (kAccess == Access::kPixels) {
-    return *reinterpret_cast<const Chunk<T>*>(from);
+    return load_if<Chunk<T>>(count > 0, from);
   } else {
-    Chunk<T> chunk{};
+    Chunk<T> chunk;
     MILLRACE_UNROLL
     for (int j = 0; j < kChunk; ++j) {
-      if (j == 0 || j < count) chunk[j] = from[j * stride];
+      if (j > 0) from = advance(from, stride);
+      chunk[j] = load_if<T>(j < count, from);
     }
     return chunk;
   }
 }
 
 template <Access kAccess, class T>
-MILLRACE_DEVICE void store_chunk(T* to, i64 stride, int count, const Chunk<Real<T>>& values) {
+MILLRACE_DEVICE void store_chunk(Address to, i64 stride, int count, const Chunk<Real<T>>& values) {
   if constexpr (kAccess == Access::kPixels) {
-    *reinterpret_cast<Chunk<T>*>(to) = narrow_each<T>(values);
+    store_at(to, narrow_each<T>(values));
   } else {
     MILLRACE_UNROLL
     for (int j = 0; j < kChunk; ++j) {
-      if (j == 0 || j < count) to[j * stride] = narrow<T>(values[j]);
+      if (j > 0) to = advance(to, stride);
+      if (j == 0 || j < count) store_at(to, narrow<T>(values[j]));
     }
   }
 }
@@ -104,121 +100,155 @@ MILLRACE_DEVICE void for_each_slab(const Footprint<R, kRank, kTaps>& footprint, 
   }
 }
 
+// The images that are sampled. Their layout starts kLead pixels early along each axis, which makes
+// the index of every footprint's first tap positive.
+struct Source : Layout {
+  static constexpr int kLead = 8;
+
+  explicit Source(const View& view) : Layout(view) {
+    data -= kLead * (axis[0] + axis[1] + axis[2]);
+  }
+
+  // The address of the first tap, which may lie outside the image.
+  template <int kRank, int kTaps, class R>
+  [[nodiscard]] MILLRACE_DEVICE Address corner(Address start,
+                                               const Footprint<R, kRank, kTaps>& footprint) const {
+    Index first{};
+    MILLRACE_UNROLL
+    for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first + kLead;
+    return at<kRank>(start, first);
+  }
+};
+
 // A footprint laid over one image.
-template <class T, int kRank, int kTaps, Access kAccess, class Offset = i64>
+template <class T, int kRank, int kTaps, Access kAccess>
 struct Window {
   using R = Real<T>;
-  using Values = std::array<std::array<Chunk<T>, kTaps>, kSlabRows<kTaps>>;
+  static constexpr bool kIsShared = kAccess == Access::kShared;
+  static constexpr bool kHasRows = kIsShared || kAccess == Access::kRows;
+  static constexpr int kRows = kSlabRows<kTaps>;
+  using Place = std::conditional_t<kIsShared, int, Address>;
+  using Stride = std::conditional_t<kIsShared, int, i64>;
+  template <class Value>
+  using PerTap = std::array<std::array<Value, kTaps>, kRows>;
 
   Footprint<R, kRank, kTaps> footprint;
   Index size;
-  Offset channel;
-  std::array<Offset, 3> axis;
-
-  // Of the first tap, which may lie outside the image.
-  [[nodiscard]] MILLRACE_DEVICE Offset offset() const {
-    Offset sum = footprint[0].first * x_stride();
-    MILLRACE_UNROLL
-    for (int a = 1; a < kRank; ++a) sum += footprint[a].first * axis[a];
-    return sum;
-  }
+  Stride channel;
+  std::array<Stride, 3> axis;
 
   // The value at the point, for `count` channels whose first tap is at `corner`.
-  MILLRACE_DEVICE Chunk<R> interpolate(const T* corner, int count) const {
+  [[nodiscard]] MILLRACE_DEVICE Chunk<R> interpolate(Place corner, int count) const {
     Chunk<R> sums{};
     for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
-      const Values values = load_slab(corner, slab, count);
-      MILLRACE_UNROLL
-      for (int r = 0; r < kSlabRows<kTaps>; ++r) {
-        MILLRACE_UNROLL
-        for (int x = 0; x < kTaps; ++x) {
-          const R weight = slab[r].weight * footprint[0].weight[x];
-          MILLRACE_UNROLL
-          for (int j = 0; j < kChunk; ++j) {
-            sums[j] = multiply_add<R>(weight, widen(values[r][x][j]), sums[j]);
-          }
-        }
-      }
+      PerTap<R> weights;
+      for_each_tap([&](int r, int x) { weights[r][x] = slab[r].weight * footprint[0].weight[x]; });
+      read_slab(corner, slab, count, [&](int j, const PerTap<T>& values) {
+        for_each_tap([&](int r, int x) {
+          sums[j] = multiply_add<R>(weights[r][x], widen(values[r][x]), sums[j]);
+        });
+      });
     });
     return sums;
   }
 
   // Adds the derivatives by position of those values, weighted by `gradients`.
-  MILLRACE_DEVICE void differentiate(const T* corner, int count, const Chunk<T>& gradients,
+  MILLRACE_DEVICE void differentiate(Place corner, int count, const Chunk<T>& gradients,
                                      Point<R, kRank>& sums) const {
     for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
-      const Values values = load_slab(corner, slab, count);
+      PerTap<R> products{};
+      read_slab(corner, slab, count, [&](int j, const PerTap<T>& values) {
+        for_each_tap([&](int r, int x) {
+          products[r][x] =
+              multiply_add<R>(widen(gradients[j]), widen(values[r][x]), products[r][x]);
+        });
+      });
+      std::array<R, kRows> levels{};
+      std::array<R, kRows> slopes{};
+      for_each_tap([&](int r, int x) {
+        levels[r] = multiply_add(footprint[0].weight[x], products[r][x], levels[r]);
+        slopes[r] = multiply_add(footprint[0].slope[x], products[r][x], slopes[r]);
+      });
       MILLRACE_UNROLL
-      for (int r = 0; r < kSlabRows<kTaps>; ++r) {
-        R level = 0;
-        R slope = 0;
-        MILLRACE_UNROLL
-        for (int x = 0; x < kTaps; ++x) {
-          R product = 0;
-          MILLRACE_UNROLL
-          for (int j = 0; j < kChunk; ++j) {
-            product = multiply_add<R>(widen(gradients[j]), widen(values[r][x][j]), product);
-          }
-          if (!is_inside(slab[r], x)) product = 0;  // an infinite gradient would make it NaN
-          level = multiply_add(footprint[0].weight[x], product, level);
-          slope = multiply_add(footprint[0].slope[x], product, slope);
-        }
-        sums[0] = multiply_add(slab[r].weight, slope, sums[0]);
+      for (int r = 0; r < kRows; ++r) {
+        sums[0] = multiply_add(slab[r].weight, slopes[r], sums[0]);
         MILLRACE_UNROLL
         for (int a = 1; a < kRank; ++a)
-          sums[a] = multiply_add(slab[r].slope[a - 1], level, sums[a]);
+          sums[a] = multiply_add(slab[r].slope[a - 1], levels[r], sums[a]);
       }
     });
   }
 
  private:
-  [[nodiscard]] MILLRACE_DEVICE Offset x_stride() const {
-    return kAccess == Access::kRows ? 1 : axis[0];
+  template <class Visit>
+  static MILLRACE_DEVICE void for_each_tap(Visit visit) {
+    MILLRACE_UNROLL
+    for (int tap = 0; tap < kRows * kTaps; ++tap) visit(tap / kTaps, tap % kTaps);
+  }
+
+  static MILLRACE_DEVICE Place step(Place place, Stride stride) {
+    if constexpr (kIsShared) {
+      return place + stride;
+    } else {
+      return advance(place, stride);
+    }
   }
 
   [[nodiscard]] MILLRACE_DEVICE bool is_inside(const Row<R, kRank>& row, int x) const {
-    bool inside = footprint[0].is_inside(x, size[0]) && footprint[1].is_inside(row.y, size[1]);
-    if constexpr (kRank == 3) inside = inside && footprint[2].is_inside(row.z, size[2]);
+    bool inside = footprint[0].is_inside(x, size[0]);
+    inside &= footprint[1].is_inside(row.y, size[1]);
+    if constexpr (kRank == 3) inside &= footprint[2].is_inside(row.z, size[2]);
     return inside;
   }
 
-  MILLRACE_DEVICE Values load_slab(const T* corner, const Slab<R, kRank, kTaps>& slab,
-                                   int count) const {
-    Values values{};
+  // Calls use(j, values) with the slab's taps in each channel: zeros for those outside the image,
+  // and for channels past `count`. It has no branch, at which the compiler would wait for the
+  // loads.
+  template <class Use>
+  MILLRACE_DEVICE void read_slab(Place place, const Slab<R, kRank, kTaps>& slab, int count,
+                                 Use use) const {
+    std::array<PerTap<T>, kChunk> values;
+    place += slab[0].y * axis[1] + slab[0].z * axis[2];
     MILLRACE_UNROLL
-    for (int j = 0; j < (kAccess == Access::kPixels ? 1 : kChunk); ++j, corner += channel) {
-      if (j > 0 && j >= count) break;
-      MILLRACE_UNROLL
-      for (int r = 0; r < kSlabRows<kTaps>; ++r) {
-        const T* row = corner + (slab[r].y * axis[1] + slab[r].z * axis[2]);
-        MILLRACE_UNROLL
-        for (int x = 0; x < kTaps; ++x) {
-          if (!is_inside(slab[r], x)) continue;
-          if constexpr (kAccess == Access::kPixels) {
-            values[r][x] = load_chunk<kAccess>(row + x * x_stride(), 1, kChunk);
-          } else {
-            values[r][x][j] = row[x * x_stride()];
-          }
+    for (int j = 0; j < (kAccess == Access::kPixels ? 1 : kChunk); ++j) {
+      if (j > 0) place = step(place, channel);
+      Place tap = place;
+      for_each_tap([&](int r, int x) {
+        const bool is_wanted = is_inside(slab[r], x) && (j == 0 || j < count);
+        if (x == 0 && r > 0) tap = step(place, axis[1]);
+        if (x > 0 && !kHasRows) tap = step(tap, axis[0]);
+        if constexpr (kIsShared) {
+          values[j][r][x] = is_wanted ? dynamic_shared<T>()[tap + x] : T{};
+        } else if constexpr (kAccess == Access::kPixels) {
+          const auto chunk = load_if<Chunk<T>>(is_wanted, tap);
+          MILLRACE_UNROLL
+          for (int k = 0; k < kChunk; ++k) values[k][r][x] = chunk[k];
+        } else {
+          values[j][r][x] = load_if<T>(is_wanted, kHasRows ? tap + x * sizeof(T) : tap);
         }
-      }
+      });
     }
-    return values;
+    MILLRACE_UNROLL
+    for (int j = 0; j < kChunk; ++j) use(j, values[j]);
   }
 };
 
 template <int kRank, int kTaps, Access kAccess>
 struct Reader {};
 
-// Calls body(Reader<kRank, kTaps, kAccess>) for the fastest access that the images allow.
-template <class T, class Other, class Body>
-auto with_reader(const Problem& problem, const Strided<const T>& input, const Strided<Other>& other,
-                 Body body) {
-  const bool has_vectors =
-      has_vector_chunks(input, problem.channels) && has_vector_chunks(other, problem.channels);
+// Calls body(Reader<kRank, kTaps, kAccess>) for the fastest access that the images and the values
+// at their points allow.
+template <class T, class Body>
+auto with_reader(const Problem& problem, const Layout& input, const Layout& values, Body body) {
+  const auto has_vectors = [&](const Layout& layout) {
+    return layout.channel == sizeof(T) && problem.channels % kChunk == 0 &&
+           layout.is_aligned_to(alignof(Chunk<T>));
+  };
   return with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
-    if (has_vectors) return body(Reader<kRank, kTaps, Access::kPixels>{});
+    if (has_vectors(input) && has_vectors(values))
+      return body(Reader<kRank, kTaps, Access::kPixels>{});
     if constexpr (kTaps > 1) {
-      if (input.axis[0] == 1) return body(Reader<kRank, kTaps, Access::kRows>{});
+      if (input.axis[0] == sizeof(T)) return body(Reader<kRank, kTaps, Access::kRows>{});
     }
     return body(Reader<kRank, kTaps, Access::kStrided>{});
   });

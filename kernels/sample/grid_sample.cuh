@@ -20,9 +20,9 @@ struct Sampling {
   Sampler<Real<T>> sampler;
   Rulers<Real<T>> rulers;
   bool is_affine;
-  Strided<const T> input;
+  Source input;
   Grid<T> grid;  // or the transforms
-  Strided<T> output;
+  Layout output;
 };
 
 // The points that one thread steps through, from a grid or from a transform.
@@ -35,13 +35,13 @@ class PointStream {
   MILLRACE_DEVICE PointStream(const Sampling<T>& call, const Seat& seat) : call_(call) {
     const Grid<T>& grid = call.grid;
     if (!call.is_affine) {
-      from_ = grid.template at<kRank>(seat.image, seat.index);
+      from_ = grid.template at<kRank>(grid.start(seat.image), seat.index);
       held_ = grid.template fetch<kRank>(from_);
       return;
     }
     MILLRACE_UNROLL
     for (int a = 0; a < kRank; ++a) {
-      const std::byte* from = grid.template at<1>(seat.image, {a});
+      const Address from = grid.data + seat.image * grid.batch + a * grid.axis[0];
       AffineRow<R, kRank> row;
       MILLRACE_UNROLL
       for (int k = 0; k <= kRank; ++k)
@@ -51,30 +51,31 @@ class PointStream {
     }
   }
 
-  MILLRACE_DEVICE Point<R, kRank> take(const Index& index, bool is_last) {
-    Point<R, kRank> point;
-    if (call_.is_affine) {
-      const R base = call_.rulers[kOuter].at(index[kOuter]);
-      MILLRACE_UNROLL
-      for (int a = 0; a < kRank; ++a)
-        point[a] = multiply_add(outer_coefficients_[a], base, held_[a]);
-    } else {
-      point = call_.grid.template decode<kRank>(held_);
-      from_ += call_.grid.axis[kOuter] * (1 << call_.patches.bits[kOuter]);
-      if (!is_last) held_ = call_.grid.template fetch<kRank>(from_);
+  MILLRACE_DEVICE Point<R, kRank> take(const Index& index) {
+    if (!call_.is_affine) {
+      from_ = advance(from_, call_.patches.step, call_.grid.axis[kOuter]);
+      return call_.grid.template decode<kRank>(held_);
     }
+    const R base = call_.rulers[kOuter].at(index[kOuter]);
+    Point<R, kRank> point;
+    MILLRACE_UNROLL
+    for (int a = 0; a < kRank; ++a) point[a] = multiply_add(outer_coefficients_[a], base, held_[a]);
     return point;
+  }
+
+  MILLRACE_DEVICE void fetch_next() {
+    if (!call_.is_affine) held_ = call_.grid.template fetch<kRank>(from_);
   }
 
  private:
   const Sampling<T>& call_;
-  const std::byte* from_ = nullptr;
+  Address from_ = 0;
   Point<R, kRank> held_;  // the next point as fetched, or the terms that every point shares
   Point<R, kRank> outer_coefficients_{};
 };
 
 template <class T, int kRank, int kTaps, Access kAccess>
-__global__ void __launch_bounds__(tuning::kPatchThreads, sizeof(T) == 8 ? 2 : 4)
+__global__ void __launch_bounds__(tuning::kPatchThreads, tuning::resident_patches(sizeof(T), kRank))
     sample_patches(const __grid_constant__ Sampling<T> call) {
   const Patches& patches = call.patches;
   Seat seat = take_seat<kRank>(patches);
@@ -84,34 +85,38 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, sizeof(T) == 8 ? 2 : 4)
   const int first_channel = group_start + seat.lane * kChunk;
   const int channels =
       min(patches.group_channels, call.problem.channels - group_start) - seat.lane * kChunk;
-  const int stride = kChunk << patches.lane_bits;
-  const T* image = call.input.template at<0>(seat.image, {}) + first_channel * call.input.channel;
-  T* results =
-      call.output.template at<kRank>(seat.image, seat.index) + first_channel * call.output.channel;
+  if (channels <= 0) return;
+  const Source& input = call.input;
+  const Layout& output = call.output;
+  const Address image = input.start(seat.image, first_channel);
+  Address results = output.at<kRank>(output.start(seat.image, first_channel), seat.index);
 
   PointStream<T, kRank> points(call, seat);
 #pragma unroll 1
   for (; steps > 0; --steps) {
     const Window<T, kRank, kTaps, kAccess> window{
-        locate<kRank, kTaps>(call.sampler, points.take(seat.index, steps == 1), seat.index),
-        call.problem.source, call.input.channel, call.input.axis};
-    const T* corner = image + window.offset();
-    T* to = results;
+        locate<kRank, kTaps>(call.sampler, points.take(seat.index), seat.index),
+        call.problem.source, input.channel, input.axis};
+    Address corner = input.corner<kRank, kTaps>(image, window.footprint);
+    Address to = results;
 #pragma unroll 1
-    for (int left = channels; left > 0; left -= stride) {
-      store_chunk<kAccess>(to, call.output.channel, left, window.interpolate(corner, left));
-      corner += stride * call.input.channel;
-      to += stride * call.output.channel;
+    for (int left = channels;; left -= patches.round_channels) {
+      // Here, not before the loop, where the compiler would wait for it.
+      if (left == channels && steps > 1) points.fetch_next();
+      store_chunk<kAccess, T>(to, output.channel, left, window.interpolate(corner, left));
+      if (left <= patches.round_channels) break;
+      corner = advance(corner, patches.round_channels, input.channel);
+      to = advance(to, patches.round_channels, output.channel);
     }
-    seat.index[kRank - 1] += 1 << patches.bits[kRank - 1];
-    results += call.output.axis[kRank - 1] * (1 << patches.bits[kRank - 1]);
+    seat.index[kRank - 1] += patches.step;
+    results = advance(results, patches.step, output.axis[kRank - 1]);
   }
 }
 
 template <class T>
 Status run_cuda(const GridSampleArgs& args, const GridSamplePlan& plan, const Context& context) {
   const Problem& problem = plan.problem;
-  const auto output = images_of<T>(args.output);
+  const Layout output(args.output);
   if (plan.residence.channels > 0) {
     const ResidentPlanes<T> planes(problem, plan.residence, args.input, args.grid);
     return launch(context, sample_resident<T>, planes.shape(plan.residence.groups), planes, output);
@@ -121,14 +126,14 @@ Status run_cuda(const GridSampleArgs& args, const GridSamplePlan& plan, const Co
                          make_sampler<Real<T>>(problem),
                          make_rulers<Real<T>>(problem),
                          plan.is_affine,
-                         images_of<const T>(args.input),
+                         Source(args.input),
                          Grid<T>(args.grid),
                          output};
   const auto kernel =
-      with_reader(problem, call.input, output,
-                  []<int kRank, int kTaps, Access kAccess>(Reader<kRank, kTaps, kAccess>) {
-                    return &sample_patches<T, kRank, kTaps, kAccess>;
-                  });
+      with_reader<T>(problem, call.input, output,
+                     []<int kRank, int kTaps, Access kAccess>(Reader<kRank, kTaps, kAccess>) {
+                       return &sample_patches<T, kRank, kTaps, kAccess>;
+                     });
   return launch(context, kernel, {plan.patches.blocks, tuning::kPatchThreads}, call);
 }
 

@@ -17,10 +17,10 @@ Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
                   reinterpret_cast<Vec<Real<T>, 2>*>(context.at(plan.partial_gradients)));
   }
   const auto kernel =
-      with_reader(plan.problem, call.input, call.grad_output,
-                  []<int kRank, int kTaps, Access kAccess>(Reader<kRank, kTaps, kAccess>) {
-                    return &survey_patches<T, kRank, kTaps, kAccess>;
-                  });
+      with_reader<T>(plan.problem, call.input, call.grad_output,
+                     []<int kRank, int kTaps, Access kAccess>(Reader<kRank, kTaps, kAccess>) {
+                       return &survey_patches<T, kRank, kTaps, kAccess>;
+                     });
   return launch(context, kernel, {plan.patches.blocks, tuning::kPatchThreads}, call);
 }
 
@@ -43,10 +43,10 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
                          plan.numbering,
                          make_sampler<Real<T>>(plan.problem),
                          lists_of(plan, context),
-                         images_of<const T>(args.grad_output),
-                         images_of<const T>(args.input),
+                         Layout(args.grad_output),
+                         Source(args.input),
                          Grid<T>(args.grid),
-                         images_of<T>(args.grad_input),
+                         Layout(args.grad_input),
                          Grid<T>(args.grad_grid)};
   const bool makes_lists = call.lists.records != nullptr;
   if (makes_lists) MILLRACE_TRY(clear_lists(plan, context));

@@ -122,6 +122,8 @@ Status plan_patches(const Problem& problem, const Device& device, int lane_bits,
   i64& outermost = counts[problem.rank - 1];
   patches.steps = static_cast<int>(std::clamp<i64>(count / wanted, 1, kMaxSteps));
   outermost = ceil_div(outermost, patches.steps);
+  patches.step = 1 << patches.bits[problem.rank - 1];
+  patches.round_channels = kChunk << lane_bits;
 
   const i64 rounds = ceil_div(chunks_of(problem), 1 << lane_bits);
   const i64 splits = may_split_channels ? std::clamp<i64>(wanted / count, 1, rounds) : 1;
@@ -169,17 +171,16 @@ Residence plan_residence(const Problem& problem, const View& input, const Device
 // its taps but one. That margin is shared between the end of one row and the start of the next.
 i64 lay_out_sums(const Problem& problem, int element_bytes, Tiles& tiles) {
   const int margin = taps_of(problem.mode) - 1;
-  i64 pitch = 1 << tiles.lane_bits;
+  // An odd number of words puts the cells of consecutive pixels in different banks.
+  tiles.cell_words = (tiles.depth * sum_words(element_bytes) + 1) | 1;
+  i64 pitch = (4 * tiles.cell_words) << tiles.lane_bits;
   i64 lead = 0;
   for (int a = 0; a < problem.rank; ++a) {
     tiles.pitch[a] = static_cast<int>(pitch);
     lead += margin * pitch;
     pitch *= tiles.extent[a] + margin + (a == 0 ? 0 : 0);
   }
-  const i64 channel_stride = round_up(lead + pitch, 4);
-  tiles.channel_stride = static_cast<int>(channel_stride);
-  tiles.word_stride = static_cast<int>(channel_stride * tiles.depth);
-  return channel_stride * tiles.depth * sum_words(element_bytes) * 4;
+  return round_up(lead + pitch, 16);
 }
 
 // Makes each image one tile, if that fits and gives the card enough to do.
@@ -287,7 +288,8 @@ Status plan_tiles(const Problem& problem, const View& grad_output, const Device&
 
   const i64 work = std::max(volume(problem.target), volume(tiles.extent)) << tiles.lane_bits;
   const bool is_alone = 2 * tiles.shared_bytes > device.shared_bytes_per_multiprocessor;
-  const int most_threads = is_alone ? kResidentThreads : kScatterThreads;
+  const int most_threads =
+      is_alone ? most_scatter_threads(grad_output.element_bytes, problem.rank) : kScatterThreads;
   tiles.threads = static_cast<int>(std::min<i64>(round_up(work, 32), most_threads));
   tiles.blocks = tiles.count * tiles.groups.value;
   return check_blocks(tiles.blocks);

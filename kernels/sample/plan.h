@@ -34,6 +34,8 @@ struct Patches {
   Index bits{};
   int image_bits = 0;
   int steps = 1;
+  int step = 1;            // from one of those points to the next
+  int round_channels = 0;  // that a point's lanes work on at once
   int group_channels = 0;  // that one block works on
   Divisor groups;
   std::array<Divisor, 3> counts;
@@ -55,13 +57,12 @@ struct Tiles {
   Index extent{};
   Numbering pixels;
   std::array<Divisor, 3> counts;
-  i64 count = 0;      // in the whole batch
-  int lane_bits = 0;  // threads that share a point
-  int depth = 0;      // channels per thread
-  Divisor groups;     // of channels, each with blocks of its own
-  Index pitch{};      // of the sums in shared memory, in words, margins included
-  int channel_stride = 0;
-  int word_stride = 0;
+  i64 count = 0;       // in the whole batch
+  int lane_bits = 0;   // threads that share a point
+  int depth = 0;       // channels per thread
+  Divisor groups;      // of channels, each with blocks of its own
+  int cell_words = 0;  // one thread's sums at one pixel, and their flags
+  Index pitch{};       // of the cells in shared memory, in bytes
   i64 blocks = 0;
   int threads = 0;
   int shared_bytes = 0;

@@ -1,8 +1,7 @@
 // Finding a thread's points, and reading and writing a grid whose dtype is known only at run time.
 #pragma once
 
-#include "../core/launch.cuh"
-#include "../core/vec.cuh"
+#include "addressing.cuh"
 #include "footprint.h"
 #include "plan.h"
 
@@ -44,6 +43,8 @@ MILLRACE_DEVICE Seat take_seat(const Patches& patches) {
   }
   seat.group = block_digit(patches.groups);
   seat.image = static_cast<int>((block << patches.image_bits) + thread);
+  // The compiler would otherwise work these out again at every step.
+  asm volatile("" : "+r"(seat.lane), "+r"(seat.index[0]), "+r"(seat.index[1]), "+r"(seat.image));
   return seat;
 }
 
@@ -58,33 +59,28 @@ MILLRACE_DEVICE int steps_inside(const Problem& problem, const Patches& patches,
   return is_inside ? min(left, patches.steps) : 0;
 }
 
-// A grid of T or of Real<T>, addressed in bytes.
+// A grid of T or of Real<T>.
 template <class T>
-struct Grid : Strided<std::byte> {
+struct Grid : Layout {
   using R = Real<T>;
 
-  bool is_half = false;
-  bool is_paired = false;  // x and y are one aligned vector of R
+  bool is_half;
+  bool is_paired;  // x and y can be stored as one aligned vector of R
 
-  explicit Grid(const View& view) : Strided(grid_of<std::byte>(view)) {
-    if (!view.present) return;
-    is_half = view.element_bytes == 2;
-    is_paired = !is_half && view.shape[view.rank - 1] == 2 && channel == 1 &&
-                (batch | axis[0] | axis[1]) % 2 == 0 && is_aligned(data, 2 * sizeof(R));
-    for (i64* stride : {&batch, &channel, &axis[0], &axis[1], &axis[2]}) {
-      *stride *= view.element_bytes;
-    }
-  }
+  explicit Grid(const View& view)
+      : Layout(grid_of<std::byte>(view), view.element_bytes),
+        is_half(view.element_bytes == 2),
+        is_paired(!is_half && channel == sizeof(R) && is_aligned_to(2 * sizeof(R))) {}
 
   // Loading and decoding are apart so that a point can be fetched long before it is needed.
-  MILLRACE_DEVICE R fetch_one(const std::byte* from) const {
+  [[nodiscard]] MILLRACE_DEVICE R fetch_one(Address from) const {
     if constexpr (kIsHalf<T>) {
-      if (is_half) return bit_cast<R>(u32{*reinterpret_cast<const u16*>(from)});
+      if (is_half) return bit_cast<R>(u32{load_at<u16>(from)});
     }
-    return *reinterpret_cast<const R*>(from);
+    return load_at<R>(from);
   }
 
-  MILLRACE_DEVICE R decode_one(R fetched) const {
+  [[nodiscard]] MILLRACE_DEVICE R decode_one(R fetched) const {
     if constexpr (kIsHalf<T>) {
       if (is_half) return widen(T{static_cast<u16>(bit_cast<u32>(fetched))});
     }
@@ -92,34 +88,35 @@ struct Grid : Strided<std::byte> {
   }
 
   template <int kRank>
-  MILLRACE_DEVICE Point<R, kRank> fetch(const std::byte* from) const {
-    if constexpr (kRank == 2) {
-      if (is_paired) return bit_cast<Point<R, 2>>(load<2>(reinterpret_cast<const R*>(from)));
-    }
+  [[nodiscard]] MILLRACE_DEVICE Point<R, kRank> fetch(Address from) const {
     Point<R, kRank> point;
     MILLRACE_UNROLL
-    for (int a = 0; a < kRank; ++a) point[a] = fetch_one(from + a * channel);
+    for (int a = 0; a < kRank; ++a) {
+      if (a > 0) from = advance(from, channel);
+      point[a] = fetch_one(from);
+    }
     return point;
   }
 
   template <int kRank>
-  MILLRACE_DEVICE Point<R, kRank> decode(Point<R, kRank> point) const {
+  [[nodiscard]] MILLRACE_DEVICE Point<R, kRank> decode(Point<R, kRank> point) const {
     MILLRACE_UNROLL
     for (int a = 0; a < kRank; ++a) point[a] = decode_one(point[a]);
     return point;
   }
 
   template <int kRank>
-  MILLRACE_DEVICE void write(std::byte* to, const Point<R, kRank>& point) const {
+  MILLRACE_DEVICE void write(Address to, const Point<R, kRank>& point) const {
     if constexpr (kRank == 2) {
-      if (is_paired) return store(reinterpret_cast<R*>(to), Vec<R, 2>{point[0], point[1]});
+      if (is_paired) return store_at(to, Vec<R, 2>{point[0], point[1]});
     }
     MILLRACE_UNROLL
-    for (int a = 0; a < kRank; ++a, to += channel) {
+    for (int a = 0; a < kRank; ++a) {
+      if (a > 0) to = advance(to, channel);
       if (kIsHalf<T> && is_half) {
-        *reinterpret_cast<T*>(to) = narrow<T>(point[a]);
+        store_at(to, narrow<T>(point[a]));
       } else {
-        *reinterpret_cast<R*>(to) = point[a];
+        store_at(to, point[a]);
       }
     }
   }

@@ -20,7 +20,7 @@ struct ResidentPlanes {
   Residence residence;
   Numbering points, pixels;
   Sampler<R> sampler;
-  Strided<const T> input;
+  Layout input;
   Grid<T> grid;
 
   ResidentPlanes(const Problem& problem, const Residence& residence, const View& input,
@@ -30,7 +30,7 @@ struct ResidentPlanes {
         points{Divisor(problem.target[0]), {}},
         pixels{Divisor(problem.source[0]), {}},
         sampler(make_sampler<R>(problem)),
-        input(images_of<const T>(input)),
+        input(input),
         grid(grid) {}
 
   [[nodiscard]] MILLRACE_HOST_DEVICE int plane() const {
@@ -46,19 +46,21 @@ struct ResidentPlanes {
   MILLRACE_DEVICE int stage(int image, int first_channel) const {
     const int count = min(residence.channels, problem.channels - first_channel);
     T* planes = dynamic_shared<T>();
+    const Address start = input.start(image, first_channel);
 #pragma unroll 2
     for (int pixel = threadIdx.x; pixel < plane(); pixel += tuning::kResidentThreads) {
-      const T* from =
-          input.template at<2>(image, pixels.index_of<2>(pixel)) + first_channel * input.channel;
-      Chunk<T> chunk;
-      if constexpr (sizeof(T) < 4) chunk = load_chunk<Access::kStrided>(from, input.channel, count);
+      const Address from = input.at<2>(start, pixels.index_of<2>(pixel));
+      Chunk<T> chunk{};
+      if constexpr (sizeof(T) < 4)
+        chunk = load_chunk<Access::kStrided, T>(from, input.channel, count);
       MILLRACE_UNROLL
       for (int j = 0; j < kChunk; ++j) {
         if (j >= count) break;
         if constexpr (sizeof(T) < 4) {
           planes[j * plane() + pixel] = chunk[j];
         } else {
-          copy_async<sizeof(T)>(planes + j * plane() + pixel, from + j * input.channel);
+          copy_async<sizeof(T)>(planes + j * plane() + pixel,
+                                reinterpret_cast<const T*>(from + j * input.channel));
         }
       }
     }
@@ -76,11 +78,12 @@ struct ResidentPlanes {
     const u32 end = min(begin + residence.part_points, static_cast<u32>(volume(problem.target)));
     u32 number = begin + threadIdx.x;
     if (number >= end) return;
+    const Address start = grid.start(image);
     Index index = points.index_of<2>(number);
-    auto point = grid.template fetch<2>(grid.template at<2>(image, index));
+    auto point = grid.template fetch<2>(grid.template at<2>(start, index));
     auto fetched = fetch(number, index);
     while (number < end) {
-      const Window<T, 2, 2, Access::kRows, int> window{
+      const Window<T, 2, 2, Access::kShared> window{
           locate<2, 2>(sampler, grid.template decode<2>(point), index),
           problem.source,
           plane(),
@@ -89,10 +92,11 @@ struct ResidentPlanes {
       const Index next_index = points.index_of<2>(next);
       const auto current = fetched;
       if (next < end) {
-        point = grid.template fetch<2>(grid.template at<2>(image, next_index));
+        point = grid.template fetch<2>(grid.template at<2>(start, next_index));
         fetched = fetch(next, next_index);
       }
-      visit(number, index, window, dynamic_shared<T>() + window.offset(), current);
+      const int corner = window.footprint[1].first * problem.source[0] + window.footprint[0].first;
+      visit(number, index, window, corner, current);
       number = next;
       index = next_index;
     }
@@ -101,17 +105,18 @@ struct ResidentPlanes {
 
 template <class T>
 __global__ void __launch_bounds__(tuning::kResidentThreads)
-    sample_resident(const __grid_constant__ ResidentPlanes<T> planes, const Strided<T> output) {
+    sample_resident(const __grid_constant__ ResidentPlanes<T> planes, const Layout output) {
   const Residence& residence = planes.residence;
   const int part = blockIdx.x % residence.parts;
   const int first_channel = blockIdx.x / residence.parts % residence.groups * residence.channels;
   const int image = blockIdx.x / residence.parts / residence.groups;
   const int count = planes.stage(image, first_channel);
+  const Address results = output.start(image, first_channel);
   planes.for_each_point(
       image, part, [](u32, const Index&) { return 0; },
-      [&](u32, const Index& index, const auto& window, const T* corner, int) {
-        T* to = output.template at<2>(image, index) + first_channel * output.channel;
-        store_chunk<Access::kStrided>(to, output.channel, count, window.interpolate(corner, count));
+      [&](u32, const Index& index, const auto& window, int corner, int) {
+        store_chunk<Access::kStrided, T>(output.at<2>(results, index), output.channel, count,
+                                         window.interpolate(corner, count));
       });
 }
 
@@ -119,7 +124,7 @@ __global__ void __launch_bounds__(tuning::kResidentThreads)
 template <class T>
 __global__ void __launch_bounds__(tuning::kResidentThreads)
     differentiate_resident(const __grid_constant__ ResidentPlanes<T> planes,
-                           const Strided<const T> grad_output, const Grid<T> grad_grid,
+                           const Layout grad_output, const Grid<T> grad_grid,
                            Vec<Real<T>, 2>* partial) {
   using R = Real<T>;
   struct Fetched {
@@ -133,21 +138,23 @@ __global__ void __launch_bounds__(tuning::kResidentThreads)
   for (int group = 0; group < residence.groups; ++group) {
     const int first_channel = group * residence.channels;
     const int count = planes.stage(image, first_channel);
+    const Address gradients = grad_output.start(image, first_channel);
     const auto fetch = [&](u32 number, const Index& index) {
-      const T* from =
-          grad_output.template at<2>(image, index) + first_channel * grad_output.channel;
-      return Fetched{load_chunk<Access::kStrided>(from, grad_output.channel, count),
+      const Address from = grad_output.at<2>(gradients, index);
+      return Fetched{load_chunk<Access::kStrided, T>(from, grad_output.channel, count),
                      group > 0 ? partial[number] : Vec<R, 2>{}};
     };
-    const auto visit = [&](u32 number, const Index& index, const auto& window, const T* corner,
+    const auto visit = [&](u32 number, const Index& index, const auto& window, int corner,
                            const Fetched& fetched) {
       Point<R, 2> sums{fetched.sums[0], fetched.sums[1]};
-      window.differentiate(corner, count, fetched.gradients, sums);
+      if (touches_image<2, 2>(planes.sampler, window.footprint)) {
+        window.differentiate(corner, count, fetched.gradients, sums);
+      }
       if (group + 1 < residence.groups) {
         partial[number] = {sums[0], sums[1]};
       } else {
         for (int a = 0; a < 2; ++a) sums[a] = apply_gain(window.footprint[a].gain, sums[a]);
-        grad_grid.template write<2>(grad_grid.template at<2>(image, index), sums);
+        grad_grid.template write<2>(grad_grid.template at<2>(grad_grid.start(image), index), sums);
       }
     };
     planes.for_each_point(image, part, fetch, visit);

@@ -20,41 +20,58 @@ class TileSum {
   using Fixed = FixedPoint<T>;
 
  public:
-  // `numbers` lists the points, or is null for all points of the image.
+  // `numbers` lists the points, if the tiles are listed.
   MILLRACE_DEVICE TileSum(const Backward<T>& call, u32 tile, u32 group, const u32* numbers,
                           u32 points)
       : call_(call),
         tiles_(call.tiles),
         box_(box_of(call.problem, call.tiles, tile)),
         numbers_(numbers),
-        points_(points),
-        lane_(threadIdx.x & ((1 << tiles_.lane_bits) - 1)),
-        first_channel_((group * tiles_.depth << tiles_.lane_bits) + lane_),
-        depth_(min(tiles_.depth,
-                   ((call.problem.channels - 1 - first_channel_) >> tiles_.lane_bits) + 1)) {}
+        points_(points) {
+    const int lane = threadIdx.x & ((1 << tiles_.lane_bits) - 1);
+    first_channel_ = (group * tiles_.depth << tiles_.lane_bits) + lane;
+    depth_ =
+        min(tiles_.depth, ((call.problem.channels - 1 - first_channel_) >> tiles_.lane_bits) + 1);
+    grid_ = call.grid.start(box_.image);
+    gradients_ = call.grad_output.start(box_.image, first_channel_);
+    first_cell_ = static_cast<u32>(
+        __cvta_generic_to_shared(dynamic_shared<u32>() + lane * tiles_.cell_words));
+    MILLRACE_UNROLL
+    for (int a = 0; a < kRank; ++a) first_cell_ += (kTaps - 1) * tiles_.pitch[a];
+    asm volatile("" : "+r"(depth_), "+r"(first_cell_));  // or they are worked out for every point
+  }
 
   // For a tile that the first pass did not survey. Every thread of the block must call this.
   MILLRACE_DEVICE u32 find_largest_exponent(u32& shared) const {
+    constexpr int kInFlight = 4;
     if (threadIdx.x == 0) shared = 0;
     __syncthreads();
     u32 largest = 0;
-    for (u32 i = first_slot(); __any_sync(kFullWarp, i < points_); i += slots()) {
-      const Index index = call_.numbering.template index_of<kRank>(i);
-      R magnitude = 0;
-      if (i < points_ && depth_ > 0) {
-        const Chunk<T> gradients = fetch_gradients(index);
-        MILLRACE_UNROLL
-        for (int j = 0; j < kChunk; ++j)
-          magnitude = larger_finite<R>(magnitude, widen(gradients[j]));
+    for (u32 first = 0; first < points_; first += kInFlight * slots()) {
+      const auto number = [&](int k) { return first + k * slots() + first_slot(); };
+      std::array<Chunk<T>, kInFlight> gradients{};
+      MILLRACE_UNROLL
+      for (int k = 0; k < kInFlight; ++k) {
+        if (number(k) < points_ && depth_ > 0) gradients[k] = fetch_gradients(index_of(number(k)));
       }
-      // A new record is rare, so only then is the point located.
-      const u32 exponent = exponent_of(magnitude);
-      if (!__any_sync(kFullWarp, exponent > largest)) continue;
-      if (exponent > largest && touches(footprint_of(fetch_point(index), index)))
-        largest = exponent;
+      std::array<u32, kInFlight> exponents;
+      u32 candidate = 0;
+      MILLRACE_UNROLL
+      for (int k = 0; k < kInFlight; ++k) {
+        exponents[k] = exponent_of(largest_finite(0, gradients[k]));
+        candidate = max(candidate, exponents[k]);
+      }
+      // A new record is rare, so only then are the points located.
+      if (!__any_sync(kFullWarp, candidate > largest)) continue;
+#pragma unroll 1
+      for (int k = 0; k < kInFlight; ++k) {
+        if (pick(exponents, k) <= largest) continue;
+        const Index index = index_of(number(k));
+        if (touches(footprint_of(fetch_point(index), index))) largest = pick(exponents, k);
+      }
       largest = warp_max(largest);
     }
-    if (threadIdx.x % kWarpSize == 0) atomicMax(&shared, largest);
+    if (lane_index() == 0) atomicMax(&shared, largest);
     __syncthreads();
     return shared;
   }
@@ -67,29 +84,44 @@ class TileSum {
     Sample next{};
     u32 number = i + slots() < end ? number_at(i + slots()) : 0;
     if (i < end) next = fetch(number_at(i));
-    clear();
+#pragma unroll 4
+    for (int k = threadIdx.x; k < tiles_.shared_bytes / 16; k += blockDim.x)
+      dynamic_shared<uint4>()[k] = {};
     __syncthreads();
 #pragma unroll 1
     while (i < end) {
-      const Sample sample = next;
+      const auto footprint = footprint_of(next.point, next.index);
+      Chunk<R> gradients;
+      MILLRACE_UNROLL
+      for (int j = 0; j < kChunk; ++j) gradients[j] = fixed.scale(widen(next.gradients[j]));
       i += slots();
       if (i < end) next = fetch(number);
       if (i + slots() < end) number = number_at(i + slots());
-      add(sample, fixed);
+      if (touches(footprint)) add(footprint, gradients);
     }
     __syncthreads();
   }
 
+  MILLRACE_DEVICE void write_zeros() const {
+    write_pixels([](const Index&) { return Chunk<R>{}; });
+  }
+
   MILLRACE_DEVICE void write(const Fixed& fixed) const {
-    for_each_pixel([&](const Index& pixel) {
-      const u32* words = sums_at(pixel);
-      T* to = result_at(pixel);
+    write_pixels([&](const Index& pixel) {
+      const u32* cell = cell_at(cell_address(pixel));
+      Chunk<R> values{};
       MILLRACE_UNROLL
       for (int j = 0; j < kChunk; ++j) {
-        if (j >= depth_) break;
-        *to = fixed.round(Fixed::read(words + j * channel_stride(), word_stride()));
-        to += call_.grad_input.channel * (1 << tiles_.lane_bits);
+        if (j == 0 || j < depth_) values[j] = fixed.unscale(Fixed::sum_of(cell, j));
       }
+      if (*cell != 0) [[unlikely]] {
+        MILLRACE_UNROLL
+        for (int j = 0; j < kChunk; ++j) {
+          if (const u32 flags = Fixed::flags_of(*cell, j); flags != 0)
+            values[j] = Fixed::value_of(flags);
+        }
+      }
+      return values;
     });
   }
 
@@ -97,16 +129,18 @@ class TileSum {
   MILLRACE_DEVICE void merge(const Fixed& fixed, u32* merged, u32 group, u32 pages) const {
     const i64 plane = volume(box_.extent);
     const i64 stride = plane * call_.problem.channels;
-    const auto merged_at = [&](const Index& pixel, int j) {
-      const int number = (pixel[2] * box_.extent[1] + pixel[1]) * box_.extent[0] + pixel[0];
-      return merged + (first_channel_ + (j << tiles_.lane_bits)) * plane + number;
-    };
-    for_each_pixel([&](const Index& pixel) {
+    const auto for_each_sum = [&](auto visit) {
+      for_each_pixel([&](const Index& pixel) {
+        const int number = (pixel[2] * box_.extent[1] + pixel[1]) * box_.extent[0] + pixel[0];
 #pragma unroll 1
-      for (int j = 0; j < depth_; ++j) {
-        const u32* words = sums_at(pixel) + j * channel_stride();
-        Fixed::merge(merged_at(pixel, j), stride, Fixed::read(words, word_stride()));
-      }
+        for (int j = 0; j < depth_; ++j) {
+          visit(pixel, j, merged + (first_channel_ + (j << tiles_.lane_bits)) * plane + number);
+        }
+      });
+    };
+    for_each_sum([&](const Index& pixel, int j, u32* words) {
+      const u32* cell = cell_at(cell_address(pixel));
+      Fixed::merge(words, stride, Fixed::sum_of(cell, j), Fixed::flags_of(*cell, j));
     });
 
     __threadfence();
@@ -116,121 +150,111 @@ class TileSum {
     if (__syncthreads_or(is_last) == 0) return;
     __threadfence();
 
-    for_each_pixel([&](const Index& pixel) {
-#pragma unroll 1
-      for (int j = 0; j < depth_; ++j) {
-        result_at(pixel)[(j << tiles_.lane_bits) * call_.grad_input.channel] =
-            fixed.round_merged(merged_at(pixel, j), stride);
-      }
+    const Layout& grad_input = call_.grad_input;
+    const Address results = first_result();
+    for_each_sum([&](const Index& pixel, int j, const u32* words) {
+      store_at(
+          advance(grad_input.at<kRank>(results, pixel), j << tiles_.lane_bits, grad_input.channel),
+          narrow<T>(fixed.read_merged(words, stride)));
     });
   }
 
  private:
+  using Taps = Footprint<R, kRank, kTaps>;
+
   struct Sample {
     Index index;
     Point<R, kRank> point;
     Chunk<T> gradients;
   };
 
-  // The sums are laid out as [word][channel of a thread][cell][lane].
-  [[nodiscard]] MILLRACE_DEVICE int channel_stride() const { return tiles_.channel_stride; }
-  [[nodiscard]] MILLRACE_DEVICE int word_stride() const { return tiles_.word_stride; }
-
-  // The first channel's sum at a pixel of the tile or its margin.
-  [[nodiscard]] MILLRACE_DEVICE u32* sums_at(const Index& pixel) const {
-    int offset = lane_;
+  // This thread's cell at a pixel of the tile or its margin.
+  [[nodiscard]] MILLRACE_DEVICE u32 cell_address(const Index& pixel) const {
+    u32 address = first_cell_;
     MILLRACE_UNROLL
-    for (int a = 0; a < kRank; ++a) offset += (pixel[a] + kTaps - 1) * tiles_.pitch[a];
-    return dynamic_shared<u32>() + offset;
+    for (int a = 0; a < kRank; ++a) address += pixel[a] * tiles_.pitch[a];
+    return address;
   }
 
-  [[nodiscard]] MILLRACE_DEVICE T* result_at(const Index& pixel) const {
-    Index index{};
-    MILLRACE_UNROLL
-    for (int a = 0; a < kRank; ++a) index[a] = box_.origin[a] + pixel[a];
-    return call_.grad_input.template at<kRank>(box_.image, index) +
-           first_channel_ * call_.grad_input.channel;
+  static MILLRACE_DEVICE u32* cell_at(u32 address) {
+    return static_cast<u32*>(__cvta_shared_to_generic(address));
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE Address first_result() const {
+    return call_.grad_input.template at<kRank>(call_.grad_input.start(box_.image, first_channel_),
+                                               box_.origin);
   }
 
   [[nodiscard]] MILLRACE_DEVICE u32 first_slot() const { return threadIdx.x >> tiles_.lane_bits; }
-  [[nodiscard]] MILLRACE_DEVICE u32 slots() const { return blockDim.x >> tiles_.lane_bits; }
+  [[nodiscard]] MILLRACE_DEVICE u32 slots() const { return tiles_.threads >> tiles_.lane_bits; }
 
   [[nodiscard]] MILLRACE_DEVICE u32 number_at(u32 i) const {
-    return numbers_ == nullptr ? i : numbers_[i];
+    return tiles_.is_listed ? __ldg(numbers_ + i) : i;
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE Index index_of(u32 number) const {
+    return call_.numbering.template index_of<kRank>(number);
   }
 
   [[nodiscard]] MILLRACE_DEVICE Point<R, kRank> fetch_point(const Index& index) const {
-    return call_.grid.template fetch<kRank>(call_.grid.template at<kRank>(box_.image, index));
+    return call_.grid.template fetch<kRank>(call_.grid.template at<kRank>(grid_, index));
   }
 
   [[nodiscard]] MILLRACE_DEVICE Chunk<T> fetch_gradients(const Index& index) const {
-    const Strided<const T>& from = call_.grad_output;
-    return load_chunk<Access::kStrided>(
-        from.template at<kRank>(box_.image, index) + first_channel_ * from.channel,
-        from.channel * (1 << tiles_.lane_bits), depth_);
+    const Layout& from = call_.grad_output;
+    return load_chunk<Access::kStrided, T>(from.at<kRank>(gradients_, index),
+                                           from.channel << tiles_.lane_bits, depth_);
   }
 
   [[nodiscard]] MILLRACE_DEVICE Sample fetch(u32 number) const {
-    const Index index = call_.numbering.template index_of<kRank>(number);
+    const Index index = index_of(number);
     return {index, fetch_point(index), fetch_gradients(index)};
   }
 
-  [[nodiscard]] MILLRACE_DEVICE Footprint<R, kRank, kTaps> footprint_of(
-      const Point<R, kRank>& fetched, const Index& index) const {
+  [[nodiscard]] MILLRACE_DEVICE Taps footprint_of(const Point<R, kRank>& fetched,
+                                                  const Index& index) const {
     return locate<kRank, kTaps>(call_.sampler, call_.grid.template decode<kRank>(fetched), index);
   }
 
-  [[nodiscard]] MILLRACE_DEVICE bool touches(const Footprint<R, kRank, kTaps>& footprint) const {
+  [[nodiscard]] MILLRACE_DEVICE bool touches(const Taps& footprint) const {
     return touches_image<kRank, kTaps>(call_.sampler, footprint);
   }
 
-  MILLRACE_DEVICE void clear() const {
-    const int vectors = word_stride() / 4;
-#pragma unroll 1
-    for (int i = threadIdx.x; i < vectors; i += blockDim.x) {
-      MILLRACE_UNROLL
-      for (int w = 0; w < Fixed::kWords; ++w) {
-        const u32 start = w == 0 ? Fixed::kLowestStart : 0;
-        dynamic_shared<uint4>()[w * vectors + i] = {start, start, start, start};
-      }
-    }
-  }
-
-  MILLRACE_DEVICE void add(const Sample& sample, const Fixed& fixed) const {
+  MILLRACE_DEVICE void add(const Taps& footprint, const Chunk<R>& gradients) const {
     constexpr int kCount = kTaps * kSlabRows<kTaps>;
-    const auto footprint = footprint_of(sample.point, sample.index);
-    if (!touches(footprint)) return;
     Index first{};
     MILLRACE_UNROLL
     for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first - box_.origin[a];
-    u32* corner = sums_at(first);
+    const u32 corner = cell_address(first);
+    // Scaled gradients are far too small for their sum to overflow.
+    const bool are_finite = isfinite((gradients[0] + gradients[1]) + (gradients[2] + gradients[3]));
 
     for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
-      std::array<int, kCount> offsets;
+      std::array<u32*, kCount> cells;
       std::array<R, kCount> weights;
       MILLRACE_UNROLL
       for (int tap = 0; tap < kCount; ++tap) {
         const auto& row = slab[tap / kTaps];
-        offsets[tap] =
-            tap % kTaps * tiles_.pitch[0] + row.y * tiles_.pitch[1] + row.z * tiles_.pitch[2];
-        weights[tap] = row.weight * footprint[0].weight[tap % kTaps];
+        const int x = tap % kTaps;
+        cells[tap] = cell_at(corner + x * tiles_.pitch[0] + row.y * tiles_.pitch[1] +
+                             row.z * tiles_.pitch[2]);
+        weights[tap] = row.weight * footprint[0].weight[x];
+      }
+      Chunk<R> finite = gradients;
+      if (!are_finite) [[unlikely]] {
+        MILLRACE_UNROLL
+        for (int j = 0; j < kChunk; ++j) {
+          if (isfinite(finite[j])) continue;
+          MILLRACE_UNROLL
+          for (int tap = 0; tap < kCount; ++tap)
+            Fixed::add_non_finite(cells[tap], j, weights[tap] * finite[j]);
+          finite[j] = 0;
+        }
       }
       MILLRACE_UNROLL
       for (int j = 0; j < kChunk; ++j) {
         if (j > 0 && j >= depth_) break;
-        u32* words = corner + j * channel_stride();
-        const R gradient = fixed.scale(widen(sample.gradients[j]));
-        std::array<R, kCount> terms;
-        MILLRACE_UNROLL
-        for (int tap = 0; tap < kCount; ++tap) terms[tap] = weights[tap] * gradient;
-        if (is_finite(gradient)) [[likely]] {
-          Fixed::add(words, word_stride(), offsets, terms);
-        } else {
-#pragma unroll 1
-          for (int tap = 0; tap < kCount; ++tap) {
-            Fixed::add_non_finite(words + pick(offsets, tap), word_stride(), pick(terms, tap));
-          }
-        }
+        Fixed::add(cells, j, weights, finite[j]);
       }
     });
   }
@@ -238,7 +262,7 @@ class TileSum {
   // Calls visit(pixel) for this thread's share of the tile.
   template <class Visit>
   MILLRACE_DEVICE void for_each_pixel(Visit visit) const {
-    const u32 pixels = tiles_.extent[0] * tiles_.extent[1] * tiles_.extent[2];
+    const u32 pixels = depth_ > 0 ? tiles_.extent[0] * tiles_.extent[1] * tiles_.extent[2] : 0;
 #pragma unroll 1
     for (u32 i = first_slot(); i < pixels; i += slots()) {
       const Index pixel = tiles_.pixels.template index_of<kRank>(i);
@@ -249,19 +273,31 @@ class TileSum {
     }
   }
 
+  template <class ValuesAt>
+  MILLRACE_DEVICE void write_pixels(ValuesAt values_at) const {
+    const Layout& to = call_.grad_input;
+    const Address results = first_result();
+    for_each_pixel([&](const Index& pixel) {
+      store_chunk<Access::kStrided, T>(to.at<kRank>(results, pixel), to.channel << tiles_.lane_bits,
+                                       depth_, values_at(pixel));
+    });
+  }
+
   const Backward<T>& call_;
   const Tiles& tiles_;
   TileBox box_;
   const u32* numbers_;
   u32 points_;
-  int lane_;
   int first_channel_;  // this thread's; its others follow one for each lane apart
   int depth_;          // how many it has, which may be none in the last group
+  Address grid_;
+  Address gradients_;
+  u32 first_cell_;  // in shared memory
 };
 
 // Jobs are the tiles' first pages and then the claimed ones, each for every group of channels.
 template <class T, int kRank, int kTaps>
-__global__ void __launch_bounds__(tuning::kResidentThreads)
+__global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank))
     scatter_tiles(const __grid_constant__ Backward<T> call) {
   __shared__ u32 shared_exponent;
   const Tiles& tiles = call.tiles;
@@ -285,12 +321,13 @@ __global__ void __launch_bounds__(tuning::kResidentThreads)
       points = min(tiles.page.value, record.points - name.page * tiles.page.value);
     }
 
-    const TileSum<T, kRank, kTaps> tile(
-        call, name.tile, group, tiles.is_listed ? lists.page(tiles, page) : nullptr, points);
+    const TileSum<T, kRank, kTaps> tile(call, name.tile, group, lists.page(tiles, page), points);
     const FixedPoint<T> fixed(tiles.is_listed ? record.largest_exponent
                                               : tile.find_largest_exponent(shared_exponent));
-    tile.sum(fixed);
-    if (points == record.points) {
+    if (points > 0) tile.sum(fixed);
+    if (points == 0) {
+      tile.write_zeros();
+    } else if (points == record.points) {
       tile.write(fixed);
     } else {
       tile.merge(fixed, lists.merged + record.merged_start, group,

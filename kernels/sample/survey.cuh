@@ -20,81 +20,97 @@ struct Backward {
   Numbering numbering;
   Sampler<Real<T>> sampler;
   TileLists lists;
-  Strided<const T> grad_output, input;
+  Layout grad_output;
+  Source input;
   Grid<T> grid;
-  Strided<T> grad_input;
+  Layout grad_input;
   Grid<T> grad_grid;
 };
 
 template <class T, int kRank, int kTaps, Access kAccess>
-__global__ void __launch_bounds__(tuning::kPatchThreads, sizeof(T) == 8 ? 2 : 4)
+__global__ void __launch_bounds__(tuning::kPatchThreads, tuning::resident_patches(sizeof(T), kRank))
     survey_patches(const __grid_constant__ Backward<T> call) {
   using R = Real<T>;
   constexpr int kOuter = kRank - 1;
-  const Problem& problem = call.problem;
-  const Patches& patches = call.patches;
-  const bool makes_lists = call.lists.records != nullptr;
-  const bool differentiates = kTaps > 1 && call.grad_grid.data != nullptr;  // nearest is flat
+  __shared__ WarpNotes block_notes[tuning::kPatchThreads / kWarpSize];
+  WarpNotes& notes = block_notes[threadIdx.x / kWarpSize];
+  const auto& [problem, patches, tiles, numbering, sampler, lists, grad_output, input, grid,
+               grad_input, grad_grid] = call;
+  const bool makes_lists = lists.records != nullptr;
+  const bool writes_grid = grad_grid.data != 0;
+  const bool differentiates = kTaps > 1 && writes_grid;  // nearest is flat
+
   Seat seat = take_seat<kRank>(patches);
+  const int steps = steps_inside<kRank>(problem, patches, seat);
   const int first_channel = seat.lane * kChunk;
   const int channels = makes_lists || differentiates ? problem.channels - first_channel : 0;
-  const int stride = kChunk << patches.lane_bits;
-  const auto fetch = [&](const Index& index) {
-    return call.grid.template fetch<kRank>(call.grid.template at<kRank>(seat.image, index));
-  };
+  const Address image = input.start(seat.image, first_channel);
+  Address point_at = grid.template at<kRank>(grid.start(seat.image), seat.index);
+  Address result_at = grad_grid.template at<kRank>(grad_grid.start(seat.image), seat.index);
+  Address gradients_at =
+      grad_output.template at<kRank>(grad_output.start(seat.image, first_channel), seat.index);
 
-  int steps = steps_inside<kRank>(problem, patches, seat);
   Point<R, kRank> point{};
-  if (steps > 0) point = fetch(seat.index);
+  if (steps > 0) point = grid.template fetch<kRank>(point_at);
 #pragma unroll 1
-  for (; __any_sync(kFullWarp, steps > 0); --steps) {
-    const Index index = seat.index;
-    const Window<T, kRank, kTaps, kAccess> window{
-        locate<kRank, kTaps>(call.sampler, call.grid.template decode<kRank>(point), index),
-        problem.source, call.input.channel, call.input.axis};
-    seat.index[kOuter] += 1 << patches.bits[kOuter];
-    if (steps > 1) point = fetch(seat.index);
-    const bool touches = steps > 0 && touches_image<kRank, kTaps>(call.sampler, window.footprint);
+  for (int step = 0; step < patches.steps; ++step) {
+    // Find the footprint. A thread with nothing to read sees an image of no width.
+    Window<T, kRank, kTaps, kAccess> window{
+        locate<kRank, kTaps>(sampler, grid.template decode<kRank>(point), seat.index),
+        problem.source, input.channel, input.axis};
+    const bool touches = touches_image<kRank, kTaps>(sampler, window.footprint) && step < steps;
+    int left = touches ? channels : 0;
+    if (left <= 0 || !differentiates) window.size[0] = 0;
 
-    // This lane's channels.
+    // Go through this lane's channels.
     Point<R, kRank> sums{};
     R largest = 0;
-    const T* corner = call.input.template at<0>(seat.image, {}) +
-                      first_channel * call.input.channel + window.offset();
-    const T* from = call.grad_output.template at<kRank>(seat.image, index) +
-                    first_channel * call.grad_output.channel;
+    Address corner = input.template corner<kRank, kTaps>(image, window.footprint);
+    Address from = gradients_at;
+    point_at = advance(point_at, patches.step, grid.axis[kOuter]);
 #pragma unroll 1
-    for (int left = touches ? channels : 0; left > 0; left -= stride) {
-      const Chunk<T> gradients = load_chunk<kAccess>(from, call.grad_output.channel, left);
-      if (differentiates) window.differentiate(corner, left, gradients, sums);
-      MILLRACE_UNROLL
-      for (int j = 0; j < kChunk; ++j) largest = larger_finite<R>(largest, widen(gradients[j]));
-      corner += stride * call.input.channel;
-      from += stride * call.grad_output.channel;
+    for (;; left -= patches.round_channels) {
+      const bool is_last = left <= patches.round_channels;
+      // Here, not before the loop, where the compiler would wait for it.
+      if (is_last && step + 1 < steps) point = grid.template fetch<kRank>(point_at);
+      const Chunk<T> gradients = load_chunk<kAccess, T>(from, grad_output.channel, left);
+      if (kTaps == 2 || differentiates) window.differentiate(corner, left, gradients, sums);
+      largest = largest_finite(largest, gradients);
+      if (is_last) break;
+      corner = advance(corner, patches.round_channels, input.channel);
+      from = advance(from, patches.round_channels, grad_output.channel);
     }
 
-    // The point's.
+    // Combine the point's lanes, and record it.
     u32 exponent = exponent_of(largest);
 #pragma unroll 1
-    for (int distance = 1; distance < 1 << patches.lane_bits; distance *= 2) {
-      exponent = max(exponent, __shfl_xor_sync(kFullWarp, exponent, distance));
+    for (int bit = 0; bit < patches.lane_bits; ++bit) {
+      exponent = max(exponent, __shfl_xor_sync(kFullWarp, exponent, 1 << bit));
       MILLRACE_UNROLL
-      for (int a = 0; a < kRank; ++a) sums[a] += __shfl_xor_sync(kFullWarp, sums[a], distance);
+      for (int a = 0; a < kRank; ++a) sums[a] += __shfl_xor_sync(kFullWarp, sums[a], 1 << bit);
     }
-    if (call.grad_grid.data != nullptr && steps > 0 && seat.lane == 0) {
+    if (writes_grid && step < steps && seat.lane == 0) {
       MILLRACE_UNROLL
       for (int a = 0; a < kRank; ++a) sums[a] = apply_gain(window.footprint[a].gain, sums[a]);
-      call.grad_grid.template write<kRank>(call.grad_grid.template at<kRank>(seat.image, index),
-                                           sums);
+      grad_grid.template write<kRank>(result_at, sums);
     }
-    if (makes_lists) {
-      u32 number = 0;
-      MILLRACE_UNROLL
-      for (int a = kOuter; a >= 0; --a) number = number * problem.target[a] + index[a];
-      call.lists.template enter<kRank, kTaps>(problem, call.tiles, touches && seat.lane == 0,
-                                              seat.image, window.footprint, number, exponent);
-    }
+    const Note note = note_of<kRank, kTaps>(problem, tiles, seat.image, window.footprint, exponent);
+    notes[step * kWarpSize + lane_index()] = touches && seat.lane == 0 ? note : Note{kNoTile, 0};
+
+    seat.index[kOuter] += patches.step;
+    result_at = advance(result_at, patches.step, grad_grid.axis[kOuter]);
+    gradients_at = advance(gradients_at, patches.step, grad_output.axis[kOuter]);
   }
+
+  if (!makes_lists) return;
+  u32 first_number = seat.index[kOuter] - patches.steps * patches.step;
+  u32 number_step = patches.step;
+  MILLRACE_UNROLL
+  for (int a = kOuter - 1; a >= 0; --a) {
+    first_number = first_number * problem.target[a] + seat.index[a];
+    number_step *= problem.target[a];
+  }
+  lists.template enter_all<kRank>(tiles, notes, patches.steps, first_number, number_step);
 }
 
 }  // namespace millrace::sample

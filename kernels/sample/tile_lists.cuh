@@ -37,6 +37,57 @@ MILLRACE_DEVICE TileBox box_of(const Problem& problem, const Tiles& tiles, u32 t
   return box;
 }
 
+inline constexpr u32 kNoTile = ~0U;
+
+// What the lists need to know of a point.
+struct alignas(8) Note {
+  u32 home;  // the first tile that it touches
+  u32 facts;
+
+  // A bit for each axis along which its footprint extends into the next tile.
+  [[nodiscard]] MILLRACE_DEVICE u32 crossings() const { return facts & 7; }
+  // Its place among the notes of its warp.
+  [[nodiscard]] MILLRACE_DEVICE u32 author() const { return facts >> 3 & 0x1fff; }
+  // Of its largest finite gradient.
+  [[nodiscard]] MILLRACE_DEVICE u32 exponent() const { return facts >> 16; }
+
+  [[nodiscard]] MILLRACE_DEVICE Note signed_by(u32 author) const {
+    return {home, facts | author << 3};
+  }
+};
+
+using WarpNotes = std::array<Note, tuning::kMaxSteps * kWarpSize>;
+
+// For a footprint that touches the image.
+template <int kRank, int kTaps, class R>
+MILLRACE_DEVICE Note note_of(const Problem& problem, const Tiles& tiles, int image,
+                             const Footprint<R, kRank, kTaps>& footprint, u32 exponent) {
+  u32 home = image;
+  u32 crossings = 0;
+  MILLRACE_UNROLL
+  for (int a = kRank - 1; a >= 0; --a) {
+    const int first = max(footprint[a].first, 0) >> tiles.bits[a];
+    const int last = min(footprint[a].first + kTaps - 1, problem.source[a] - 1) >> tiles.bits[a];
+    home = home * tiles.counts[a].value + first;
+    crossings = 2 * crossings + (kTaps > 1 ? last - first : 0);
+  }
+  return {home, crossings + (exponent << 16)};
+}
+
+MILLRACE_DEVICE u32 lane_index() { return threadIdx.x % kWarpSize; }
+MILLRACE_DEVICE u32 lower_lanes() { return (1U << lane_index()) - 1; }
+
+// A lane's place in a list, before it is known.
+struct Ticket {
+  u32 tile;
+  u32 peers;           // the lanes with the same tile
+  u32 start;           // of their places, in the first of them
+  u32 known_exponent;  // the tile's largest is at least this
+
+  [[nodiscard]] MILLRACE_DEVICE u32 rank() const { return __popc(peers & lower_lanes()); }
+};
+
+// Whole warps call reserve and the functions that enter points.
 struct TileLists {
   Claims* claims;
   TileRecord* records;  // null if there are no lists
@@ -50,7 +101,7 @@ struct TileLists {
   }
 
   // The slot of a further page, which is claimed if need be.
-  MILLRACE_DEVICE u32 find_slot(const Tiles& tiles, const PageName& name) const {
+  __device__ __noinline__ u32 find_slot(const Tiles& tiles, PageName name) const {
     const auto key = bit_cast<unsigned long long>(name);
     const auto hash = static_cast<u32>(key * 0x9e3779b97f4a7c15 >> 32);
     const u32 slots = tiles.spare_pages;
@@ -63,54 +114,90 @@ struct TileLists {
     }
   }
 
-  // Appends each active lane's point to a list. Lanes with the same tile share their atomics.
-  MILLRACE_DEVICE void append(const Tiles& tiles, bool is_active, u32 tile, u32 number,
-                              u32 exponent) const {
-    const u32 lane = threadIdx.x % kWarpSize;
-    const u32 peers = __match_any_sync(kFullWarp, is_active ? tile : ~0U);
-    const u32 rank = __popc(peers & ((1U << lane) - 1));
-    u32 start = 0;
-    if (is_active && rank == 0) start = atomicAdd(&records[tile].points, __popc(peers));
-
-    // Peers that hold the warp's largest exponent report it once; any others each report their own.
-    const u32 top = warp_max(is_active ? exponent : 0);
-    const bool holds_top = (__ballot_sync(kFullWarp, exponent == top) & peers) != 0;
-    if (is_active && (rank == 0 || !holds_top)) {
-      atomicMax(&records[tile].largest_exponent, holds_top ? top : exponent);
-    }
-
-    u32 position = __shfl_sync(kFullWarp, start, __ffs(static_cast<int>(peers)) - 1) + rank;
-    if (!is_active) return;
-    if (position >= tiles.page.value) {
-      const auto [further, rest] = tiles.page.divmod(position);
-      tile = static_cast<u32>(tiles.count) + find_slot(tiles, {tile, further});
-      position = rest;
-    }
-    page(tiles, tile)[position] = number;
+  // Asks for a place in a list for each lane whose tile is not kNoTile. Lanes with the same tile
+  // share one atomic, whose answer is not needed until the point is entered.
+  [[nodiscard]] MILLRACE_DEVICE Ticket reserve(u32 tile) const {
+    Ticket ticket{tile, __match_any_sync(kFullWarp, tile), 0, ~0U};
+    if (tile == kNoTile) return ticket;
+    TileRecord& record = records[tile];
+    if (ticket.rank() == 0) ticket.start = atomicAdd(&record.points, __popc(ticket.peers));
+    ticket.known_exponent = __ldcg(&record.largest_exponent);
+    return ticket;
   }
 
-  // Enters a point in the list of every tile that it touches. The whole warp must call this.
-  template <int kRank, int kTaps, class R>
-  MILLRACE_DEVICE void enter(const Problem& problem, const Tiles& tiles, bool is_active, int image,
-                             const Footprint<R, kRank, kTaps>& footprint, u32 number,
+  // Enters a point, the exponent of whose largest gradient is given, in the place reserved for it.
+  MILLRACE_DEVICE void enter(const Tiles& tiles, const Ticket& ticket, u32 number,
                              u32 exponent) const {
-    u32 home = image;
-    u32 crossings = 0;  // a bit for each axis along which the footprint reaches the next tile
-    MILLRACE_UNROLL
-    for (int a = kRank - 1; a >= 0; --a) {
-      const int first = max(footprint[a].first, 0) >> tiles.bits[a];
-      const int last = min(footprint[a].first + kTaps - 1, problem.source[a] - 1) >> tiles.bits[a];
-      home = home * tiles.counts[a].value + first;
-      crossings |= (last > first ? 1U : 0U) << a;
+    const bool is_record = exponent > ticket.known_exponent;
+    if (__any_sync(kFullWarp, is_record)) {
+      // Peers that hold the warp's largest exponent report it once; others each report their own.
+      const u32 top = warp_max(is_record ? exponent : 0);
+      const u32 holders = __ballot_sync(kFullWarp, is_record && exponent == top) & ticket.peers;
+      if (is_record && (holders == 0 || (holders >> lane_index()) == 1)) {
+        atomicMax(&records[ticket.tile].largest_exponent, exponent);
+      }
     }
-    u32 corner = 0;  // runs through the subsets of the crossings
-    while (__any_sync(kFullWarp, is_active)) {
-      u32 tile = 0;
+
+    u32 position = __shfl_sync(kFullWarp, ticket.start, __ffs(static_cast<int>(ticket.peers)) - 1) +
+                   ticket.rank();
+    u32 list = ticket.tile;
+    if (list == kNoTile) return;
+    if (position >= tiles.page.value) [[unlikely]] {
+      const auto [further, rest] = tiles.page.divmod(position);
+      list = static_cast<u32>(tiles.count) + find_slot(tiles, {list, further});
+      position = rest;
+    }
+    page(tiles, list)[position] = number;
+  }
+
+  // Enters a point in the lists of the other tiles that it touches.
+  template <int kRank>
+  MILLRACE_DEVICE void enter_neighbours(const Tiles& tiles, const Note& note, u32 number) const {
+    // `corner` runs through the subsets of the crossings.
+    for (u32 corner = note.crossings(); __any_sync(kFullWarp, corner != 0);
+         corner = corner == 0 ? 0 : (corner - 1) & note.crossings()) {
+      u32 offset = 0;
       MILLRACE_UNROLL
-      for (int a = kRank - 1; a >= 0; --a) tile = tile * tiles.counts[a].value + (corner >> a & 1);
-      append(tiles, is_active, home + tile, number, exponent);
-      corner = (corner - crossings) & crossings;
-      is_active &= corner != 0;
+      for (int a = kRank - 1; a >= 0; --a)
+        offset = offset * tiles.counts[a].value + (corner >> a & 1);
+      enter(tiles, reserve(corner == 0 ? kNoTile : note.home + offset), number, note.exponent());
+    }
+  }
+
+  // Lists all the points of a warp, whose numbers are `first_number` + step `number_step`. Their
+  // atomics are in flight together, and the few that cross into other tiles are gathered into full
+  // warps first, in the notes' own memory.
+  template <int kRank>
+  MILLRACE_DEVICE void enter_all(const Tiles& tiles, WarpNotes& notes, int steps, u32 first_number,
+                                 u32 number_step) const {
+    std::array<Note, tuning::kMaxSteps> mine;
+    std::array<Ticket, tuning::kMaxSteps> tickets;
+    MILLRACE_UNROLL
+    for (int step = 0; step < tuning::kMaxSteps; ++step) {
+      mine[step] = step < steps ? notes[step * kWarpSize + lane_index()] : Note{kNoTile, 0};
+      tickets[step] = reserve(mine[step].home);
+    }
+    __syncwarp();
+    u32 crossers = 0;
+    MILLRACE_UNROLL
+    for (int step = 0; step < tuning::kMaxSteps; ++step) {
+      const u32 crossing = __ballot_sync(kFullWarp, mine[step].crossings() != 0);
+      if (mine[step].crossings() != 0) {
+        notes[crossers + __popc(crossing & lower_lanes())] =
+            mine[step].signed_by(step * kWarpSize + lane_index());
+      }
+      crossers += __popc(crossing);
+    }
+    __syncwarp();
+    MILLRACE_UNROLL
+    for (int step = 0; step < tuning::kMaxSteps; ++step) {
+      enter(tiles, tickets[step], first_number + step * number_step, mine[step].exponent());
+    }
+    for (u32 first = 0; first < crossers; first += kWarpSize) {
+      const u32 i = first + lane_index();
+      const Note note = i < crossers ? notes[i] : Note{kNoTile, 0};
+      const u32 number = __shfl_sync(kFullWarp, first_number, note.author() % kWarpSize);
+      enter_neighbours<kRank>(tiles, note, number + note.author() / kWarpSize * number_step);
     }
   }
 };

@@ -13,6 +13,12 @@ inline constexpr int kChunk = 4;
 
 inline constexpr int kPatchBits = 8;  // 256 threads: a 32 x 8 patch shares most of its cache lines
 inline constexpr int kPatchThreads = 1 << kPatchBits;
+// Blocks per multiprocessor that the registers must allow, for problems of f64 and volumes and the
+// rest.
+constexpr int resident_patches(int element_bytes, int rank) {
+  if (element_bytes == 8) return rank == 3 ? 2 : 3;
+  return rank == 3 ? 3 : 4;
+}
 // Points per thread. They spread the cost of finding the patch, and let the next point's
 // coordinates load while this one's pixels do.
 inline constexpr int kMaxSteps = 4;
@@ -29,7 +35,12 @@ inline constexpr int kResidentDensity = 2;
 
 // --- Scattering into tiles ---
 
-inline constexpr int kScatterThreads = 512;
+inline constexpr int kScatterThreads = 256;
+// A block that has the multiprocessor to itself is this large, which leaves volumes and f64 the
+// registers that they need.
+constexpr int most_scatter_threads(int element_bytes, int rank) {
+  return element_bytes == 8 || rank == 3 ? 768 : 1024;
+}
 // Room for a tile's sums: three blocks to a multiprocessor, so that they hide each other's
 // barriers.
 inline constexpr int kTileBytes = 74 << 10;

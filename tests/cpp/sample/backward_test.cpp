@@ -1,0 +1,143 @@
+// What grid_sample_backward promises beyond its values: the same bits, local scales, no overflow.
+#include <cmath>
+#include <limits>
+
+#include "cases.h"
+
+namespace millrace::testing::sampling {
+namespace {
+
+class SampleBackward : public DeviceTest {};
+MILLRACE_ON_BOTH_DEVICES(SampleBackward);
+
+// One image per block, listed tiles, and tiles so crowded that several blocks share each.
+std::array<Case, 3> each_path(Type type) {
+  return {
+      Case{.input = {2, 2, 8, 8}, .target = {16, 16}, .type = type},
+      Case{.input = {2, 2, 128, 128}, .target = {70, 70}, .type = type},
+      Case{.input = {2, 2, 128, 128}, .target = {100, 100}, .type = type, .warp = Warp::kZoomedIn}};
+}
+
+TEST_P(SampleBackward, TheSameBitsOnEveryRunAndThreadCount) {
+  for (const Warp warp : kWarps) {
+    Trial trial(where(), {.input = {2, 3, 64, 128},
+                          .target = {64, 80},
+                          .warp = warp,
+                          .padding = kReflection,
+                          .threads = 1});
+    ASSERT_TRUE(succeeded(trial.backward()));
+    const Values grad_input = trial.grad_input.read();
+    const Values grad_grid = trial.grad_grid.read();
+    for (const int threads : {2, 5}) {
+      trial.setup.threads = threads;
+      ASSERT_TRUE(succeeded(trial.backward()));
+      EXPECT_TRUE(same_bits(trial.grad_input.read(), grad_input));
+      EXPECT_TRUE(same_bits(trial.grad_grid.read(), grad_grid));
+    }
+  }
+}
+
+TEST_P(SampleBackward, EachGradientAloneHasTheSameBits) {
+  for (const Case& c : each_path(Type::kF32)) {
+    const Trial both(where(), c);
+    const Trial single(where(), c);
+    ASSERT_TRUE(succeeded(both.backward()));
+    const Outcome grid_only = single.backward(false, true);
+    ASSERT_TRUE(succeeded(grid_only));
+    EXPECT_EQ(grid_only.workspace_bytes, 0);
+    EXPECT_TRUE(single.grad_input.memory().untouched());
+    ASSERT_TRUE(succeeded(single.backward(true, false)));
+    EXPECT_TRUE(same_bits(single.grad_input.read(), both.grad_input.read()));
+    EXPECT_TRUE(same_bits(single.grad_grid.read(), both.grad_grid.read()));
+  }
+}
+
+TEST_P(SampleBackward, NonFiniteGradientsReachOnlyThePixelsTheyTouch) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  for (const Type type : kFloats) {
+    for (const Case& c : each_path(type)) {
+      SCOPED_TRACE(::testing::PrintToString(c));
+      const Trial trial(where(), c);
+      Values gradients = trial.grad_output.read();
+      const size_t plane = gradients.size() / 4;
+      for (size_t i = 0; i < 12; ++i) {
+        gradients[7 * i] = kInfinity;
+        gradients[plane + 7 * i] = i % 2 == 0 ? kInfinity : -kInfinity;
+        gradients[2 * plane + 7 * i] = std::nan("");
+      }
+      trial.grad_output.write(gradients);
+      ASSERT_TRUE(succeeded(trial.backward(true, false)));
+      Expected expected = trial.answers().grad_input;
+      for (double& magnitude : expected.magnitudes) magnitude += 1;  // the tile's scale
+      EXPECT_TRUE(trial.grad_input.matches(expected));
+    }
+  }
+}
+
+TEST_P(SampleBackward, OneImagesHugeGradientLeavesAnothersTinyOne) {
+  for (const Type type : {Type::kBf16, Type::kF32, Type::kF64}) {
+    for (const Case& c : each_path(type)) {
+      SCOPED_TRACE(::testing::PrintToString(c));
+      const Trial trial(where(), c);
+      const double scale = type == Type::kF64 ? 1e300 : 1e33;
+      Values gradients = trial.grad_output.read();
+      for (size_t i = 0; i < gradients.size(); ++i) {
+        gradients[i] *= i < gradients.size() / 2 ? scale : 1 / scale;
+      }
+      trial.grad_output.write(gradients);
+      ASSERT_TRUE(succeeded(trial.backward(true, false)));
+      EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+    }
+  }
+}
+
+TEST_P(SampleBackward, APointOutsideTheImageDoesNotSetTheScale) {
+  for (const Case& c : each_path(Type::kF32)) {
+    const Trial trial(where(), c);
+    Values grid = trial.grid.read();
+    Values gradients = trial.grad_output.read();
+    grid[0] = 9;
+    gradients[0] = 1e35;
+    trial.grid.write(grid);
+    trial.grad_output.write(gradients);
+    ASSERT_TRUE(succeeded(trial.backward(true, false)));
+    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+  }
+}
+
+TEST_P(SampleBackward, ManyEqualTermsOnOnePixelSumExactly) {
+  for (const Type type : kFloats) {
+    for (const int64_t side : {64, 256}) {
+      const Trial trial(
+          where(),
+          {.input = {1, 2, 1, 3}, .target = {side, side}, .type = type, .warp = Warp::kCollapsed});
+      const double term = 255.0 / 1024;
+      const double sum = term * static_cast<double>(side * side);
+      Values gradients(side * side, term);
+      gradients.resize(2 * gradients.size(), -term);
+      trial.grad_output.write(gradients);
+      ASSERT_TRUE(succeeded(trial.backward(true, false)));
+      EXPECT_EQ(trial.grad_input.read(), (Values{0, sum, 0, 0, -sum, 0}));
+    }
+  }
+}
+
+class SampleBackwardHuge : public DeviceTest {};
+MILLRACE_ON_CUDA(SampleBackwardHuge);
+
+TEST_P(SampleBackwardHuge, MoreTermsThan64BitsWouldHold) {
+  constexpr int64_t kSide = 8192;
+  const Tensor<f32> grad_output(where(), {1, 1, kSide, kSide}, {{0, 0, 0, 0}});
+  const Tensor<f32> grid(where(), {1, kSide, kSide, 2}, {{0, 0, 0, 0}});
+  const auto input = Tensor<f32>::of({0}, where(), {1, 1, 1, 1});
+  const Tensor<f32> grad_input(where(), {1, 1, 1, 1});
+  const f32 term = -1.75;
+  grad_output.memory().write(0, &term, sizeof term);
+  grid.memory().fill(std::byte{0});
+  ASSERT_TRUE(succeeded(
+      run(MILLRACE_OP(grid_sample_backward), {}, grad_output, input, grid, grad_input, kAbsent)));
+  EXPECT_EQ(grad_input.at(0), term * kSide * kSide);
+}
+
+}  // namespace
+}  // namespace millrace::testing::sampling
