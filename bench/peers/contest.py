@@ -40,7 +40,7 @@ def _is_comparable(case: Mapping[str, Any]) -> bool:
         or case.get("in_place")
         or all("data" in tensor for tensor in tensors.values())
         or is_batched
-        or {"range", "edges"} & tensors.keys()
+        or ("counts" in tensors and {"range", "edges"} & tensors.keys())
         or options.get("accumulate")
         or options.get("coordinates", "normalized") != "normalized"
     )

@@ -104,6 +104,11 @@ def _bincount(problem: Problem) -> Iterator[Formula]:
     yield lambda x, weights=None: _scatter(x.long(), weights, bins)
 
 
+def _minmax(problem: Problem) -> Iterator[Formula]:
+    shape = problem["range"].shape
+    yield lambda x: torch.stack(x.aminmax(dim=len(shape) - 2), -1).view(shape)
+
+
 def _scan(problem: Problem) -> Iterator[Formula]:
     axis, combine = problem.options["axis"], problem.options.get("combine", "sum")
     dtype = problem["output"].dtype
@@ -146,6 +151,7 @@ NATIVE: dict[str, Formulas] = {
     "histogram": _histogram,
     "histogramdd": _histogram,
     "bincount": _bincount,
+    "minmax": _minmax,
     "scan": _scan,
     "permute": _permute,
     "select": _select,

@@ -1,5 +1,7 @@
 """./run compare: its verdicts, statuses and output."""
 
+import os
+import shutil
 import subprocess
 import sys
 
@@ -110,3 +112,35 @@ def test_names_and_subjects_stay_text(tmp_path, capsys):
     assert lines[-1] == "| " + span.replace("|", r"\|") + " | new |  | 100.0 |  |  |"
     compare.main([str(base), str(new)])
     assert "\x1b" not in capsys.readouterr().out
+
+
+def test_compare_with_takes_accepted_cases_from_trailers_since_the_base(tmp_path):
+    """In a repository of its own, where `cmake` makes a harness that hands back a fixed record."""
+    base = made_up.write(tmp_path / "base.json", [case("a")])
+    new = made_up.write(tmp_path / "new.json", [case("a", 120)])
+    scripts = {
+        "harness": f'cp {base} "$4"',
+        "cmake": f"install -D {tmp_path}/harness build/base/build/bench/millrace_bench",
+    }
+    for name, line in scripts.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{line}\n")
+        (tmp_path / name).chmod(0o755)
+    repository = tmp_path / "repository"
+    shutil.copytree(ROOT / "bench", repository / "bench", ignore=shutil.ignore_patterns("results"))
+    env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+
+    def run(*command):
+        return subprocess.run(command, cwd=repository, env=env, capture_output=True).returncode
+
+    def commit(message):
+        identity = ("-c", "user.name=test", "-c", "user.email=test@example.com")
+        assert run("git", *identity, "commit", "--allow-empty", "-m", message) == 0
+
+    run("git", "init")
+    run("git", "add", ".")
+    commit("Begin\n\nAccept-Slowdown: a")
+    commit("Slow it down")
+    assert run("bench/compare-with", "HEAD~1", new) == 1
+    commit("Explain\n\nAccept-Slowdown: ^a$")
+    assert run("bench/compare-with", "HEAD~2", new) == 0
+    assert run("bench/compare-with", "no-such-commit", new) == 2

@@ -11,10 +11,11 @@ from bench.peers.contest import _expect_agreement
 QUICK = ["--device=cpu", "--peer=torch", "--max-bytes=100000", "--samples=1", "--batch-ms=0"]
 
 
-def test_pytorch_is_asked_the_same_question_in_every_workload(tmp_path, monkeypatch):
+@pytest.mark.parametrize("cases", [peers.DEFAULT_SUITES, ["(minmax/f32|select/any32)/large"]])
+def test_pytorch_is_asked_the_same_question_in_every_workload(tmp_path, monkeypatch, cases):
     monkeypatch.setattr("bench.peers.contest.BATCH_US", 0)
     out = tmp_path / "peers.json"
-    assert peers.main([*QUICK, *peers.DEFAULT_SUITES, f"--out={out}"]) == 0
+    assert peers.main([*QUICK, *cases, f"--out={out}"]) == 0
     record = json.loads(out.read_text())
     assert record["peers"] == {"torch": torch.__version__}
     errors = {case["name"]: case["peers"]["torch"].get("error") for case in record["cases"]}
