@@ -60,14 +60,13 @@ struct Axis {
     return bin < bins - 1 ? bin : bins - 1;
   }
 
-  // The bins of N samples among explicit edges, by bisections that run side by side. Whatever the
-  // edges hold, it reads only them and gives bins that exist.
+  // Moves found[i] to the bin of x[i] among explicit edges, given that it is one of `count` bins
+  // from there on. The N bisections run side by side. Whatever the edges hold, they stay in those
+  // bins.
   template <int N>
-  MILLRACE_HOST_DEVICE void search(const f64* edges, int64_t stride, const f64* x,
-                                   u32* found) const {
-    MILLRACE_UNROLL
-    for (int i = 0; i < N; ++i) found[i] = 0;
-    for (u32 left = bins; left > 1; left -= left / 2) {
+  static MILLRACE_HOST_DEVICE void search(const f64* edges, int64_t stride, u32 count, const f64* x,
+                                          u32* found) {
+    for (u32 left = count; left > 1; left -= left / 2) {
       MILLRACE_UNROLL
       for (int i = 0; i < N; ++i) {
         const u32 middle = found[i] + left / 2;

@@ -39,9 +39,11 @@ class KeyFinder {
         continue;
       }
       std::array<u32, kCpuBlock> bins;
+      std::fill_n(bins.begin(), round_up(count, kSearches), 0);
       std::fill(x.begin() + count, x.begin() + round_up(count, kSearches), 0);
       for (int i = 0; i < count; i += kSearches) {
-        axis.search<kSearches>(problem_.edges_of(dim), problem_.edge_stride, &x[i], &bins[i]);
+        Axis::search<kSearches>(problem_.edges_of(dim), problem_.edge_stride, axis.bins, &x[i],
+                                &bins[i]);
       }
       for (int i = 0; i < count; ++i) keys[i] = axis.extend(keys[i], x[i], bins[i]);
     }

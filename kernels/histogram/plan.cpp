@@ -41,7 +41,7 @@ Split split_rows(const Device& device, int64_t rows, int64_t bytes, int64_t step
                  int64_t least_parts) {
   const int fitting =
       std::max(1, device.shared_bytes_per_multiprocessor / (shared_bytes + kStaticSharedBytes));
-  const bool is_alone = fitting == 1 || rows * bytes <= kMinPartBytes;
+  const bool is_alone = fitting == 1 || rows < device.multiprocessors;
   // Rows that outnumber the threads' room take smaller blocks, whose ends overlap better.
   const int64_t steps_per_thread = rows >= device.multiprocessors * kMaxThreads / steps ? 4 : 1;
   const int threads =
@@ -58,21 +58,45 @@ Split split_rows(const Device& device, const Problem& problem, int64_t rows, int
                     std::max<int64_t>(1, ceil_div(problem.n, max_samples)));
 }
 
+// A copy must be cleared and summed, which only many samples repay.
+int copies_for(const Problem& problem, int64_t most) {
+  const int64_t repaid = problem.n / 8 / (problem.bins + kWarp);
+  return static_cast<int>(std::bit_floor<uint64_t>(std::max<int64_t>(1, std::min(most, repaid))));
+}
+
+void plan_global(const Device& device, int slot_bytes, Plan& plan) {
+  const Problem& problem = plan.problem;
+  const int fitting =
+      static_cast<int>(std::bit_floor<u32>(usable_shared_bytes(device) / slot_bytes));
+  plan.merge_slots =
+      power_of_two_within(problem.n / kItems, kWarp, std::min(fitting, kMaxMergeSlots));
+  plan.split =
+      split_rows(device, problem, problem.rows, plan.merge_slots * slot_bytes, int64_t{1} << 31);
+}
+
+void plan_guides(Plan& plan) {
+  Problem& problem = plan.problem;
+  if (problem.rule != Rule::kEdges || problem.rows * problem.n < kMinGuidedSamples) return;
+  int64_t bins = 0;
+  for (const Axis& axis : problem.axes) bins = std::max<int64_t>(bins, axis.bins);
+  problem.cells =
+      std::min<int64_t>({bins * kCellsPerBin, problem.rows * problem.n / 16, kMaxCells});
+  plan.guides = plan.workspace.reserve<u64>(problem.dims * problem.cells);
+}
+
 bool plan_shared_counts(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
-  const int64_t slots = problem.bins + 1;  // the last one takes the dropped samples
+  const int64_t slots = padded(problem.bins) + 1;  // the last one takes the dropped samples
+  const int64_t packed_bytes = (kPackedTallies + padded(problem.bins / 2 + kWarp) + 1) * int64_t{4};
   int64_t bytes = 0;
   if (slots * 4 <= usable_shared_bytes(device)) {
-    // A copy must be cleared and summed, which only many samples repay.
-    const int64_t copies =
-        std::min(kMaxCopiesBytes / 4 / int64_t{problem.bins}, problem.n / 8 / slots);
     plan.method = Method::kSharedCounts;
     plan.copies =
-        static_cast<int>(std::bit_floor<uint64_t>(std::clamp<int64_t>(copies, 1, kMaxCopies)));
+        copies_for(problem, std::min<int64_t>(kMaxCopies, kMaxCopiesBytes / 4 / problem.bins));
     bytes = slots * 4 * plan.copies;
-  } else if (slots * 2 <= usable_shared_bytes(device)) {
+  } else if (packed_bytes <= usable_shared_bytes(device)) {
     plan.method = Method::kPackedCounts;
-    bytes = slots * 2;
+    bytes = packed_bytes;
   } else {
     return false;
   }
@@ -94,7 +118,7 @@ bool plan_partition(const Device& device, Plan& plan) {
 
   plan.method = Method::kPartition;
   partition.copies =
-      std::min<int>(kMaxCopies, std::bit_floor<u32>(kRankCounters / partition.buckets));
+      std::min<int>(kMaxCopies, std::bit_floor<u32>(kRankCounters / (partition.buckets + 1)));
   // A sample takes under 3 bytes of workspace, which may not outgrow the input by much.
   const int64_t affordable = (row_bytes(problem) + (32 << 20)) / 3;
   const int64_t rounds = ceil_div(problem.n, std::min(affordable, kMaxRoundSamples));
@@ -109,22 +133,28 @@ bool plan_partition(const Device& device, Plan& plan) {
 void plan_counts(const Device& device, Plan& plan) {
   if (plan_shared_counts(device, plan) || plan_partition(device, plan)) return;
   plan.method = Method::kGlobalCounts;
-  plan.split = split_rows(device, plan.problem, plan.problem.rows, kMergeSlots * 8, kMaxExtent);
+  plan_global(device, 8, plan);
 }
 
 bool plan_shared_sums(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
   SharedSumsPlan& sums = plan.shared_sums;
-  const int bin_bytes = problem.count_type == DType::kF32 ? 20 : 24;  // see SharedSums
-  const u32 fitting = usable_shared_bytes(device) / bin_bytes;
+  // See SharedSums: a total and a scale, and the fixed-point words, of which there may be copies.
+  constexpr int kBinBytes = 12;
+  const int word_bytes = problem.count_type == DType::kF32 ? 8 : 12;
+  const u32 fitting = usable_shared_bytes(device) / (kBinBytes + word_bytes) - kWarp;
   sums.slices = ceil_div(problem.bins, fitting);
   // Reading a short row again costs a slice no more than writing its bins does.
   if (sums.slices > kMaxSlices && problem.n > fitting) return false;
 
   plan.method = Method::kSharedSums;
   sums.slice_bins = ceil_div(problem.bins, sums.slices);
+  const auto slots = static_cast<int>(sums.slice_bins + kWarp);
+  const int copies =
+      (std::min(usable_shared_bytes(device), kMaxSumCopiesBytes) / slots - kBinBytes) / word_bytes;
+  plan.copies = copies_for(problem, std::min(copies, kMaxSumCopies));
   plan.split = split_rows(device, problem, problem.rows * sums.slices,
-                          static_cast<int>(sums.slice_bins) * bin_bytes, kMaxTerms);
+                          slots * (kBinBytes + plan.copies * word_bytes), kMaxTerms);
   // Partial sums may not outgrow the input, or the bins' own allowance.
   const int64_t affordable =
       (row_bytes(problem) + (32 << 20) / problem.rows) / 8 / problem.bins + 4;
@@ -146,14 +176,14 @@ void plan_sums(const Device& device, Plan& plan) {
   sums.limbs = 2 * sums.limb_bits >= precision ? 2 : 3;
   const int64_t bins = problem.rows * problem.bins;
   sums.words = plan.workspace.reserve<u64>(bins * sums.limbs + ceil_div(bins, 2));
-  plan.split =
-      split_rows(device, problem, problem.rows, kMergeSlots * (4 + 8 * sums.limbs), kMaxExtent);
+  plan_global(device, 4 + 8 * sums.limbs, plan);
 }
 
 template <class Args>
 Status plan_histograms(const Args& args, const Device& device, Plan& plan) {
   MILLRACE_TRY(describe(args, plan.problem));
   if (!device.is_cuda || args.counts.empty()) return {};
+  plan_guides(plan);
   if (plan.problem.is_weighted()) {
     plan_sums(device, plan);
   } else {

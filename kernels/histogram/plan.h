@@ -23,6 +23,13 @@ struct Split {
   int shared_bytes = 0;
 };
 
+// Where a bin's 32-bit counter lies. The gaps spread quantised samples, which fill only every
+// second, fourth or eighth bin, over all the banks.
+MILLRACE_HOST_DEVICE u32 padded(u32 bin) { return bin + bin / 32; }
+
+// Words before the 16-bit counters, in which each warp merges its crowded keys.
+inline constexpr int kPackedTallies = kMaxThreads / 32 * 33;
+
 struct PartitionPlan {
   int shift = 0;  // a bucket holds 2^shift bins
   int buckets = 0;
@@ -51,7 +58,9 @@ struct Plan {
   Method method{};
   Split split;
   bool is_dense = false;  // whether the dense reader can feed the shared counters
-  int copies = 1;         // of the 32-bit shared counters
+  int copies = 1;         // of the counters or sums in shared memory
+  int merge_slots = 0;    // of the global methods
+  Slot<u64> guides;
   PartitionPlan partition;
   SharedSumsPlan shared_sums;
   GlobalSumsPlan global_sums;

@@ -42,6 +42,8 @@ struct Problem {
   const f64* range = nullptr;
   const f64* edges = nullptr;
   void* counts = nullptr;
+  u64* guides = nullptr;  // in the workspace: `cells` to a dimension, see guide.cuh
+  u32 cells = 0;
 
   int64_t point_stride = 0;  // of samples
   int64_t dim_stride = 0;

@@ -10,7 +10,7 @@ namespace millrace::histogram {
 // Kernels are compiled for this many threads on a multiprocessor, which leaves each 64 registers:
 // room for the samples in flight beside the f64 bin rule.
 inline constexpr int kMaxThreads = 1024;
-// Two blocks to a multiprocessor, so that one reads while the other waits at a barrier.
+// With many rows, two blocks to a multiprocessor: one reads while the other starts or ends.
 inline constexpr int kUsualThreads = 512;
 // 16-byte loads that a thread of the dense reader keeps in flight.
 inline constexpr int kDenseWords = 4;
@@ -21,6 +21,14 @@ inline constexpr int64_t kMinPartBytes = 64 << 10;
 // Shared memory set aside for the kernels' static arrays and the driver's reserve.
 inline constexpr int kStaticSharedBytes = 2 << 10;
 
+// ---- Explicit edges
+
+// A guide costs a launch, which fewer samples do not repay.
+inline constexpr int64_t kMinGuidedSamples = 1 << 19;
+// With this many cells to a bin, few samples share a cell with an edge.
+inline constexpr int kCellsPerBin = 32;
+inline constexpr int kMaxCells = 1 << 18;
+
 // ---- Counting in shared memory
 
 // One copy of the counters per bank ends all bank conflicts.
@@ -29,6 +37,8 @@ inline constexpr int kMaxCopies = 32;
 inline constexpr int kMaxCopiesBytes = 32 << 10;
 // Lanes that share a key are summed in registers from this many on; fewer replay faster.
 inline constexpr int kCrowd = 5;
+// Packed counters merge a warp's keys when this many lanes find a twin, as with 16 values or fewer.
+inline constexpr int kCrowdedPairs = 4;
 
 // ---- Partitioning
 
@@ -40,22 +50,28 @@ inline constexpr int kMaxBuckets = 512;
 // 2^15 counters are the most that fit any card's shared memory as a power of two.
 inline constexpr int kMaxBucketShift = 15;
 // Below this many samples in a row, global atomics are done before the two passes would be.
-inline constexpr int64_t kMinPartitionSamples = 1 << 21;
+inline constexpr int64_t kMinPartitionSamples = 3 << 20;
 // Bounds the workspace. The fixed costs of a round are below 2% at this size.
 inline constexpr int64_t kMaxRoundSamples = 1 << 28;
 
 // ---- Adding in global memory
 
-// Slots of the table that merges a tile's equal keys. A key that fills 1% of a tile nearly always
-// claims one, and rarer keys do not queue at the L2 cache.
-inline constexpr int kMergeSlots = 1024;
+// Slots of the table that merges a block's equal keys. Keys that fail to claim one are too rare to
+// queue at the L2 cache.
+inline constexpr int kMaxMergeSlots = 4096;
+// The table is emptied after this many tiles, to follow data that drifts.
+inline constexpr int kTilesPerDrain = 8;
 
 // ---- Weighted sums
 
 // A block adds at most this many 44-bit terms into 64 bits.
 inline constexpr int64_t kMaxTerms = (1 << 19) - kMaxThreads * kItems;
+// With this many copies of the words, no key needs peeling.
+inline constexpr int kMaxSumCopies = 8;
+// Beyond this, copies cost more in L1 cache than they save in conflicts.
+inline constexpr int kMaxSumCopiesBytes = 128 << 10;
 // Each slice of the bins reads all samples. Beyond this many, global atomics are faster.
-inline constexpr int kMaxSlices = 10;
+inline constexpr int kMaxSlices = 8;
 
 // ---- CPU
 

@@ -1,0 +1,159 @@
+// Two ways to count keys in a block's shared memory, which starts out zeroed. The whole warp calls
+// add(). Samples in no bin come with keys up to spare(), which have counters too: that is cheaper
+// than branching around them.
+#pragma once
+
+#include "../core/vec.cuh"
+#include "crowds.cuh"
+#include "output.cuh"
+#include "plan.h"
+
+namespace millrace::histogram {
+
+// The whole block zeroes the start of its dynamic shared memory.
+MILLRACE_DEVICE void clear_shared(int bytes) {
+#pragma unroll 1
+  for (u32 i = threadIdx.x; i < bytes / sizeof(uint4); i += blockDim.x) {
+    dynamic_shared<uint4>()[i] = {};
+  }
+}
+
+// 32-bit counters, in as many copies as pay: lanes that use different copies never share a bank.
+// The hardware merges a warp's increments of one address, so skew costs nothing.
+class WideCounters {
+ public:
+  MILLRACE_DEVICE WideCounters(u32 bins, int copies, const Output& /*output*/)
+      : bins_(bins),
+        copies_(copies),
+        mine_(dynamic_shared<char>() + (lane_id() & (copies - 1)) * 4) {}
+
+  [[nodiscard]] MILLRACE_DEVICE u32 spare() const { return bins_; }
+
+  template <int N>
+  MILLRACE_DEVICE void add(u32 (&keys)[N]) const {
+    MILLRACE_UNROLL
+    for (int i = 0; i < N; ++i) {
+      atomicAdd(reinterpret_cast<u32*>(mine_ + padded(keys[i]) * (copies_ * 4)), 1);
+    }
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE u32 count(u32 bin) const {
+    const u32* copies = dynamic_shared<u32>() + padded(bin) * copies_;
+    u32 total = 0;
+#pragma unroll 1
+    for (u32 i = 0; i < copies_; ++i) total += copies[(bin + i) & (copies_ - 1)];
+    return total;
+  }
+
+ private:
+  u32 bins_;
+  u32 copies_;
+  char* mine_;  // in bytes, so that an address is one multiply-add
+};
+
+// Two 16-bit counters to a word, for twice the bins. The thread whose addition wraps a counter sees
+// so in the word's old value, and makes up for it in the output. Each lane has a spare word.
+class PackedCounters {
+ public:
+  MILLRACE_DEVICE PackedCounters(u32 bins, int /*copies*/, const Output& output)
+      : bins_(bins), spare_(bins + 2 * lane_id()), output_(output) {}
+
+  [[nodiscard]] MILLRACE_DEVICE u32 spare() const { return spare_; }
+
+  template <int N>
+  MILLRACE_DEVICE void add(u32 (&keys)[N]) {
+    if constexpr (N > 1) {
+      const u32 pairs = paired_lanes(keys[0]);
+      if (pairs == kFullWarp && add_if_all_equal(keys)) return;
+      if (__popc(pairs) >= kCrowdedPairs) merge_crowds(keys, pairs);
+    }
+
+    u32 old[N];
+    u32 any = 0;
+    MILLRACE_UNROLL
+    for (int i = 0; i < N; ++i) {
+      old[i] = atomicAdd(word(keys[i]), unit(keys[i]));
+      any |= old[i];
+    }
+    if ((any & 0x80008000U) == 0) return;
+    MILLRACE_UNROLL
+    for (int i = 0; i < N; ++i) check_wrap(keys[i], old[i], 1);
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE u32 count(u32 bin) const {
+    return *word(bin) >> bin % 2 * 16 & kFull;
+  }
+
+ private:
+  static constexpr u32 kFull = 0xffff;
+
+  static MILLRACE_DEVICE u32* word(u32 key) {
+    return dynamic_shared<u32>() + kPackedTallies + padded(key / 2);
+  }
+
+  static MILLRACE_DEVICE u32 unit(u32 key) { return key % 2 * kFull + 1; }
+
+  template <int N>
+  MILLRACE_DEVICE bool add_if_all_equal(const u32 (&keys)[N]) const {
+    const u32 first = __shfl_sync(kFullWarp, keys[0], 0);
+    u32 differences = 0;
+    MILLRACE_UNROLL
+    for (int i = 0; i < N; ++i) differences |= keys[i] ^ first;
+    if (__any_sync(kFullWarp, differences != 0) != 0) return false;
+    if (lane_id() == 0) add_many(first, N * kWarpSize);
+    return true;
+  }
+
+  // These additions are not plain increments, so those of equal keys would run one after another.
+  // Instead each lane adopts one of the warp's first keys, by a hash, and keys that were adopted
+  // increment their lane's tally. The hash keeps changing, so that no two keys always collide.
+  template <int N>
+  MILLRACE_DEVICE void merge_crowds(u32 (&keys)[N], u32 pairs) {
+    multiplier_ *= kGoldenRatio;
+    const auto lane_of = [this](u32 key) { return key * multiplier_ >> 27; };
+    u32 suitors = kFullWarp;
+    MILLRACE_UNROLL
+    for (int bit = 1; bit < kWarpSize; bit *= 2) {
+      const u32 lanes = __ballot_sync(kFullWarp, (lane_of(keys[0]) & bit) != 0);
+      suitors &= (lane_id() & bit) != 0 ? lanes : ~lanes;
+    }
+    suitors = (suitors & pairs) != 0 ? suitors & pairs : suitors;
+    const u32 adopted = __shfl_sync(kFullWarp, keys[0], __ffs(static_cast<int>(suitors)) - 1);
+
+    u32* tallies = dynamic_shared<u32>() + threadIdx.x / kWarpSize * (kWarpSize + 1);
+    MILLRACE_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const u32 lane = lane_of(keys[i]);
+      const bool is_adopted = __shfl_sync(kFullWarp, adopted, static_cast<int>(lane)) == keys[i];
+      atomicAdd(tallies + (is_adopted ? lane : kWarpSize), 1);
+      keys[i] = is_adopted ? spare_ : keys[i];
+    }
+    __syncwarp();
+    const u32 tally = std::exchange(tallies[lane_id()], 0);
+    __syncwarp();
+    if (tally != 0) add_many(adopted, tally);
+  }
+
+  MILLRACE_DEVICE void add_many(u32 key, u32 count) const {
+    check_wrap(key, atomicAdd(word(key), count * unit(key)), count);
+  }
+
+  MILLRACE_DEVICE void check_wrap(u32 key, u32 old, u32 count) const {
+    if ((key % 2 == 0 ? old & kFull : old >> 16) + count > kFull) repay(output_, bins_, key, old);
+  }
+
+  // A low counter also carries into its neighbour, which may wrap in turn.
+  static __device__ __noinline__ void repay(Output output, u32 bins, u32 key, u32 old) {
+    if (key < bins) output.add(key, kFull + 1);
+    if (key % 2 == 0 && key + 1 < bins) {
+      output.add(key + 1, old >> 16 == kFull ? int64_t{kFull} : -1);
+    }
+  }
+
+  u32 bins_;
+  u32 spare_;
+  u32 multiplier_ = 1;
+  Output output_;
+};
+
+}  // namespace millrace::histogram

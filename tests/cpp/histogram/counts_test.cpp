@@ -1,0 +1,292 @@
+// Exact counts: the bin rule, the seams of the readers, and every method.
+#include <numeric>
+
+#include "histogram/cases.h"
+
+namespace millrace::testing::histogram {
+namespace {
+
+class HistogramCounts : public DeviceTest {};
+MILLRACE_ON_BOTH_DEVICES(HistogramCounts);
+
+constexpr std::array kSources{Bins::kOptions, Bins::kRange, Bins::kEdges};
+
+// Each edge, and the values of type T on either side of it.
+template <class T>
+Values around(const Values& edges) {
+  Values samples;
+  for (const double edge : edges) {
+    const auto near = static_cast<T>(edge);
+    const T infinity = std::numeric_limits<T>::infinity();
+    samples.insert(samples.end(),
+                   {std::nextafter(near, -infinity), near, std::nextafter(near, infinity)});
+  }
+  return samples;
+}
+
+TEST_P(HistogramCounts, TheEdgesDecide) {
+  const Case test{.type = kF64, .samples = {0.6, 0, 1, 1.5, -1e-300}, .bins = {5}};
+  EXPECT_EQ(counts_of(test, where()), (Values{1, 0, 1, 0, 1}));
+}
+
+TEST_P(HistogramCounts, SamplesOnAnEdgeAndOneStepToEitherSide) {
+  struct Range {
+    double lower;
+    double upper;
+    int64_t bins;
+  };
+  for (const auto [lower, upper, bins] :
+       std::initializer_list<Range>{{0, 1, 1000},
+                                    {-3.7, 12.9, 777},
+                                    {0.1, 0.7, 70001},
+                                    {-1e38, 1e39, 100},
+                                    {1e9, 1e9 + 1e-2, 1000},            // 80 ulps to a bin
+                                    {1, 1 + 100 * 0x1p-52, 100},        // one
+                                    {1, 1 + 113 * 0x1p-52, 100},        // and a little more
+                                    {1 - 9 * 0x1p-53, 1 + 0x1p-52, 7},  // less than one, at the top
+                                    {-1e-310, 3e-310, 33},              // subnormal
+                                    {-8e307, 8e307, 50}}) {
+    const Values edges = uniform_edges(lower, upper, bins);
+    for (const bool awkward : {false, true}) {
+      for (const Bins source : {Bins::kOptions, Bins::kRange}) {
+        Case test{.type = kF64,
+                  .samples = around<f64>(edges),
+                  .bins = {bins},
+                  .source = source,
+                  .lower = lower,
+                  .upper = upper,
+                  .awkward = awkward};
+        EXPECT_TRUE(matches_oracle(test, where())) << lower << " to " << upper;
+        test.type = kF32;
+        test.samples = around<f32>(edges);
+        EXPECT_TRUE(matches_oracle(test, where())) << lower << " to " << upper;
+      }
+    }
+  }
+}
+
+TEST_P(HistogramCounts, EveryValueOfSixteenBits) {
+  for (const Type& type : {kF16, kBf16, kU16, kI16}) {
+    Case test{.type = type, .lower = -3, .upper = 1021};
+    for (u32 bits = 0; bits < 1 << 16; ++bits) test.samples.push_back(type.decode(&bits));
+    for (const int64_t bins : {300, 4096, 65536}) {
+      test.bins = {bins};
+      EXPECT_TRUE(matches_oracle(test, where()));
+    }
+  }
+}
+
+TEST_P(HistogramCounts, EveryDtypeAndSourceOfBins) {
+  for (const Type& type : kSampleTypes) {
+    for (const Sizes& bins : {Sizes{37}, {60000}, {5, 7}, {3, 4, 5}}) {
+      for (const Bins source : kSources) {
+        EXPECT_TRUE(matches_oracle({.type = type,
+                                    .samples = random_values<f64>(2 * 1500, -20, 250),
+                                    .batch = {2},
+                                    .bins = bins,
+                                    .source = source,
+                                    .lower = 1.5,
+                                    .upper = 200,
+                                    .count_type = kI32,
+                                    .offset = 2},
+                                   where()));
+      }
+    }
+  }
+}
+
+TEST_P(HistogramCounts, EveryDtypeOfBincount) {
+  for (const Type& type : kIntegerTypes) {
+    for (const int64_t bins : {1, 200, 256, 65536, 200000}) {
+      for (const bool awkward : {false, true}) {
+        Values samples = skewed_keys(Skew::kZipf, 3001, bins);
+        samples.insert(samples.end(), {-1, 0x1p31, 0x1p32, 0x1p32 + 1, -0x1p32, -0x1p63});
+        EXPECT_TRUE(matches_oracle({.type = type,
+                                    .samples = samples,
+                                    .bins = {bins},
+                                    .source = Bins::kIntegers,
+                                    .awkward = awkward},
+                                   where()));
+      }
+    }
+  }
+}
+
+TEST_P(HistogramCounts, LengthsAndOffsetsAroundEverySeam) {
+  for (const int64_t n : {0, 1, 3, 4, 15, 16, 17, 33, 255, 257, 513, 2049, 8193, 16385, 70001}) {
+    for (const int64_t offset : {0, 1, 3}) {
+      for (const int64_t dims : {1, 2, 3}) {
+        EXPECT_TRUE(matches_oracle({.samples = random_values<f64>(n * dims, -0.1, 1.1),
+                                    .bins = Sizes(dims, 6),
+                                    .offset = offset},
+                                   where()));
+      }
+      EXPECT_TRUE(matches_oracle({.type = kU8,
+                                  .samples = random_values<f64>(n, 0, 256),
+                                  .bins = {256},
+                                  .source = Bins::kIntegers,
+                                  .offset = offset},
+                                 where()));
+    }
+  }
+}
+
+TEST_P(HistogramCounts, OneToEightDimensions) {
+  for (int64_t dims = 1; dims <= 8; ++dims) {
+    for (const Bins source : kSources) {
+      Case test{.samples = random_values<f64>(1000 * dims, -0.05, 1.05),
+                .source = source,
+                .awkward = dims % 2 == 0,
+                .as_histogramdd = true};
+      for (int64_t dim = 0; dim < dims; ++dim) test.bins.push_back(1 + (dim + dims) % 4);
+      EXPECT_TRUE(matches_oracle(test, where()));
+    }
+  }
+}
+
+// In 32-bit counters with and without copies, in 16-bit counters, and in global memory.
+TEST_P(HistogramCounts, AnySkewAtAnyNumberOfBins) {
+  for (const int64_t bins : {2, 1000, 20000, 65537, 150000}) {
+    for (const Skew skew : kSkews) {
+      EXPECT_TRUE(matches_oracle({.type = kI32,
+                                  .samples = skewed_keys(skew, 100003, bins),
+                                  .bins = {bins},
+                                  .source = Bins::kIntegers,
+                                  .threads = 3},
+                                 where()));
+    }
+  }
+}
+
+TEST_P(HistogramCounts, RowsLongEnoughToPartition) {
+  for (const Skew skew : {Skew::kUniform, Skew::kHalfEqual, Skew::kSorted}) {
+    const int64_t bins = skew == Skew::kUniform ? 1200007 : 250000;
+    const int64_t rows = skew == Skew::kSorted ? 2 : 1;
+    EXPECT_TRUE(matches_oracle({.type = kI32,
+                                .samples = skewed_keys(skew, rows * 3150001, bins),
+                                .batch = {rows},
+                                .bins = {bins},
+                                .source = Bins::kIntegers,
+                                .count_type = kI32,
+                                .threads = 5},
+                               where()));
+  }
+}
+
+TEST_P(HistogramCounts, ManySamplesAmongExplicitEdges) {
+  Values edges{-kInfinity, -5, 0};
+  for (int i = -300; i < 20; ++i) edges.push_back(std::exp2(i / 8.0));
+  edges.push_back(kInfinity);
+  Case test{.type = kF64,
+            .samples = random_values<f64>(530000, -6, 6),
+            .bins = {std::ssize(edges) - 1},
+            .source = Bins::kEdges,
+            .edges = edges};
+  for (const double x : around<f64>(edges)) test.samples.push_back(x);
+  EXPECT_TRUE(matches_oracle(test, where()));
+  EXPECT_TRUE(matches_oracle({.samples = random_values<f64>(3 * 530000, -0.1, 1.1),
+                              .bins = {1, 2, 50},
+                              .source = Bins::kEdges,
+                              .awkward = true},
+                             where()));
+}
+
+TEST_P(HistogramCounts, BatchesStridesAndAccumulation) {
+  for (const Sizes& bins : {Sizes{9}, {70000}, {4, 5}, {400, 400}}) {
+    for (const int64_t n : {10, 20000}) {
+      for (const bool accumulate : {false, true}) {
+        EXPECT_TRUE(
+            matches_oracle({.samples = random_values<f64>(4 * n * std::ssize(bins), -0.1, 1.3),
+                            .batch = {2, 2},
+                            .bins = bins,
+                            .source = Bins::kRange,
+                            .accumulate = accumulate,
+                            .awkward = true},
+                           where()));
+      }
+    }
+  }
+  EXPECT_TRUE(matches_oracle(
+      {.samples = random_values<f64>(66000 * 3, 0, 1), .batch = {66000}, .bins = {2}}, where()));
+}
+
+TEST_P(HistogramCounts, NonFiniteSamplesAreDropped) {
+  const Values samples{kNan, kInfinity, -kInfinity, 0.5, kNan, -kInfinity, kInfinity, -0.0};
+  for (const Type& type : {kF16, kBf16, kF32, kF64}) {
+    EXPECT_EQ(counts_of({.type = type, .samples = samples, .bins = {2}}, where()), (Values{1, 1}));
+    EXPECT_EQ(counts_of({.type = type,
+                         .samples = samples,
+                         .bins = {2},
+                         .source = Bins::kEdges,
+                         .edges = {-kInfinity, 0, kInfinity}},
+                        where()),
+              (Values{0, 2}));
+  }
+}
+
+TEST_P(HistogramCounts, EqualEndsOfARangeTensorWiden) {
+  const Case test{
+      .samples = {7, 6.5, 7.5, 7.6}, .bins = {4}, .source = Bins::kRange, .lower = 7, .upper = 7};
+  EXPECT_EQ(counts_of(test, where()), (Values{1, 0, 1, 1}));
+}
+
+class HistogramOnDevice : public DeviceTest {};
+MILLRACE_ON_CUDA(HistogramOnDevice);
+
+// Rows outnumber the multiprocessors, so each block counts enough to wrap 16 bits: in a low
+// counter, in a high one, and in a low one whose neighbour is full.
+TEST_P(HistogramOnDevice, SixteenBitCountersWrap) {
+  constexpr int64_t kRows = 800;
+  constexpr int64_t kBins = 60001;
+  std::vector<u16> keys(0xffff, 11);
+  keys.insert(keys.end(), 8192, kBins);
+  keys.insert(keys.end(), 0x10003, 10);
+  keys.insert(keys.end(), 0x10001, 21);
+  keys.insert(keys.end(), 0x10002, kBins - 1);
+  const auto row = Tensor<u16>::of(keys, where(), {std::ssize(keys)});
+  millrace_tensor samples = *row.get();
+  const std::array<int64_t, 2> shape{kRows, std::ssize(keys)};
+  const std::array<int64_t, 2> strides{0, 1};
+  samples.ndim = 2;
+  samples.shape = shape.data();
+  samples.strides = strides.data();
+  const Tensor<i32> counts(where(), {kRows, kBins});
+  ASSERT_TRUE(succeeded(run(MILLRACE_OP(bincount), {}, &samples, kAbsent, counts)));
+
+  std::vector<i32> wanted(kBins + 1);
+  for (const u16 key : keys) ++wanted[key];
+  for (const int64_t bin : {9, 10, 11, 12, 20, 21, 22, 60000}) {
+    EXPECT_EQ(counts.at(bin), wanted[bin]) << bin;
+    EXPECT_EQ(counts.at((kRows - 1) * kBins + bin), wanted[bin]) << bin;
+  }
+}
+
+TEST_P(HistogramOnDevice, ARangeThatDescribesNoBinsCountsNothing) {
+  for (const auto& [lower, upper] :
+       {std::pair{1.0, 0.0}, {kNan, 1.0}, {0.0, kInfinity}, {-1e308, 1e308}}) {
+    const auto samples = Tensor<f32>::of(random_values<f32>(1000, -1, 2), where(), {1000});
+    const auto range = Tensor<f64>::of({lower, upper}, where(), {1, 2});
+    const Tensor<i32> counts(where(), {3});
+    ASSERT_TRUE(
+        succeeded(run(MILLRACE_OP(histogram), {}, samples, kAbsent, range, kAbsent, counts)));
+    EXPECT_EQ(counts.read(), (std::vector<i32>{0, 0, 0}));
+  }
+}
+
+TEST_P(HistogramOnDevice, DisorderedEdgesCountEachSampleBetweenTheOuterOnesOnce) {
+  for (const int64_t n : {1000, 530000}) {
+    Values edges = random_values<f64>(101, -5, 5);
+    edges[0] = 0;
+    edges[50] = kNan;
+    edges[100] = 1;
+    const Values counts = counts_of({.samples = random_values<f64>(n, 0, 1),
+                                     .bins = {100},
+                                     .source = Bins::kEdges,
+                                     .edges = edges},
+                                    where());
+    EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), 0.0), n);
+  }
+}
+
+}  // namespace
+}  // namespace millrace::testing::histogram
