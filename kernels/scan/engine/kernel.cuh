@@ -8,18 +8,10 @@
 #pragma once
 
 #include "prefix.cuh"
-#include "run.cuh"
+#include "tile.cuh"
 #include "tuning.h"
 
 namespace millrace::scan {
-
-struct Tile {
-  Box<int> extent;
-  Offsets origin;    // of its lowest corner in each operand
-  int64_t position;  // of that corner along the axis
-  int chain;         // which lines it has
-  int link;          // how many tiles of those lines are visited before it
-};
 
 // A block waits only for tiles with lower numbers. Taking numbers in order of arrival ensures that
 // those are running, however the hardware schedules blocks.
@@ -30,183 +22,158 @@ MILLRACE_DEVICE unsigned take_ticket(uint64_t* board) {
   return ticket;
 }
 
-// Consecutive tiles are neighbours in memory, which suits DRAM.
-MILLRACE_DEVICE Tile locate_tile(const Tiling& tiling, unsigned number) {
-  const Problem& problem = tiling.problem;
-  const auto [rows, strip] = tiling.tiles.inner.divmod(number);
-  const auto [slabs, link] = tiling.tiles.along.divmod(rows);
-  const auto [batch, slab] = tiling.tiles.outer.divmod(slabs);
-  Box<int64_t> first{int64_t{slab} * tiling.extent.outer, int64_t{link} * tiling.extent.along,
-                     int64_t{strip} * tiling.extent.inner};
-  const auto clip = [](int full, int64_t left) {
-    return left < full ? static_cast<int>(left) : full;
-  };
-
-  Tile tile;
-  tile.extent = {clip(tiling.extent.outer, problem.outer.size - first.outer),
-                 clip(tiling.extent.along, problem.along.size - first.along),
-                 clip(tiling.extent.inner, problem.inner.size - first.inner)};
-  if (problem.reverse) first.along = problem.along.size - first.along - tile.extent.along;
-  tile.position = first.along;
-  tile.chain = static_cast<int>(slabs * tiling.tiles.inner.value + strip);
-  tile.link = static_cast<int>(link);
-  MILLRACE_UNROLL
-  for (int k = 0; k < kOperands; ++k) {
-    tile.origin[k] = first.outer * problem.outer.strides[k] +
-                     first.along * problem.along.strides[k] +
-                     first.inner * problem.inner.strides[k];
-  }
-  // Batch indices are below 2^31, which spares the 64-bit divisions of Axes::offsets.
-  unsigned rest = batch;
-#pragma unroll 1
-  for (int axis = problem.batch.rank - 1; axis >= 0; --axis) {
-    const auto size = static_cast<unsigned>(problem.batch.sizes[axis]);
-    MILLRACE_UNROLL
-    for (int k = 0; k < kOperands; ++k)
-      tile.origin[k] += rest % size * problem.batch.strides[axis][k];
-    rest /= size;
-  }
-  return tile;
-}
-
-// Where a run begins. Consecutive threads take neighbouring columns, then runs, then slabs.
-struct RunPlace {
-  Box<int> start;  // of its first element, within the tile
-  int count;       // 0 past the tile's edges
-  int slot;        // among the totals
-  bool has_line;
-  bool ends_line;
-
-  MILLRACE_DEVICE RunPlace(const Tiling& tiling, const Tile& tile, int number) {
-    const auto [rest, column] = tiling.columns.divmod(number);
-    const auto [slab, run] = tiling.runs_per_line.divmod(rest);
-    const int visited = static_cast<int>(run) * tiling.run_length;
-    const int left = tile.extent.along - visited;
-    start = {static_cast<int>(slab), tiling.problem.reverse ? left - 1 : visited,
-             static_cast<int>(column)};
-    has_line = start.outer < tile.extent.outer && start.inner < tile.extent.inner;
-    count = has_line ? max(min(left, tiling.run_length), 0) : 0;
-    slot =
-        static_cast<int>((slab * tiling.columns.value + column) * tiling.runs_per_line.value + run);
-    ends_line = tile.link + 1 == tiling.tiles.along.value && left <= tiling.run_length &&
-                (left > 0 || run == 0);
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE int in_shared(const Tiling& tiling) const {
-    return start.outer * tiling.pitch.outer + start.along * tiling.pitch.along + start.inner;
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE int64_t in_global(const Problem& problem, Operand operand) const {
-    return start.outer * problem.outer.strides[operand] +
-           start.along * problem.along.strides[operand] +
-           start.inner * problem.inner.strides[operand];
-  }
-};
-
-// An operand's tile in both memories.
-template <class T>
-struct Staged {
-  T* global;
-  std::remove_const_t<T>* shared;
-  Operand operand;
-  Form form;
-
-  MILLRACE_DEVICE Staged(T* data, const Tile& tile, Operand operand, const Staging& staging)
-      : global(data + tile.origin[operand]),
-        shared(reinterpret_cast<std::remove_const_t<T>*>(dynamic_shared<std::byte>() +
-                                                         staging.offset + phase_of(global))),
-        operand(operand),
-        form(staging.form) {}
-
-  [[nodiscard]] MILLRACE_DEVICE auto pieces(const Tiling& tiling, const Tile& tile) const {
-    return pieces_of(tiling, tile.extent, operand, form, global, shared);
-  }
-
-  // Where a run writes its results.
-  [[nodiscard]] MILLRACE_DEVICE Cursor<T, int64_t> cursor(const Tiling& tiling,
-                                                          const RunPlace& place,
-                                                          int direction) const {
-    if (form != Form::kScattered) {
-      return {shared + place.in_shared(tiling), direction * tiling.pitch.along};
+template <Operator Op>
+class TileScan {
+ public:
+  MILLRACE_DEVICE TileScan(const Op& op, const Buffers<Op>& buffers, const Tiling& tiling,
+                           unsigned number)
+      : op_(op),
+        buffers_(buffers),
+        tiling_(tiling),
+        problem_(tiling.problem),
+        number_(number),
+        tile_(locate_tile(tiling, number)),
+        input_(buffers.input, tile_, kInput, tiling.input),
+        output_(buffers.output, tile_, kOutput, tiling.output),
+        indices_(buffers.indices, tile_, kIndices, tiling.indices),
+        prefixes_(tiling) {
+    if constexpr (kSizesOf<Op>.overwrites_input) {
+      output_.shared = reinterpret_cast<typename Op::Output*>(input_.shared);
     }
-    return {global + place.in_global(tiling.problem, operand),
-            direction * tiling.problem.along.strides[operand]};
   }
 
-  MILLRACE_DEVICE void write_back(const Tiling& tiling, const Tile& tile) const {
-    if (form != Form::kScattered) store_pieces<T>(pieces(tiling, tile));
+  MILLRACE_DEVICE void load() const {
+    if (input_.form == Form::kScattered) {
+      start_gathering(tiling_, tile_.extent, input_.global, input_.shared);
+    } else if (tile_.extent.along > 0) {
+      start_loading(input_.pieces(tiling_, tile_), buffers_.input + tiling_.input_begin,
+                    buffers_.input + tiling_.input_end);
+      look_ahead();
+    }
+    commit_copies();
+    wait_for_copies();
   }
+
+  // There is then at most one run to a thread.
+  MILLRACE_DEVICE void reduce_runs() const {
+    if (thread_index() >= tiling_.runs()) return;
+    const RunPlace place(tiling_, tile_, thread_index());
+    prefixes_.set_total(place.line, place.run, reduce_run(op_, run_at(place)));
+  }
+
+  MILLRACE_DEVICE void find_prefixes(uint64_t* board) const {
+    prefixes_.find(op_, board, tile_.chain, tile_.link);
+  }
+
+  MILLRACE_DEVICE void scan_runs() const {
+#pragma unroll 1
+    for (int number = thread_index(); number < tiling_.runs(); number += block_threads()) {
+      const RunPlace place(tiling_, tile_, number);
+      if (!place.has_line) continue;
+      Value prefix = load_initial(op_, buffers_, line_offset(kInitial, place.start));
+      if (tiling_.has_prefixes())
+        prefix = op_.combine(prefix, prefixes_.before(op_, place.line, place.run));
+      const Results<Op> results{output_.cursor(tiling_, place, direction()),
+                                indices_.cursor(tiling_, place, direction())};
+      const Value total = scan_run(op_, run_at(place), results, prefix, problem_.exclusive);
+      if (place.ends_line) store_final(op_, buffers_, line_offset(kFinal, place.start), total);
+    }
+  }
+
+  // Does the work of scan_runs where setting up a run would cost more than walking it.
+  MILLRACE_DEVICE void scan_short_lines() const {
+#pragma unroll 1
+    for (int line = thread_index(); line < tiling_.lines(); line += block_threads()) {
+      const auto [slab, column] = tiling_.columns.divmod(line);
+      Box<int> at{static_cast<int>(slab), problem_.reverse ? tile_.extent.along - 1 : 0,
+                  static_cast<int>(column)};
+      if (at.outer >= tile_.extent.outer || at.inner >= tile_.extent.inner) continue;
+      Value running = load_initial(op_, buffers_, line_offset(kInitial, at));
+#pragma unroll 1
+      for (int left = tile_.extent.along; left > 0; --left, at.along += direction()) {
+        const int i = tiling_.in_shared(at);
+        const Value next = op_.combine(running, load_at(op_, input_.shared[i], at.along));
+        const Value result = problem_.exclusive ? running : next;
+        output_.shared[i] = op_.store(result);
+        if constexpr (Indexed<Op>) indices_.shared[i] = op_.index(result);
+        running = next;
+      }
+      store_final(op_, buffers_, line_offset(kFinal, at), running);
+    }
+  }
+
+  // Writes the results that went to shared memory.
+  MILLRACE_DEVICE void store() const {
+    if (tile_.extent.along == 0) return;
+    output_.write_back(tiling_, tile_);
+    if constexpr (Indexed<Op>) indices_.write_back(tiling_, tile_);
+  }
+
+ private:
+  using Value = typename Op::Value;
+
+  // Fetches a later tile into L2, so that DRAM stays busy while this block is not loading.
+  MILLRACE_DEVICE void look_ahead() const {
+    const unsigned number = number_ + tiling_.lookahead;
+    if (tiling_.lookahead == 0 || number >= gridDim.x || thread_index() >= kWarpSize) return;
+    const Tile later = locate_tile(tiling_, number);
+    prefetch(buffers_.input + later.origin[kInput],
+             later.extent.outer * later.extent.along * later.extent.inner * kSizesOf<Op>.input);
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE int direction() const { return problem_.reverse ? -1 : 1; }
+
+  // A line's place in `initial` or `final`.
+  [[nodiscard]] MILLRACE_DEVICE int64_t line_offset(Operand operand, const Box<int>& at) const {
+    return tile_.origin[operand] + at.outer * problem_.outer.strides[operand] +
+           at.inner * problem_.inner.strides[operand];
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE Run<Op> run_at(const RunPlace& place) const {
+    return {.input = {input_.shared + tiling_.in_shared(place.start),
+                      direction() * tiling_.pitch.along},
+            .count = place.count,
+            .position = tile_.position + place.start.along,
+            .direction = direction(),
+            .in_words = tiling_.pitch.along == 1 && output_.form != Form::kScattered};
+  }
+
+  const Op& op_;
+  const Buffers<Op>& buffers_;
+  const Tiling& tiling_;
+  const Problem& problem_;
+  unsigned number_;
+  Tile tile_;
+  Staged<const typename Op::Input> input_;
+  Staged<typename Op::Output> output_;
+  Staged<int64_t> indices_;
+  Prefixes<Op> prefixes_;
 };
 
 template <Operator Op>
-__global__ void __launch_bounds__(kMaxThreads, 3)
+__global__ void __launch_bounds__(tuning::kThreads, tuning::kResidentBlocks + kIsCheap<Op>)
     scan_kernel(const Op op, const Buffers<Op> buffers, const __grid_constant__ Tiling tiling,
                 uint64_t* board) {
-  using Value = typename Op::Value;
-  const Problem& problem = tiling.problem;
-  const Tile tile = locate_tile(tiling, tiling.is_chained() ? take_ticket(board) : blockIdx.x);
-  const Staged input(buffers.input, tile, kInput, tiling.input);
-  Staged output(buffers.output, tile, kOutput, tiling.output);
-  const Staged indices(buffers.indices, tile, kIndices, tiling.indices);
-  if constexpr (kSizesOf<Op>.overwrites_input) {
-    output.shared = reinterpret_cast<typename Op::Output*>(input.shared);
-  }
-
-  // Load the tile.
-  if (input.form == Form::kScattered) {
-    start_gathering(tiling, tile.extent, input.global, input.shared);
-  } else if (tile.extent.along > 0) {
-    start_loading(input.pieces(tiling, tile), buffers.input + tiling.input_begin,
-                  buffers.input + tiling.input_end);
-  }
-  commit_copies();
-  wait_for_copies();
+  const TileScan<Op> tile(op, buffers, tiling,
+                          tiling.is_chained() ? take_ticket(board) : blockIdx.x);
+  tile.load();
   __syncthreads();
 
-  const int runs = tiling.lines() * static_cast<int>(tiling.runs_per_line.value);
-  const int direction = problem.reverse ? -1 : 1;
-  const auto run_at = [&](const RunPlace& place) {
-    return Run<Op>{
-        .input = {input.shared + place.in_shared(tiling), direction * tiling.pitch.along},
-        .count = place.count,
-        .position = tile.position + place.start.along,
-        .direction = direction,
-        .in_words = tiling.pitch.along == 1 && output.form != Form::kScattered};
-  };
-
-  // Find what comes before each run. There is then at most one to a thread.
-  Value* const prefixes = dynamic_shared<Value>();
   if (tiling.has_prefixes()) {
-    if (thread_index() < runs) {
-      const RunPlace place(tiling, tile, thread_index());
-      prefixes[place.slot] = reduce_run(op, run_at(place));
-    }
+    tile.reduce_runs();
     __syncthreads();
-    find_prefixes(op, tiling, board, tile.chain, tile.link, prefixes);
+
+    tile.find_prefixes(board);
     __syncthreads();
   }
 
-  // Scan the runs.
-#pragma unroll 1
-  for (int number = thread_index(); number < runs; number += block_threads()) {
-    const RunPlace place(tiling, tile, number);
-    if (!place.has_line) continue;
-    Value prefix =
-        load_initial(op, buffers, tile.origin[kInitial] + place.in_global(problem, kInitial));
-    if (tiling.has_prefixes()) prefix = op.combine(prefix, prefixes[place.slot]);
-    const Results<Op> results{output.cursor(tiling, place, direction),
-                              indices.cursor(tiling, place, direction)};
-    const Value total = scan_run(op, run_at(place), results, prefix, problem.exclusive);
-    if (place.ends_line) {
-      store_final(op, buffers, tile.origin[kFinal] + place.in_global(problem, kFinal), total);
-    }
+  if (tiling.has_short_lines) {
+    tile.scan_short_lines();
+  } else {
+    tile.scan_runs();
   }
-
-  // Store the results that went to shared memory.
-  if (tile.extent.along == 0) return;
   __syncthreads();
-  output.write_back(tiling, tile);
-  if constexpr (Indexed<Op>) indices.write_back(tiling, tile);
+  tile.store();
 }
 
 template <Operator Op>

@@ -43,6 +43,10 @@ struct TotalType<Op> : std::type_identity<typename Op::Total> {};
 template <class Op>
 using TotalOf = typename TotalType<Op>::type;
 
+// Whether combining is so quick that loads from shared memory are worth batching.
+template <class Op>
+inline constexpr bool kIsCheap = std::is_arithmetic_v<typename Op::Value>;
+
 // Element 0 of each operand.
 template <class Op>
 struct Buffers {

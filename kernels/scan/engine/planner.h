@@ -14,12 +14,11 @@ namespace millrace::scan {
 
 class Planner {
  public:
-  Planner(const Problem& problem, const ElementSizes& sizes, const Device& device,
-          const Tuning& tuning = {})
+  Planner(const Problem& problem, const ElementSizes& sizes, const Device& device)
       : problem_(problem),
         sizes_(sizes),
         device_(device),
-        tuning_(tuning),
+
         length_(std::max<int64_t>(problem.along.size, 1)),
         word_(kWordBytes / std::gcd(kWordBytes, sizes.input)) {}
 
@@ -29,8 +28,8 @@ class Planner {
 
     // The workspace holds a total for each line of a tile. Where totals are large beside the
     // input, tiles grow taller: first into the room for results, then by giving up lines.
-    const int64_t allowance = (problem_.lines() * length_ * sizes_.input) / 50 + 1'000'000;
-    int width = std::clamp(tuning_.strip_bytes / sizes_.input, 1, tuning_.strip_lines);
+    const int64_t allowance = input_bytes() / 50 + 1'000'000;
+    int width = std::clamp(tuning::kStripBytes / sizes_.input, 1, tuning::kStripLines);
     MILLRACE_TRY(attempt(width, /*may_stage=*/true, plan));
     for (; width > 0 && std::cmp_greater(plan.workspace.bytes(), allowance); width /= 2) {
       MILLRACE_TRY(attempt(width, /*may_stage=*/false, plan));
@@ -45,16 +44,14 @@ class Planner {
 
  private:
   static constexpr int kWarp = 32;
-  static constexpr int kSectorBytes = 32;
-  static constexpr int kBankBytes = 128;  // all of shared memory's banks, and a cache line
 
   // `width` is the most lines that a chained tile may have.
   Status attempt(int width, bool may_stage, CudaPlan& plan) const {
     plan = {};
     Tiling& tiling = plan.tiling;
     tiling.problem = problem_;
-    const bool stages = may_stage && std::min<int64_t>(problem_.inner.size, width) * sizes_.output <
-                                         tuning_.direct_store_bytes;
+    const int64_t row_bytes = std::min<int64_t>(problem_.inner.size, width) * sizes_.output;
+    const bool stages = may_stage && (has_short_lines() || row_bytes < tuning::kDirectStoreBytes);
     cut_tiles(width, stages, tiling);
 
     const Box<int64_t> tiles{ceil_div(problem_.outer.size, tiling.extent.outer),
@@ -71,8 +68,12 @@ class Planner {
     place_operands(stages, plan);
     if (tiling.input.form == Form::kScattered) order_gather(tiling);
     measure_input(tiling);
+    tiling.has_short_lines = has_short_lines() && !tiling.has_prefixes() &&
+                             tiling.output.form != Form::kScattered &&
+                             (!sizes_.is_indexed || tiling.indices.form != Form::kScattered);
+    tiling.lookahead = lookahead(tiling);
     if (tiling.is_chained()) {
-      for (int64_t level = tiles.along - 1; level > 0; level >>= tiling.team_bits) {
+      for (int64_t level = tiles.along - 1; level > 0; level >>= tiling.radix_bits) {
         tiling.totals_per_line += level;
       }
       plan.board = plan.workspace.reserve<uint64_t>(kTicketWords + chains * tiling.lines() *
@@ -88,15 +89,15 @@ class Planner {
     const int staged_bytes =
         (sizes_.overwrites_input ? 0 : sizes_.output) + (sizes_.is_indexed ? 8 : 0);
     const int element_bytes = sizes_.input + (stages ? staged_bytes : 0);
-    // Each block also needs a total per thread, and the system keeps 1 KB.
-    const int room = device_.shared_bytes_per_multiprocessor / tuning_.resident_blocks -
-                     tuning_.threads * sizes_.value - 2048;
-    const int64_t largest = std::min(tuning_.chained_tile_bytes, room) / element_bytes;
+    // Each block also needs two totals per thread, and the system keeps 1 KB.
+    const int room = device_.shared_bytes_per_multiprocessor / tuning::kResidentBlocks -
+                     2 * tuning::kThreads * sizes_.value - 2048;
+    const int64_t largest = std::min(tuning::kChainedTileBytes, room) / element_bytes;
     const int64_t fair_share =
         std::max<int64_t>(problem_.lines() * length_ / (2 * int64_t{device_.multiprocessors}),
-                          tuning_.smallest_tile_bytes / element_bytes);
+                          tuning::kSmallestTileBytes / element_bytes);
     const int64_t whole =
-        std::min({fair_share, largest, int64_t{tuning_.whole_tile_bytes / element_bytes}});
+        std::min({fair_share, largest, int64_t{tuning::kWholeTileBytes / element_bytes}});
 
     // An input that is transposed against the output gets some depth in its own dense direction.
     const int depth = is_transposed() ? static_cast<int>(std::min<int64_t>(
@@ -118,7 +119,7 @@ class Planner {
     extent.along = slabs_fit || lines_fit
                        ? static_cast<int>(length_)
                        : even_cut(length_, tallest,
-                                  kBankBytes / std::gcd(kBankBytes, extent.inner * sizes_.input));
+                                  kLineBytes / std::gcd(kLineBytes, extent.inner * sizes_.input));
     pitch.outer = slab_pitch(extent, pitch.along);
     extent.outer = depth;
     if (extent.along == length_ && extent.inner == columns) {
@@ -127,12 +128,22 @@ class Planner {
     }
   }
 
+  [[nodiscard]] int64_t input_bytes() const { return problem_.lines() * length_ * sizes_.input; }
+
+  static int log2(int x) { return std::bit_width(static_cast<unsigned>(x)) - 1; }
+
   // The size of the fewest equal parts of at most `limit`: a multiple of `unit` if there is room.
   static int even_cut(int64_t size, int64_t limit, int unit) {
     if (size <= limit) return static_cast<int>(size);
     if (limit < unit) unit = 1;
     const int64_t parts = ceil_div(size, std::max<int64_t>(limit / unit * unit, 1));
     return static_cast<int>(round_up(ceil_div(size, parts), unit));
+  }
+
+  [[nodiscard]] bool has_short_lines() const {
+    const int64_t bytes = length_ * sizes_.input;
+    const bool is_ragged_row = problem_.inner.size == 1 && bytes % kWordBytes != 0;
+    return length_ <= tuning::kShortLine || (is_ragged_row && bytes < tuning::kShortRaggedBytes);
   }
 
   [[nodiscard]] bool is_transposed() const {
@@ -176,8 +187,8 @@ class Planner {
     const int slab = extent.along * row_pitch;
     if (!has_dense_slabs(kInput, extent.inner)) return slab | 1;
     const int64_t stride = problem_.outer.strides[kInput];
-    const bool is_narrow = extent.inner * sizes_.input < kBankBytes;
-    const bool collides = is_narrow && slab * sizes_.input % (kBankBytes / 2) == 0;
+    const bool is_narrow = extent.inner * sizes_.input < kLineBytes;
+    const bool collides = is_narrow && slab * sizes_.input % (kLineBytes / 2) == 0;
     if (stride == slab && extent.along == length_ && !collides) return slab;
     return matching_pitch(slab + (collides ? std::max(extent.inner - word_, 0) : 0), stride);
   }
@@ -186,8 +197,11 @@ class Planner {
   void cut_runs(bool stages, CudaPlan& plan) const {
     Tiling& tiling = plan.tiling;
     const Box<int>& extent = tiling.extent;
-    const int most_runs = std::max(tuning_.threads / tiling.lines(), 1);
-    int run = std::max(ceil_div(extent.along, most_runs), tuning_.shortest_run);
+    const bool is_idle = input_bytes() < int64_t{device_.multiprocessors} * tuning::kWholeTileBytes;
+    const int shortest_bytes = is_idle ? tuning::kShortestIdleRunBytes : tuning::kShortestRunBytes;
+    const int shortest = std::max(shortest_bytes / sizes_.input, tuning::kShortLine);
+    const int most_runs = std::min(tuning::kThreads / tiling.lines(), extent.along / shortest);
+    int run = ceil_div(extent.along, std::max(most_runs, 1));
     if (extent.inner == 1 && stages && scans_words(sizes_)) {
       run = (ceil_div(run, word_) | 1) * word_;
     } else if (extent.inner < kWarp && !std::has_single_bit(static_cast<unsigned>(extent.inner))) {
@@ -200,10 +214,15 @@ class Planner {
     tiling.runs_per_line = Divisor(runs_per_line);
     tiling.columns = Divisor(extent.inner);
 
-    const int busy = tiling.is_chained() ? tuning_.threads : tiling.lines() * runs_per_line;
-    plan.threads = std::clamp(round_up(busy, kWarp), 2 * kWarp, tuning_.threads);
-    const int team = std::clamp(plan.threads / tiling.lines(), 1, kWarp);
-    tiling.team_bits = std::bit_width(static_cast<unsigned>(team)) - 1;
+    const int busy = tiling.is_chained() ? tuning::kThreads : tiling.lines() * runs_per_line;
+    plan.threads = std::clamp(round_up(busy, kWarp), 2 * kWarp, tuning::kThreads);
+    const int team = std::min(plan.threads / tiling.lines(),
+                              std::max(kWarp / tiling.lines(), tuning::kTeamLanes));
+    tiling.team_bits = log2(std::max(team, 1));
+    const int share = ceil_div(runs_per_line, 1 << tiling.team_bits);
+    tiling.runs_per_lane = Divisor(share > 2 ? share | 1 : share);
+    tiling.radix_bits =
+        std::min(tiling.team_bits + log2(most_awaited(sizes_.value)), tuning::kRadixBits);
   }
 
   [[nodiscard]] Form form_of(Operand operand, const Tiling& tiling) const {
@@ -223,9 +242,9 @@ class Planner {
   // Lays out shared memory: the runs' totals, the input, and the results that need their own room.
   void place_operands(bool stages, CudaPlan& plan) const {
     Tiling& tiling = plan.tiling;
-    int end = tiling.has_prefixes() ? plan.threads * sizes_.value : 0;
+    int end = tiling.has_prefixes() ? 2 * plan.threads * sizes_.value : 0;
     const auto place = [&](Form form, int element_bytes) {
-      const Staging staging{form, round_up(end, kBankBytes)};
+      const Staging staging{form, round_up(end, kLineBytes)};
       // A tile begins anywhere in its first word, and moves in whole words.
       end = staging.offset + tiling.extent.outer * tiling.pitch.outer * element_bytes +
             2 * kWordBytes;
@@ -241,6 +260,23 @@ class Planner {
       tiling.indices = place(form, sizeof(int64_t));
     }
     plan.shared_bytes = end;
+  }
+
+  // Only tiles that are contiguous in global memory gain from prefetching.
+  [[nodiscard]] int lookahead(const Tiling& tiling) const {
+    const int64_t slab = int64_t{tiling.extent.along} * tiling.extent.inner;
+    const Form form = tiling.input.form;
+    const bool is_contiguous =
+        form == Form::kWhole ||
+        (form == Form::kSlabs && !tiling.is_chained() && problem_.outer.strides[kInput] == slab);
+    if (!is_contiguous || (tiling.is_chained() && tiling.lines() > tuning::kLookaheadLines))
+      return 0;
+    // Results pass through L2 as well.
+    const int traffic = sizes_.input + sizes_.output + (sizes_.is_indexed ? 8 : 0);
+    const int percent =
+        tiling.is_chained() ? tuning::kChainedLookaheadPercent : tuning::kWholeLookaheadPercent;
+    return static_cast<int>(device_.l2_bytes / 100 * percent /
+                            (tiling.extent.outer * slab * traffic / 2));
   }
 
   void order_gather(Tiling& tiling) const {
@@ -280,7 +316,7 @@ class Planner {
   Problem problem_;
   ElementSizes sizes_;
   Device device_;
-  Tuning tuning_;
+
   int64_t length_;  // at least 1: empty lines still get a tile, which writes `final`
   int word_;        // the fewest input elements that fill whole words
 };

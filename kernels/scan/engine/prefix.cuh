@@ -1,14 +1,13 @@
 // Turns the totals of a tile's runs into their prefixes, looking back over earlier tiles.
 //
-// A team of 2^k lanes serves each line. The tiles of a line are the leaves of a fixed tree of that
-// radix. Every tile posts its total; the last tile of a group of siblings also posts the group's,
-// one level up. A tile's prefix is then, on each level, the siblings before its ancestor: one entry
-// for each lane. Unlike the usual decoupled look-back, which stops at whichever prefix happens to
-// be ready, this always combines the same values in the same order, and no chain of waits is longer
-// than the tree is deep.
+// A team of 2^k lanes serves each line. The tiles of a line are the leaves of a fixed tree with a
+// large radix. Every tile posts its total; the last tile of a group of siblings also posts the
+// group's, one level up. A tile's prefix is then, on each level, the siblings before its ancestor:
+// a few entries for each lane. Unlike the usual decoupled look-back, which stops at whichever
+// prefix happens to be ready, this always combines the same values in the same order, and no chain
+// of waits is longer than the tree is deep.
 #pragma once
 
-#include "../../core/launch.cuh"
 #include "transfer.cuh"
 
 namespace millrace::scan {
@@ -30,30 +29,48 @@ struct Packets {
 };
 
 // Each packet carries its own flag, so no fence is needed.
+inline constexpr uint64_t kPosted = uint64_t{1} << 32;
+
 template <class Value>
 MILLRACE_DEVICE void post(uint64_t* entry, const Value& value) {
   const Packets<Value> packets(value);
   MILLRACE_UNROLL
   for (int i = 0; i < Packets<Value>::kCount; ++i) {
-    const uint64_t word = uint64_t{1} << 32 | packets.parts[i];
+    const uint64_t word = kPosted | packets.parts[i];
     asm volatile("st.relaxed.gpu.global.b64 [%0], %1;" ::"l"(entry + i), "l"(word) : "memory");
   }
 }
 
-template <class Value>
-MILLRACE_DEVICE Value await(const uint64_t* entry) {
-  Packets<Value> packets;
-  for (u32 posted = 0; posted == 0;) {
-    posted = 1;
+// Waits for `count` entries, `stride` words apart, all at once, and combines them.
+template <class Op, class Value = typename Op::Value>
+MILLRACE_DEVICE Value await(const Op& op, const uint64_t* first, int stride, int count) {
+  constexpr int kEntries = most_awaited(sizeof(Value));
+  constexpr int kPackets = Packets<Value>::kCount;
+  uint64_t words[kEntries * kPackets];
+  MILLRACE_UNROLL
+  for (int i = 0; i < kEntries * kPackets; ++i) words[i] = i / kPackets < count ? 0 : kPosted;
+  for (uint64_t all = 0; (all & kPosted) == 0;) {
     MILLRACE_UNROLL
-    for (int i = 0; i < Packets<Value>::kCount; ++i) {
-      uint64_t word;
-      asm volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(word) : "l"(entry + i) : "memory");
-      packets.parts[i] = static_cast<u32>(word);
-      posted &= static_cast<u32>(word >> 32);
+    for (int i = 0; i < kEntries * kPackets; ++i) {
+      if ((words[i] & kPosted) != 0) continue;
+      const uint64_t* word = first + (i / kPackets * stride + i % kPackets);
+      asm volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(words[i]) : "l"(word) : "memory");
     }
+    all = kPosted;
+    MILLRACE_UNROLL
+    for (const uint64_t word : words) all &= word;
   }
-  return packets.value();
+
+  Value total = op.identity();
+  MILLRACE_UNROLL
+  for (int entry = 0; entry < kEntries; ++entry) {
+    Packets<Value> packets;
+    MILLRACE_UNROLL
+    for (int i = 0; i < kPackets; ++i)
+      packets.parts[i] = static_cast<u32>(words[entry * kPackets + i]);
+    if (entry < count) total = entry == 0 ? packets.value() : op.combine(total, packets.value());
+  }
+  return total;
 }
 
 // Neighbouring lanes of a warp. All of the warp's teams must call these functions together.
@@ -85,73 +102,106 @@ struct Team {
 };
 
 // Posts the `total` of a line's tile number `link`, and returns the total of the tiles before it.
-// `tree` holds the line's entries level by level, and is null for a team without a line.
+// `tree` holds the line's entries level by level, interleaved with those of the tile's other lines.
+// It is null for a team without a line.
 template <class Op, class Value>
-MILLRACE_DEVICE Value look_back(const Op& op, const Team& team, uint64_t* tree, int link, int links,
-                                Value total) {
-  constexpr int64_t kPackets = Packets<Value>::kCount;
+MILLRACE_DEVICE Value look_back(const Op& op, const Tiling& tiling, const Team& team,
+                                uint64_t* tree, int link, Value total) {
+  const int stride = tiling.lines() * Packets<Value>::kCount;
+  const int last_sibling = (1 << tiling.radix_bits) - 1;
+  const int share = 1 << (tiling.radix_bits - team.bits);
   Value prefix = op.identity();
-  bool is_last = true;  // whether this tile ends the subtree `node`, whose total it then has
+  bool ends_node = true;  // whether this is the last tile below `node`, and so has its total
   int node = link;
   int64_t level = 0;
   // Nobody reads the last node of a level, so it has no entry.
+  int entries = static_cast<int>(tiling.tiles.along.value) - 1;
 #pragma unroll 1
-  for (int entries = links - 1; entries > 0; entries >>= team.bits) {
-    const int siblings = node & (team.size - 1);
-    if (tree != nullptr && is_last && node < entries && team.lane == 0) {
-      post(tree + (level + node) * kPackets, total);
+  for (; entries > 0; level += entries, entries >>= tiling.radix_bits, node >>= tiling.radix_bits) {
+    const int siblings = node & last_sibling;
+    if (tree != nullptr && ends_node && node < entries && team.lane == 0) {
+      post(tree + (level + node) * stride, total);
     }
-    is_last = is_last && siblings == team.size - 1;
-    if (siblings > 0) {
-      Value sibling = op.identity();
-      if (tree != nullptr && team.lane < siblings) {
-        sibling = await<Value>(tree + (level + node - siblings + team.lane) * kPackets);
-      }
-      const Value earlier = team.from_lane(siblings - 1, team.inclusive_scan(op, sibling));
-      prefix = op.combine(earlier, prefix);
-      total = op.combine(earlier, total);
-    }
-    level += entries;
-    node >>= team.bits;
+    ends_node = ends_node && siblings == last_sibling;
+    if (siblings == 0) continue;
+
+    const int first = team.lane * share;
+    const Value mine = await(op, tree + (level + node - siblings + first) * stride, stride,
+                             tree == nullptr ? 0 : min(siblings - first, share));
+    const Value earlier = team.from_lane(team.size - 1, team.inclusive_scan(op, mine));
+    prefix = op.combine(earlier, prefix);
+    total = op.combine(earlier, total);
   }
   return prefix;
 }
 
-// Replaces each run's total, at totals[line * runs_per_line + run], by the total of all before it.
-template <class Op, class Value>
-MILLRACE_DEVICE void find_prefixes(const Op& op, const Tiling& tiling, uint64_t* board,
-                                   int64_t chain, int link, Value* totals) {
-  const Team team(tiling.team_bits);
-  if ((thread_index() & -kWarpSize) >> team.bits >= tiling.lines()) return;
-  const int line = thread_index() >> team.bits;
-  const bool has_line = line < tiling.lines();
+// Two arrays at the start of shared memory. Each lane of a team takes a few consecutive runs, and a
+// run's prefix is that of its lane combined with its own within the lane.
+template <class Op, class Value = typename Op::Value>
+class Prefixes {
+ public:
+  MILLRACE_DEVICE explicit Prefixes(const Tiling& tiling) : tiling_(tiling) {}
 
-  // Each lane folds a few consecutive runs.
-  const int runs = has_line ? static_cast<int>(tiling.runs_per_line.value) : 0;
-  const int share = (runs + team.size - 1) >> team.bits;
-  Value* const begin = totals + line * runs + min(team.lane * share, runs);
-  Value* const end = totals + line * runs + min((team.lane + 1) * share, runs);
-  Value folded = op.identity();
-#pragma unroll 1
-  for (Value* run = begin; run < end; ++run) folded = op.combine(folded, *run);
-  folded = team.inclusive_scan(op, folded);
-
-  Value prefix = team.from_lane(team.lane - 1, folded);
-  if (team.lane == 0) prefix = op.identity();
-  if (tiling.is_chained()) {
-    const int64_t first = (chain * tiling.lines() + line) * tiling.totals_per_line;
-    uint64_t* tree = has_line ? board + kTicketWords + first * Packets<Value>::kCount : nullptr;
-    const Value total = team.from_lane(team.size - 1, folded);
-    const int links = static_cast<int>(tiling.tiles.along.value);
-    prefix = op.combine(look_back(op, team, tree, link, links, total), prefix);
+  MILLRACE_DEVICE void set_total(int line, int run, const Value& total) const {
+    of_runs(line)[run] = total;
   }
 
-#pragma unroll 1
-  for (Value* run = begin; run < end; ++run) {
-    const Value total = *run;
-    *run = prefix;
-    prefix = op.combine(prefix, total);
+  // The whole block calls this, once every total is set.
+  MILLRACE_DEVICE void find(const Op& op, uint64_t* board, int64_t chain, int link) const {
+    const Team team(tiling_.team_bits);
+    if ((thread_index() & -kWarpSize) >> team.bits >= tiling_.lines()) return;
+    const int line = thread_index() >> team.bits;
+    const bool has_line = line < tiling_.lines();
+
+    const int share = static_cast<int>(tiling_.runs_per_lane.value);
+    const int first = team.lane * share;
+    const int count =
+        has_line ? min(static_cast<int>(tiling_.runs_per_line.value) - first, share) : 0;
+    const Value through_lane = team.inclusive_scan(op, rake(op, of_runs(line) + first, count));
+    Value prefix = team.from_lane(team.lane - 1, through_lane);
+    if (team.lane == 0) prefix = op.identity();
+
+    if (tiling_.is_chained()) {
+      const int64_t entry = chain * tiling_.totals_per_line * tiling_.lines() + line;
+      uint64_t* tree = has_line ? board + kTicketWords + entry * Packets<Value>::kCount : nullptr;
+      const Value total = team.from_lane(team.size - 1, through_lane);
+      prefix = op.combine(look_back(op, tiling_, team, tree, link, total), prefix);
+    }
+    of_lanes()[thread_index()] = prefix;
   }
-}
+
+  [[nodiscard]] MILLRACE_DEVICE Value before(const Op& op, int line, int run) const {
+    const int lane = static_cast<int>(tiling_.runs_per_lane.divide(run));
+    return op.combine(of_lanes()[(line << tiling_.team_bits) + lane], of_runs(line)[run]);
+  }
+
+ private:
+  // Scans `values` exclusively, in place, and returns their total.
+  MILLRACE_DEVICE static Value rake(const Op& op, Value* values, int count) {
+    constexpr int kBatch = kIsCheap<Op> ? 3 : 1;
+    Value total = op.identity();
+#pragma unroll 1
+    for (int first = 0; first < count; first += kBatch) {
+      Value batch[kBatch];
+      MILLRACE_UNROLL
+      for (int i = 0; i < kBatch; ++i)
+        batch[i] = first + i < count ? values[first + i] : op.identity();
+      MILLRACE_UNROLL
+      for (int i = 0; i < kBatch; ++i) {
+        if (first + i < count) values[first + i] = total;
+        total = op.combine(total, batch[i]);
+      }
+    }
+    return total;
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE static Value* of_lanes() { return dynamic_shared<Value>(); }
+
+  [[nodiscard]] MILLRACE_DEVICE Value* of_runs(int line) const {
+    return of_lanes() + block_threads() + line * static_cast<int>(tiling_.runs_per_line.value);
+  }
+
+  const Tiling& tiling_;
+};
 
 }  // namespace millrace::scan

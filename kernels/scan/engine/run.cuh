@@ -70,11 +70,17 @@ MILLRACE_DEVICE void walk(const Op& op, Run<Op> run, [[maybe_unused]] Results<Op
       for (; run.count > 0 && phase_of(run.input.at + lowest) != 0; --run.count) {
         step(run.input.next());
       }
+      // Each word is read while the one before it is worked on.
+      const auto word_at = [&](int items) {
+        return reinterpret_cast<u32*>(run.input.at + lowest + run.direction * items);
+      };
+      Vec<u32, 4> ahead{};
+      if (run.count >= kItems) ahead = load<4>(word_at(0));
 #pragma unroll 1
       for (; run.count >= kItems; run.count -= kItems, run.input.at += run.direction * kItems) {
-        auto* word = reinterpret_cast<u32*>(run.input.at + lowest);
-        const auto inputs = bit_cast<Vec<Input, kItems>>(
-            in_visiting_order<sizeof(Input)>(load<4>(word), run.direction));
+        const auto inputs =
+            bit_cast<Vec<Input, kItems>>(in_visiting_order<sizeof(Input)>(ahead, run.direction));
+        if (run.count >= 2 * kItems) ahead = load<4>(word_at(kItems));
         [[maybe_unused]] Vec<typename Op::Output, kItems> outputs;
         MILLRACE_UNROLL
         for (int i = 0; i < kItems; ++i) {
@@ -82,16 +88,17 @@ MILLRACE_DEVICE void walk(const Op& op, Run<Op> run, [[maybe_unused]] Results<Op
           if constexpr (kWrites) outputs[i] = op.store(result);
         }
         if constexpr (kWrites) {
-          store(word,
+          store(word_at(0),
                 in_visiting_order<sizeof(Input)>(bit_cast<Vec<u32, 4>>(outputs), run.direction));
         }
       }
-      results.output.at = reinterpret_cast<typename Op::Output*>(run.input.at);
+      if constexpr (kWrites)
+        results.output.at = reinterpret_cast<typename Op::Output*>(run.input.at);
     }
   }
 
   // Results may overwrite inputs, so the compiler cannot move loads ahead of stores by itself.
-  constexpr int kBatch = sizeof(typename Op::Value) <= 8 ? 4 : 2;
+  constexpr int kBatch = kIsCheap<Op> ? 4 : 2;
 #pragma unroll 1
   for (; run.count >= kBatch; run.count -= kBatch) {
     Input inputs[kBatch];

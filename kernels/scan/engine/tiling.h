@@ -13,6 +13,9 @@ namespace millrace::scan {
 
 // The widest access to memory.
 inline constexpr int kWordBytes = 16;
+inline constexpr int kSectorBytes = 32;
+// A cache line, and also all of shared memory's banks.
+inline constexpr int kLineBytes = 128;
 
 // What the planner needs to know of an operator.
 struct ElementSizes {
@@ -39,6 +42,11 @@ constexpr bool scans_words(const ElementSizes& sizes) {
 
 // A total travels between blocks as packets of 4 bytes, each beside a flag in one atomic word.
 constexpr int packets_for(size_t value_bytes) { return static_cast<int>(ceil_div(value_bytes, 4)); }
+
+// How many totals a lane can wait for at once without running out of registers.
+constexpr int most_awaited(size_t value_bytes) {
+  return value_bytes <= 8 ? 4 : value_bytes <= 16 ? 2 : 1;
+}
 
 template <class T>
 struct Box {
@@ -84,12 +92,22 @@ struct Tiling {
   int64_t input_end = 0;
 
   int run_length = 0;
-  Divisor runs_per_line;        // within a tile
-  Divisor columns;              // extent.inner
-  int team_bits = 0;            // log2 of the lanes that find one line's prefixes
-  int64_t totals_per_line = 0;  // in the workspace
+  Divisor runs_per_line;  // within a tile
+  Divisor columns;        // extent.inner
+  int team_bits = 0;      // log2 of the lanes that find one line's prefixes
+  Divisor runs_per_lane;
+  int radix_bits = 0;            // log2 of the look-back tree's radix
+  int64_t totals_per_line = 0;   // in the workspace
+  int lookahead = 0;             // how many tiles ahead a block prefetches, if at all
+  bool has_short_lines = false;  // each a single run, with its results in shared memory
 
   [[nodiscard]] MILLRACE_HOST_DEVICE int lines() const { return extent.outer * extent.inner; }
+  [[nodiscard]] MILLRACE_HOST_DEVICE int runs() const {
+    return lines() * static_cast<int>(runs_per_line.value);
+  }
+  [[nodiscard]] MILLRACE_HOST_DEVICE int in_shared(const Box<int>& at) const {
+    return at.outer * pitch.outer + at.along * pitch.along + at.inner;
+  }
   // Whether a line spans several tiles.
   [[nodiscard]] MILLRACE_HOST_DEVICE bool is_chained() const { return tiles.along.value > 1; }
   // Whether any run has another before it.

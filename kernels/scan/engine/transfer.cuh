@@ -1,12 +1,12 @@
 // Moves tiles between global and shared memory in aligned 16-byte words, wherever they begin.
 //
-// A tile is a set of equally spaced contiguous pieces. Consecutive threads take consecutive words,
-// and the ragged ends of the pieces go element by element. Loading relies on each piece having the
-// same place within a word in both memories, which the planner arranges. Storing shifts as it
-// reads.
+// A tile is a set of equally spaced contiguous pieces, and consecutive threads take consecutive
+// words. Loading relies on each piece having the same place within a word in both memories, which
+// the planner arranges. Storing shifts as it reads.
 #pragma once
 
 #include "../../core/async_copy.cuh"
+#include "../../core/launch.cuh"
 #include "tiling.h"
 
 namespace millrace::scan {
@@ -28,10 +28,6 @@ struct Pieces {
   int shared_pitch;
   int count;
   int bytes;
-
-  [[nodiscard]] MILLRACE_DEVICE bool are_whole_words() const {
-    return ((phase_of(global) | static_cast<int>(global_pitch) | bytes) & (kWordBytes - 1)) == 0;
-  }
 };
 
 template <class T>
@@ -60,32 +56,40 @@ MILLRACE_DEVICE auto pieces_of(const Tiling& tiling, const Box<int>& extent, Ope
   return pieces;
 }
 
-// Calls move(global, shared) for each aligned global word that sticks out of a piece by at most
-// `overhang` bytes.
-template <class Byte, class Move>
-MILLRACE_DEVICE void for_each_word(const Pieces<Byte>& pieces, int overhang, Move move) {
-  const int last = pieces.bytes + overhang - kWordBytes;
+// Visits each aligned global word that overlaps a piece: with whole(global, shared) if it lies
+// inside, or else with partial(global, shared, offset), given its place in the piece.
+template <class Byte, class Whole, class Partial>
+MILLRACE_DEVICE void for_each_word(const Pieces<Byte>& pieces, Whole whole, Partial partial) {
   if (pieces.count == 1) {
     // Counting from the start of a cache line gives each warp whole lines.
     const int stride = block_threads() * kWordBytes;
-    int offset = thread_index() * kWordBytes - phase_of(pieces.global, 128);
-    if (offset < -overhang) offset += stride;
+    int offset = thread_index() * kWordBytes - phase_of(pieces.global, kLineBytes);
+    if (offset < 0) {
+      if (offset > -kWordBytes) partial(pieces.global + offset, pieces.shared + offset, offset);
+      offset += stride;
+    }
 #pragma unroll 2
-    for (; offset <= last; offset += stride) move(pieces.global + offset, pieces.shared + offset);
+    for (; offset <= pieces.bytes - kWordBytes; offset += stride) {
+      whole(pieces.global + offset, pieces.shared + offset);
+    }
+    if (offset < pieces.bytes) partial(pieces.global + offset, pieces.shared + offset, offset);
     return;
   }
-  const unsigned words =
-      (pieces.bytes + (pieces.are_whole_words() ? 0 : 2 * (kWordBytes - 1))) / kWordBytes;
+  // How far into its first word a piece can begin.
+  const int lead = pieces.global_pitch % kWordBytes == 0 ? phase_of(pieces.global) : kWordBytes - 1;
+  const unsigned words = (lead + pieces.bytes + kWordBytes - 1) / kWordBytes;
   const unsigned piece_step = blockDim.x / words;
   const unsigned word_step = blockDim.x % words;
   unsigned word = threadIdx.x % words;
 #pragma unroll 1
   for (unsigned piece = threadIdx.x / words; piece < pieces.count; piece += piece_step) {
     Byte* global = pieces.global + piece * pieces.global_pitch;
+    std::byte* shared = pieces.shared + piece * pieces.shared_pitch;
     const int offset = static_cast<int>(word) * kWordBytes - phase_of(global);
-    if (offset >= -overhang && offset <= last) {
-      move(global + offset,
-           pieces.shared + (static_cast<int>(piece) * pieces.shared_pitch + offset));
+    if (offset >= 0 && offset <= pieces.bytes - kWordBytes) {
+      whole(global + offset, shared + offset);
+    } else if (offset < pieces.bytes) {
+      partial(global + offset, shared + offset, offset);
     }
     word += word_step;
     if (word >= words) {
@@ -95,22 +99,13 @@ MILLRACE_DEVICE void for_each_word(const Pieces<Byte>& pieces, int overhang, Mov
   }
 }
 
-// Calls move(global, shared) for each kBytes of a piece that no whole word covers.
-template <int kBytes, class Byte, class Move>
-MILLRACE_DEVICE void for_each_scrap(const Pieces<Byte>& pieces, Move move) {
-  // Each end of a piece has room for this many.
-  constexpr int kScraps = kWordBytes / kBytes;
-  if (pieces.are_whole_words()) return;
-#pragma unroll 1
-  for (unsigned i = threadIdx.x; i < pieces.count * 2 * kScraps; i += blockDim.x) {
-    const int piece = static_cast<int>(i / (2 * kScraps));
-    Byte* global = pieces.global + piece * pieces.global_pitch;
-    const int head = min(-phase_of(global) & (kWordBytes - 1), pieces.bytes);
-    const int tail = head + ((pieces.bytes - head) & -kWordBytes);
-    const bool is_tail = (i & kScraps) != 0;
-    const int offset = (is_tail ? tail : 0) + static_cast<int>(i % kScraps) * kBytes;
-    if (offset < (is_tail ? pieces.bytes : head)) {
-      move(global + offset, pieces.shared + (piece * pieces.shared_pitch + offset));
+// Of the word at `offset` in a piece of `bytes`, copies the part that lies in the piece.
+template <int kStep>
+MILLRACE_DEVICE void copy_part(std::byte* to, const std::byte* from, int offset, int bytes) {
+  MILLRACE_UNROLL
+  for (int i = 0; i < kWordBytes; i += kStep) {
+    if (static_cast<unsigned>(offset + i) < static_cast<unsigned>(bytes)) {
+      *reinterpret_cast<Word<kStep>*>(to + i) = *reinterpret_cast<const Word<kStep>*>(from + i);
     }
   }
 }
@@ -128,8 +123,8 @@ MILLRACE_DEVICE void start_copy(void* shared, const void* global) {
   }
 }
 
-// Starts loading pieces of T. Words may take in their neighbours' bytes, which is cheaper than
-// scraps, as long as they stay within the tensor's span [begin, end).
+// Starts loading pieces of T. A word may take in its neighbours' bytes, as long as it stays within
+// the tensor's span [begin, end).
 template <class T>
 MILLRACE_DEVICE void start_loading(const Pieces<const std::byte>& pieces, const T* begin,
                                    const T* end) {
@@ -138,11 +133,34 @@ MILLRACE_DEVICE void start_loading(const Pieces<const std::byte>& pieces, const 
   const int64_t after = reinterpret_cast<const std::byte*>(end) - pieces.global - pieces.bytes;
   const bool is_inside =
       (reach < 0 ? min(before + reach, after) : min(before, after - reach)) >= kWordBytes;
-  for_each_word(pieces, is_inside ? kWordBytes - 1 : 0,
-                [](const void* global, void* shared) { copy_async<kWordBytes>(shared, global); });
-  if (is_inside) return;
-  for_each_scrap<kGrain<T>>(
-      pieces, [](const void* global, void* shared) { start_copy<kGrain<T>>(shared, global); });
+  const auto whole = [](const void* global, void* shared) {
+    copy_async<kWordBytes>(shared, global);
+  };
+  for_each_word(pieces, whole, [&](const std::byte* global, std::byte* shared, int offset) {
+    if (is_inside) {
+      whole(global, shared);
+    } else {
+      copy_part<kGrain<T>>(shared, global, offset, pieces.bytes);
+    }
+  });
+}
+
+// Has the block's first warp ask for a range to be brought into L2.
+MILLRACE_DEVICE void prefetch(const void* begin, int bytes) {
+  const int head = -phase_of(begin) & (kWordBytes - 1);
+  const std::byte* words = static_cast<const std::byte*>(begin) + head;
+  bytes = (bytes - head) & -kWordBytes;
+#if __CUDA_ARCH__ >= 900
+  if (threadIdx.x == 0 && bytes > 0) {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(words), "r"(bytes));
+  }
+#else
+  constexpr int kFetchBytes = 2 * kSectorBytes;
+  for (int offset = thread_index() * kFetchBytes; offset < bytes;
+       offset += kWarpSize * kFetchBytes) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(words + offset));
+  }
+#endif
 }
 
 // Starts loading a tile of any strides, with consecutive threads along the input's densest axis.
@@ -182,13 +200,21 @@ MILLRACE_DEVICE uint4 read_word(const std::byte* shared) {
   return {part(0), part(1), part(2), part(3)};
 }
 
+// `streams` marks the results as the first to leave L2, which protects what was prefetched. A
+// piece's ragged ends are written along with the words beside them, because L2 merges the parts of
+// a sector only if they arrive together.
 template <class T>
-MILLRACE_DEVICE void store_pieces(const Pieces<std::byte>& pieces) {
-  for_each_word(pieces, 0, [](std::byte* global, const std::byte* shared) {
-    __stwb(reinterpret_cast<uint4*>(global), read_word(shared));
-  });
-  for_each_scrap<kGrain<T>>(pieces, [](void* global, const void* shared) {
-    *static_cast<Word<kGrain<T>>*>(global) = *static_cast<const Word<kGrain<T>>*>(shared);
+MILLRACE_DEVICE void store_pieces(const Pieces<std::byte>& pieces, bool streams) {
+  const auto whole = [&](std::byte* global, const std::byte* shared) {
+    const auto word = bit_cast<Vec<std::byte, kWordBytes>>(read_word(shared));
+    if (streams) {
+      store_streaming(global, word);
+    } else {
+      store(global, word);
+    }
+  };
+  for_each_word(pieces, whole, [&](std::byte* global, const std::byte* shared, int offset) {
+    copy_part<kGrain<T>>(global, shared, offset, pieces.bytes);
   });
 }
 

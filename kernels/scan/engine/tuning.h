@@ -1,27 +1,45 @@
 // The tuned constants of the CUDA scan, measured on an H100.
 #pragma once
 
-namespace millrace::scan {
+namespace millrace::scan::tuning {
 
-inline constexpr int kMaxThreads = 256;
+// With half as many, a large tile's runs take so long that the tiles after it are kept waiting.
+inline constexpr int kThreads = 256;
 
-struct Tuning {
-  // A tile that waits for its predecessors is large, which spreads the wait over many bytes...
-  int chained_tile_bytes = 68 << 10;
-  // ...but leaves room for other blocks to keep memory busy meanwhile.
-  int resident_blocks = 3;
-  // A tile of whole lines waits for nobody, and smaller blocks overlap their phases better.
-  int whole_tile_bytes = 24 << 10;
-  // Small problems are cut finer to reach every multiprocessor, down to this.
-  int smallest_tile_bytes = 8 << 10;
-  // The width of a strip of columns: wide enough for DRAM, yet tall enough that its totals are few.
-  int strip_bytes = 256;
-  int strip_lines = 64;
-  // From this width on, a warp's own stores fill whole sectors, and results skip shared memory.
-  int direct_store_bytes = 128;
-  // A shorter run would spend more on finding its prefix than on its elements.
-  int shortest_run = 16;
-  int threads = kMaxThreads;
-};
+// A tile that waits for its predecessors is large, which spreads the wait over many bytes...
+inline constexpr int kChainedTileBytes = 68 << 10;
+// ...but leaves room for other blocks to keep memory busy meanwhile.
+inline constexpr int kResidentBlocks = 3;
+// A tile of whole lines waits for nobody, and smaller blocks overlap their phases better.
+inline constexpr int kWholeTileBytes = 24 << 10;
+// Small problems are cut finer to reach every multiprocessor, down to this.
+inline constexpr int kSmallestTileBytes = 8 << 10;
 
-}  // namespace millrace::scan
+// The width of a strip of columns. Where two strips share a sector, DRAM must read it to write it,
+// so strips are wide; any wider, and their totals would outgrow the workspace.
+inline constexpr int kStripBytes = 512;
+inline constexpr int kStripLines = 128;
+// From this width on, a warp's own stores fill whole sectors, and results skip shared memory.
+inline constexpr int kDirectStoreBytes = 128;
+
+// A shorter run would spend more on finding its place and its prefix than on its elements...
+inline constexpr int kShortestRunBytes = 192;
+// ...unless the device has threads to spare.
+inline constexpr int kShortestIdleRunBytes = 48;
+// Lines up to this length take a loop with less to set up. So do rows below this many bytes that
+// are no whole number of words, since most of their elements would be leftovers.
+inline constexpr int kShortLine = 8;
+inline constexpr int kShortRaggedBytes = 96;
+
+// The lanes that look back for one of several lines. Lines that share a warp share its requests.
+inline constexpr int kTeamLanes = 8;
+// Each level of the look-back tree costs a round trip to L2, and a wider one costs more traffic.
+inline constexpr int kRadixBits = 6;
+
+// How far ahead blocks prefetch, as a share of L2. Any further, and lines are evicted before use.
+inline constexpr int kChainedLookaheadPercent = 15;
+inline constexpr int kWholeLookaheadPercent = 10;
+// Chained tiles with more lines than this wait so long that prefetching only adds traffic.
+inline constexpr int kLookaheadLines = 32;
+
+}  // namespace millrace::scan::tuning
