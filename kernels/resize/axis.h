@@ -8,19 +8,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
 #include "../core/portable.h"
+
+// Keeps the device compiler from unrolling the next loop.
+#ifdef __CUDA_ARCH__
+#define MILLRACE_ROLLED _Pragma("unroll 1")
+#else
+#define MILLRACE_ROLLED
+#endif
 
 namespace millrace::resize {
 
 enum class Filter : std::uint8_t { kNearest, kArea, kLinear, kCubic, kSmoothLinear, kSmoothCubic };
 
 // The indices [first, end).
-struct Window {
-  int64_t first;
-  int64_t end;
+template <class Index>
+struct WindowOf {
+  Index first;
+  Index end;
 
-  [[nodiscard]] MILLRACE_HOST_DEVICE int64_t size() const { return end - first; }
+  [[nodiscard]] MILLRACE_HOST_DEVICE Index size() const { return end - first; }
 };
 
 // A product that is never fused with an addition, so that host and device find the same windows.
@@ -33,8 +42,12 @@ MILLRACE_HOST_DEVICE double product(double a, double b) {
 }
 
 // floor(x), held to [0, limit].
-MILLRACE_HOST_DEVICE int64_t floor_within(double x, int64_t limit) {
-  return std::clamp<int64_t>(static_cast<int64_t>(x < 0x1p62 ? (x > 0 ? x : 0) : 0x1p62), 0, limit);
+template <class Index>
+MILLRACE_HOST_DEVICE Index floor_within(double x, Index limit) {
+#ifndef __CUDA_ARCH__  // where the conversion saturates by itself
+  x = std::clamp(x, 0.0, static_cast<double>(limit));
+#endif
+  return std::clamp<Index>(static_cast<Index>(x), 0, limit);
 }
 
 // Keys' cubic at a distance t >= 0, factored so that it is exactly 0 at 1 and 2.
@@ -44,12 +57,15 @@ MILLRACE_HOST_DEVICE R keys(R t, R a) {
   return (t - 1) * (t <= 1 ? ((a + 2) * t - 1) * t - 1 : a * (t - 2) * (t - 2));
 }
 
-struct Axis {
+template <class Index>
+struct AxisOf {
+  using Window = WindowOf<Index>;
+
   static constexpr double kCubicA = -0.75;
   static constexpr double kSmoothCubicA = -0.5;
 
-  int64_t inputs = 1;
-  int64_t outputs = 1;
+  Index inputs = 1;
+  Index outputs = 1;
   double step = 1;          // inputs per output
   double inverse_step = 1;  // only for estimates and weights: windows never depend on it
   double shift = 0;         // 0.5 where elements are sampled at their centres
@@ -57,30 +73,30 @@ struct Axis {
   bool is_rational = true;  // the step is inputs / outputs, and boxes are found in integers
   bool is_transposed = false;
 
-  [[nodiscard]] MILLRACE_HOST_DEVICE int64_t sources() const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE Index sources() const {
     return is_transposed ? outputs : inputs;
   }
-  [[nodiscard]] MILLRACE_HOST_DEVICE int64_t targets() const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE Index targets() const {
     return is_transposed ? inputs : outputs;
   }
 
   // The sources of one target. Neither end ever moves back as the target rises.
-  [[nodiscard]] MILLRACE_HOST_DEVICE Window window(int64_t target) const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE Window window(Index target) const {
     if (!is_transposed) return inputs_of(target);
     return {first_output_past(target, true), first_output_past(target, false)};
   }
 
   // The input that a nearest mode copies to output d.
-  [[nodiscard]] MILLRACE_HOST_DEVICE int64_t nearest(int64_t d) const {
-    const int64_t estimate = floor_within(centre(d), inputs - 1);
+  [[nodiscard]] MILLRACE_HOST_DEVICE Index nearest(Index d) const {
+    const Index estimate = floor_within(centre(d), inputs - 1);
     if (!is_rational) return estimate;
-    const int64_t excess = remainder(2 * d + (shift > 0 ? 1 : 0), 2 * estimate);
+    const Index excess = remainder(2 * d + (shift > 0 ? 1 : 0), 2 * estimate);
     return estimate + (excess >= 2 * outputs ? 1 : 0) - (excess < 0 ? 1 : 0);
   }
 
   // Entry (d, j) of the matrix is gain(d) * shape(d, j), for j in inputs_of(d).
   template <class R>
-  [[nodiscard]] MILLRACE_HOST_DEVICE R gain(int64_t d) const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE R gain(Index d) const {
     if (filter != Filter::kArea && !is_smooth()) return 1;
     const Window taps = inputs_of(d);
     const R total = filter == Filter::kArea ? static_cast<R>(taps.size()) : smooth_sum<R>(d, taps);
@@ -88,7 +104,7 @@ struct Axis {
   }
 
   template <class R>
-  [[nodiscard]] MILLRACE_HOST_DEVICE R shape(int64_t d, int64_t j) const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE R shape(Index d, Index j) const {
     if (filter == Filter::kNearest || filter == Filter::kArea) return 1;
     if (is_smooth()) return smooth(smooth_distance<R>(d, static_cast<double>(j)));
     const double offset = static_cast<double>(j) - position(d);
@@ -97,8 +113,9 @@ struct Axis {
     const int before = j == 0 ? 2 : 0;
     const int after = j == inputs - 1 ? 3 : 0;
     R sum = 0;
+    MILLRACE_ROLLED
     for (int k = -before; k <= after; ++k) {
-      sum += keys(std::abs(static_cast<R>(offset + k)), static_cast<R>(kCubicA));
+      sum += keys(std::abs(static_cast<R>(offset) + static_cast<R>(k)), static_cast<R>(kCubicA));
     }
     return sum;
   }
@@ -122,30 +139,31 @@ struct Axis {
   [[nodiscard]] MILLRACE_HOST_DEVICE double stretch() const { return step > 1 ? step : 1; }
 
   // Where output d lies, on a scale where input j covers [j, j + 1).
-  [[nodiscard]] MILLRACE_HOST_DEVICE double centre(int64_t d) const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE double centre(Index d) const {
     return product(static_cast<double>(d) + shift, step);
   }
 
   // Where output d lies, on a scale where input j is at j. It is held to where every tap is
   // clamped.
-  [[nodiscard]] MILLRACE_HOST_DEVICE double position(int64_t d) const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE double position(Index d) const {
     const double x = centre(d) - shift;
     if (filter == Filter::kCubic) return std::min(x, static_cast<double>(inputs));
     return std::clamp(x, 0.0, static_cast<double>(inputs - 1));
   }
 
   // d * inputs - j * outputs, for j near d * step. The products may wrap; the difference is small.
-  [[nodiscard]] MILLRACE_HOST_DEVICE int64_t remainder(int64_t d, int64_t j) const {
-    return static_cast<int64_t>(static_cast<uint64_t>(d) * inputs -
-                                static_cast<uint64_t>(j) * outputs);
+  [[nodiscard]] MILLRACE_HOST_DEVICE Index remainder(Index d, Index j) const {
+    using Unsigned = std::make_unsigned_t<Index>;
+    return static_cast<Index>(static_cast<Unsigned>(d) * inputs -
+                              static_cast<Unsigned>(j) * outputs);
   }
 
-  [[nodiscard]] MILLRACE_HOST_DEVICE Window inputs_of(int64_t d) const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE Window inputs_of(Index d) const {
     if (filter == Filter::kNearest || filter == Filter::kArea) {
-      const int64_t first = nearest(d);
+      const Index first = nearest(d);
       if (filter == Filter::kNearest) return {first, first + 1};
       if (d + 1 == outputs) return {first, inputs};
-      const int64_t last = nearest(d + 1);
+      const Index last = nearest(d + 1);
       return {first, last + (remainder(d + 1, last) > 0 ? 1 : 0)};
     }
     if (is_smooth()) {
@@ -154,14 +172,14 @@ struct Axis {
               floor_within(centre(d) + reach + 0.5, inputs)};
     }
     const double x = position(d);
-    const auto below = static_cast<int64_t>(std::floor(x));
+    const auto below = static_cast<Index>(std::floor(x));
     if (filter == Filter::kLinear) return {below, below + (x > static_cast<double>(below) ? 2 : 1)};
-    return {std::max<int64_t>(below - 1, 0), std::min(below + 3, inputs)};
+    return {std::max<Index>(below - 1, 0), std::min(below + 3, inputs)};
   }
 
   // The first output whose window ends (or else begins) beyond input j. The estimate is off by one
   // at most, and the forward rule itself corrects it, which makes the transpose exact.
-  [[nodiscard]] MILLRACE_HOST_DEVICE int64_t first_output_past(int64_t j, bool by_end) const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE Index first_output_past(Index j, bool by_end) const {
     if (by_end && j == 0) return 0;
     if (!by_end && j == inputs - 1 && !is_smooth()) return outputs;
     auto crossing = static_cast<double>(j);
@@ -170,7 +188,8 @@ struct Axis {
     } else {
       crossing += shift + (by_end ? -0.5 : 0.5) * support();
     }
-    int64_t d = floor_within(crossing * inverse_step - shift - 0x1p-10, outputs);
+    Index d = floor_within(crossing * inverse_step - shift - 0x1p-10, outputs);
+    MILLRACE_ROLLED
     while (d < outputs) {
       const Window taps = inputs_of(d);
       if ((by_end ? taps.end : taps.first) > j) break;
@@ -180,7 +199,7 @@ struct Axis {
   }
 
   template <class R>
-  [[nodiscard]] MILLRACE_HOST_DEVICE R smooth_distance(int64_t d, double j) const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE R smooth_distance(Index d, double j) const {
     return std::abs(static_cast<R>((j + 0.5 - centre(d)) * (step > 1 ? inverse_step : 1)));
   }
 
@@ -194,13 +213,14 @@ struct Axis {
   // filter is a cubic p, and n values of it, h apart around t, sum to
   // n (p(t) + p''(t) h^2 (n^2 - 1) / 24).
   template <class R>
-  [[nodiscard]] MILLRACE_HOST_DEVICE R smooth_sum(int64_t d, const Window& taps) const {
+  [[nodiscard]] MILLRACE_HOST_DEVICE R smooth_sum(Index d, const Window& taps) const {
     const auto a = static_cast<R>(kSmoothCubicA);
     const auto h = static_cast<R>(step > 1 ? inverse_step : 1);
     R sum = 0;
-    int64_t first = taps.first;
+    Index first = taps.first;
+    MILLRACE_ROLLED
     for (int piece = 1 - radius(); piece <= radius(); ++piece) {
-      const int64_t end =
+      const Index end =
           std::max(first, floor_within(centre(d) + piece * stretch() + 0.5, taps.end));
       const auto n = static_cast<R>(end - first);
       const R t = smooth_distance<R>(d, 0.5 * static_cast<double>(first + end - 1));
@@ -213,21 +233,42 @@ struct Axis {
   }
 };
 
+using Axis = AxisOf<int64_t>;
+
+// Kernels work several times faster in 32 bits, which serve axes up to kShortAxisLimit.
+using ShortAxis = AxisOf<int32_t>;
+inline constexpr int64_t kShortAxisLimit = int64_t{1} << 28;
+
+inline bool is_short(const Axis& axis) {
+  return std::max(axis.inputs, axis.outputs) <= kShortAxisLimit;
+}
+
+inline ShortAxis shorten(const Axis& axis) {
+  return {static_cast<int32_t>(axis.inputs),
+          static_cast<int32_t>(axis.outputs),
+          axis.step,
+          axis.inverse_step,
+          axis.shift,
+          axis.filter,
+          axis.is_rational,
+          axis.is_transposed};
+}
+
 // The sources of one target and their weights, in the float type R. A source whose weight is zero
 // is never added, so NaN and infinity reach only the targets in which they have weight.
-template <class R>
+template <class R, class Index = int64_t>
 struct Taps {
-  Window window;
+  WindowOf<Index> window;
   R gain;
 
-  MILLRACE_HOST_DEVICE Taps(const Axis& axis, int64_t target)
-      : window(axis.window(target)), gain(axis.is_transposed ? 1 : axis.gain<R>(target)) {}
+  MILLRACE_HOST_DEVICE Taps(const AxisOf<Index>& axis, Index target)
+      : window(axis.window(target)), gain(axis.is_transposed ? 1 : axis.template gain<R>(target)) {}
 
-  [[nodiscard]] MILLRACE_HOST_DEVICE R weight(const Axis& axis, int64_t target,
-                                              int64_t source) const {
-    const int64_t d = axis.is_transposed ? source : target;
-    const int64_t j = axis.is_transposed ? target : source;
-    return (axis.is_transposed ? axis.gain<R>(d) : gain) * axis.shape<R>(d, j);
+  [[nodiscard]] MILLRACE_HOST_DEVICE R weight(const AxisOf<Index>& axis, Index target,
+                                              Index source) const {
+    const Index d = axis.is_transposed ? source : target;
+    const Index j = axis.is_transposed ? target : source;
+    return (axis.is_transposed ? axis.template gain<R>(d) : gain) * axis.template shape<R>(d, j);
   }
 };
 

@@ -12,8 +12,8 @@ namespace millrace::resize {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kRowsInFlight = 4;
-constexpr int kLeastTapsPerThread = 16;  // fewer do not pay for finding the windows
+constexpr int kColumnsInFlight = 8;
+constexpr int kLeastTapsPerThread = 48;  // fewer do not pay for finding the windows
 
 // A thread's index, from its fastest digit to its slowest. All are powers of two.
 struct Teams {
@@ -25,38 +25,65 @@ struct Teams {
   int64_t count;   // target pixels times chunks
 };
 
-// One member's share of the sum. Long sums are f64 whatever the dtype, or they would stall.
+// These are called, not inlined: three copies of every filter would leave no registers.
+template <class R>
+__device__ __noinline__ Taps<R> find_taps(const Axis& axis, int64_t target) {
+  return {axis, target};
+}
+
+template <class R>
+__device__ __noinline__ R find_shaped_weight(Taps<R> taps, const Axis& axis, int64_t target,
+                                             int64_t source) {
+  return taps.weight(axis, target, source);
+}
+
+template <class R>
+MILLRACE_DEVICE R find_weight(const Taps<R>& taps, const Axis& axis, int64_t target,
+                              int64_t source) {
+  const bool is_flat =
+      axis.filter == Filter::kNearest || (axis.filter == Filter::kArea && !axis.is_transposed);
+  return is_flat ? taps.gain : find_shaped_weight(taps, axis, target, source);
+}
+
+// One member's share of the sum. It holds the weights of a few columns while it walks the rows.
+// The running total is f64 whatever the dtype, because a long f32 sum stalls.
 template <class T>
 MILLRACE_DEVICE double sum_share(const Problem& problem, const Teams& teams, const int64_t (&at)[3],
                                  int column, int row, const T* source) {
   using R = Real<T>;
+  __shared__ R column_weights[kColumnsInFlight][kThreads];
   const auto& [depth, height, width] = problem.axes;
   const auto& strides = problem.source.spatial;
-  const Taps<R> slices(depth, at[kDepth]);
-  const Taps<R> rows(height, at[kHeight]);
-  const Taps<R> columns(width, at[kWidth]);
+  const Taps<R> slices = find_taps<R>(depth, at[kDepth]);
+  const Taps<R> rows = find_taps<R>(height, at[kHeight]);
+  const Taps<R> columns = find_taps<R>(width, at[kWidth]);
+  const int64_t spacing = teams.columns * strides[kWidth];
   double total = 0;
-  for (int64_t z = slices.window.first; z < slices.window.end; ++z) {
-    const R slice_weight = slices.weight(depth, at[kDepth], z);
-    for (int64_t x = columns.window.first + column; x < columns.window.end; x += teams.columns) {
-      const R column_weight = slice_weight * columns.weight(width, at[kWidth], x);
-      if (column_weight == 0) continue;
-      const T* from = source + z * strides[kDepth] + x * strides[kWidth];
-      for (int64_t y = rows.window.first + row; y < rows.window.end;) {
-        T values[kRowsInFlight] = {};
+  for (int64_t x = columns.window.first + column; x < columns.window.end;) {
+    const T* from = source + x * strides[kWidth];
+    int count = 0;
+    MILLRACE_ROLLED
+    for (; count < kColumnsInFlight && x < columns.window.end; ++count, x += teams.columns) {
+      column_weights[count][threadIdx.x] = find_weight(columns, width, at[kWidth], x);
+    }
+    for (int64_t z = slices.window.first; z < slices.window.end; ++z) {
+      const R slice_weight = find_weight(slices, depth, at[kDepth], z);
+      for (int64_t y = rows.window.first + row; y < rows.window.end; y += teams.rows) {
+        const R row_weight = slice_weight * find_weight(rows, height, at[kHeight], y);
+        if (row_weight == 0) continue;
+        const T* line = from + z * strides[kDepth] + y * strides[kHeight];
+        T values[kColumnsInFlight] = {};
         MILLRACE_UNROLL
-        for (int i = 0; i < kRowsInFlight; ++i) {
-          if (y + i * teams.rows < rows.window.end)
-            values[i] = from[(y + i * teams.rows) * strides[kHeight]];
+        for (int i = 0; i < kColumnsInFlight; ++i) {
+          if (i < count) values[i] = line[i * spacing];
         }
         R sum = 0;
         MILLRACE_UNROLL
-        for (int i = 0; i < kRowsInFlight; ++i, y += teams.rows) {
-          const R weight =
-              y < rows.window.end ? column_weight * rows.weight(height, at[kHeight], y) : 0;
+        for (int i = 0; i < kColumnsInFlight; ++i) {
+          const R weight = i < count ? column_weights[i][threadIdx.x] : 0;
           if (weight != 0) sum += weight * widen(values[i]);
         }
-        total += sum;
+        total += row_weight * sum;
       }
     }
   }
@@ -64,7 +91,7 @@ MILLRACE_DEVICE double sum_share(const Problem& problem, const Teams& teams, con
 }
 
 template <class T>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 3)
     general_kernel(const __grid_constant__ Problem problem, const Teams teams,
                    const T* __restrict__ source, T* __restrict__ target) {
   __shared__ double sums[kThreads];
@@ -113,11 +140,8 @@ Teams form_teams(const Problem& problem) {
   Teams teams{};
   teams.channels = at_most(2 * problem.channels - 1, 16);
   const int members = at_most(taps / kLeastTapsPerThread, kThreads / teams.channels);
-  teams.columns =
-      at_most(std::min(column_taps,
-                       std::max<int64_t>(kWarpSize / teams.channels,
-                                         members * kRowsInFlight / std::max<int64_t>(row_taps, 1))),
-              members);
+  const int64_t coalesced = std::min<int64_t>(column_taps, kWarpSize / teams.channels);
+  teams.columns = at_most(std::max(coalesced, column_taps / kColumnsInFlight), members);
   teams.rows = at_most(row_taps, members / teams.columns);
   teams.per_block = kThreads / (teams.channels * teams.columns * teams.rows);
   teams.chunks = ceil_div(problem.channels, teams.channels);

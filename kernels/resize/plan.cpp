@@ -148,7 +148,7 @@ bool is_filtered(DType dtype) {
 
 void tile(const View& source, const Device& device, Plan& plan) {
   if (!device.is_cuda) return;
-  plan.tiling = choose_tiling(plan.problem, std::max(source.element_bytes, 4), device);
+  plan.tiling = choose_tiling(plan.problem, source.element_bytes, device);
 }
 
 }  // namespace

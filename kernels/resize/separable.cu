@@ -11,78 +11,101 @@
 //
 // Packed and unpacked accesses add the same terms in the same order, so alignment changes no bits.
 #include "../core/launch.cuh"
+#include "address.cuh"
 #include "kernels.h"
 #include "tile.cuh"
 
 namespace millrace::resize {
 namespace {
 
-constexpr int kMostThreads = 256;
+constexpr int kLinearTaps = 2;
+constexpr int kCubicTaps = 4;
 
-// widen(), but bytes go by way of their bit pattern: the conversion unit is too slow for them.
-template <class T, int N>
-MILLRACE_DEVICE Real<T> widen_item(const Vec<T, N>& items, int i) {
-  if constexpr (std::is_same_v<T, u8> && N == 4) {
-    return bit_cast<f32>(__byte_perm(bit_cast<u32>(items), bit_cast<u32>(0x1p23F), 0x7440 + i)) -
-           0x1p23F;
-  } else if constexpr (std::is_same_v<T, bf16> && N == 4) {
-    const u32 pair = bit_cast<Vec<u32, 2>>(items)[i / 2];
+// A byte's bits are a subnormal float, 2^-149 times its value, so it needs no conversion. The
+// weights of the two passes make up for that between them, and nothing is rounded differently.
+template <class T>
+constexpr Real<T> kRowScale = std::is_same_v<T, u8> ? 0x1p100 : 1;
+template <class T>
+constexpr Real<T> kColumnScale = std::is_same_v<T, u8> ? 0x1p49 : 1;
+
+// Element i of a loaded word, in one instruction.
+template <class T, class Loaded>
+MILLRACE_DEVICE Real<T> unpack(Loaded word, int i) {
+  if constexpr (std::is_same_v<T, u8>) {
+    return bit_cast<f32>(sizeof(Loaded) == 1 ? word : __byte_perm(word, 0, 0x4440 + i));
+  } else if constexpr (std::is_same_v<T, bf16> && sizeof(Loaded) == 8) {
+    const u32 pair = i < 2 ? word.x : word.y;
     return bit_cast<f32>(i % 2 == 0 ? pair << 16 : pair & 0xffff0000U);
   } else {
-    return widen(items[i]);
+    return widen(bit_cast<Vec<T, sizeof(Loaded) / sizeof(T)>>(word)[i]);
   }
 }
 
-// kWidth columns move in one load: a whole pack, or else one, and then a pack's columns lie far
+// Taps are loaded in batches, so that a thread has 16 to 24 registers of loads in flight.
+template <class T, int kLoaded>
+constexpr int kTapsInFlight =
+    sizeof(T) == 8 ? kMostTapsInFlight : (kLoaded > 1 && sizeof(T) < 4 ? 2 : 1);
+
+// The groups of a tile that the blend holds.
+struct Band {
+  int first;
+  int groups;
+};
+
+// kLoaded columns move in one load: a whole pack, or else one, and then a pack's columns lie far
 // apart so that those of neighbouring threads are adjacent.
 template <int kLoaded, class T, class R>
-MILLRACE_DEVICE void blend_rows(const Tables<R>& tables, const Tile& tile,
-                                const SmallDivisor& packs, int pitch,
-                                const T* __restrict__ source) {
+MILLRACE_DEVICE void blend_rows(const Tables<R>& tables, const Tile& tile, Band band,
+                                const SmallDivisor& packs, int pitch, const T* source) {
   constexpr int kRows = kPack<R>;
   constexpr int kLoads = kPack<R> / kLoaded;
-  // Taps are taken two at a time where one keeps fewer than 16 registers of loads in flight.
-  constexpr int kBatch = kLoads == 1 && !std::is_same_v<T, f32> ? 2 : 1;
+  constexpr int kBatch = kTapsInFlight<T, kLoaded>;
   using Loaded = Word<kLoaded * sizeof(T)>;
 
-  for (int item = threadIdx.x; item < tile.groups * packs.value; item += blockDim.x) {
+  MILLRACE_ROLLED
+  for (int item = threadIdx.x; item < band.groups * packs.value; item += kTileThreads) {
     const auto [group, pack] = packs.divmod(item);
     const T* columns[kLoads];
     MILLRACE_UNROLL
     for (int i = 0; i < kLoads; ++i)
-      columns[i] = source + tables.column_offsets[pack + i * packs.value];
+      columns[i] = advance(source, tables.column_offsets[pack + i * packs.value]);
 
     Quad<R> sums[kPack<R>] = {};
-    const RowTap<R>* list = tables.row_taps + group * ((tile.row_taps + 1) & ~1);
-#pragma unroll 1
-    for (int k = 0; k < tile.row_taps; k += kBatch) {
+    const RowTap<R>* tap = tables.row_taps + (band.first + group) * tile.row_taps;
+    const RowTap<R>* end = tap + tile.row_taps;
+    MILLRACE_ROLLED
+    do {
       Quad<R> weights[kBatch];
       Loaded values[kBatch][kRows][kLoads] = {};
       MILLRACE_UNROLL
-      for (int b = 0; b < kBatch; ++b) {
-        const auto offsets = load<kRows>(list[k + b].offsets.items);
-        weights[b] = load<kRows>(list[k + b].weights.items);
+      for (int b = 0; b < kBatch; ++b, ++tap) {
+        const auto offsets = load<kRows>(tap->offsets.items);
+        weights[b] = load<kRows>(tap->weights.items);
         MILLRACE_UNROLL
         for (int row = 0; row < kRows; ++row) {
           MILLRACE_UNROLL
           for (int i = 0; i < kLoads; ++i) {
-            const auto* from = reinterpret_cast<const Loaded*>(columns[i] + offsets[row]);
+            const auto* from = reinterpret_cast<const Loaded*>(advance(columns[i], offsets[row]));
             if (weights[b][row] != 0) values[b][row][i] = __ldg(from);
           }
         }
       }
       MILLRACE_UNROLL
       for (int b = 0; b < kBatch; ++b) {
+        if constexpr (sizeof(T) == 8) {  // reading them again leaves their registers to the loads
+          weights[b] =
+              bit_cast<Quad<R>>(load_shared_word(shared_address(&tap[b - kBatch].weights)));
+        }
         MILLRACE_UNROLL
         for (int row = 0; row < kRows; ++row) {
           MILLRACE_UNROLL
           for (int i = 0; i < kPack<R>; ++i) {
-            const auto items = bit_cast<Vec<T, kLoaded>>(values[b][row][i / kLoaded]);
-            sums[i][row] = fma(weights[b][row], widen_item(items, i % kLoaded), sums[i][row]);
+            const R value = unpack<T>(values[b][row][i / kLoaded], i % kLoaded);
+            sums[i][row] = fma(weights[b][row], value, sums[i][row]);
           }
         }
       }
-    }
+    } while (tap < end);
     Quad<R>* blend = tables.blend + group * pitch;
     MILLRACE_UNROLL
     for (int i = 0; i < kPack<R>; ++i) {
@@ -94,10 +117,10 @@ MILLRACE_DEVICE void blend_rows(const Tables<R>& tables, const Tile& tile,
 }
 
 template <int kStored, class R>
-MILLRACE_DEVICE void add_tap(Quad<R> (&sums)[kStored], const Quad<R>* quads, R weight) {
+MILLRACE_DEVICE void add_tap(Quad<R> (&sums)[kStored], uint32_t address, R weight) {
   MILLRACE_UNROLL
   for (int i = 0; i < kStored; ++i) {
-    const Quad<R> quad = load<kPack<R>>(quads[i].items);
+    const auto quad = bit_cast<Quad<R>>(load_shared_word(address + i * kQuadBytes));
     MILLRACE_UNROLL
     for (int row = 0; row < kPack<R>; ++row) {
       if (weight != 0) sums[i][row] = fma(weight, quad[row], sums[i][row]);
@@ -112,72 +135,96 @@ struct FilterItems {
   int parts;
 };
 
-// A column is kStored channels, which move in one store.
-template <int kStored, class T, class R>
-MILLRACE_DEVICE void filter_columns(const Tables<R>& tables, const Tile& tile,
+// A column is kStored channels, which move in one store. Its first kHeld taps stay in registers.
+template <int kStored, int kHeld, class T, class R>
+MILLRACE_DEVICE void filter_columns(const Tables<R>& tables, const Tile& tile, Band band,
                                     const FilterItems& items, const Tiling& tiling,
-                                    const Strides& strides, T* __restrict__ target) {
-  for (int item = threadIdx.x; item < items.columns.value * items.parts; item += blockDim.x) {
+                                    const Strides& strides, T* target) {
+  MILLRACE_ROLLED
+  for (int item = threadIdx.x; item < items.columns.value * min(items.parts, band.groups);
+       item += kTileThreads) {
     const auto [part, column] = items.columns.divmod(item);
     const auto [x, lane] = items.per_pixel.divmod(column);
     const int channel = lane * kStored;
-    T* to = target + (x * static_cast<int>(strides.spatial[kWidth]) +
-                      channel * static_cast<int>(strides.channel));
+    T* to = advance(target, x * static_cast<int>(strides.spatial[kWidth]) +
+                                channel * static_cast<int>(strides.channel));
 
-    // The first two taps, which are all that linear has, stay in registers.
-    const ColumnWindow window = tables.column_windows[x];
-    const int first = window.count > 0 ? window.first + channel : 0;
-    const int second = window.count > 1 ? first + tiling.channels : first;
+    const auto window = bit_cast<ColumnWindow>(load<1>(tables.column_windows + x));
+    const int count = window.count;
     const R* weights = tables.column_weights + x;
-    const R first_weight = weights[0];
-    const R second_weight = weights[tile.width];
+    const auto place = [&, first = window.first + channel](int k) {
+      return quad_index(first + k * tiling.channels) * kQuadBytes;
+    };
+    int held_places[kHeld];
+    R held_weights[kHeld];
+    MILLRACE_UNROLL
+    for (int k = 0; k < kHeld; ++k) {
+      held_places[k] = place(k < count ? k : 0);
+      held_weights[k] = k < count ? weights[k * tile.width] : 0;
+    }
 
-#pragma unroll 1
-    for (int group = part; group < tile.groups; group += items.parts) {
-      const Quad<R>* blend = tables.blend + group * tiling.pitch;
+    uint32_t blend = shared_address(tables.blend + part * tiling.pitch);
+    const auto* offsets = tables.row_offsets + band.first + part;
+    const auto* end = tables.row_offsets + band.first + band.groups;
+    MILLRACE_ROLLED
+    do {
+      const auto rows = load<kPack<R>>(offsets->items);
       Quad<R> sums[kStored] = {};
-      add_tap(sums, blend + quad_index(first), first_weight);
-      add_tap(sums, blend + quad_index(second), second_weight);
-#pragma unroll 2
-      for (int k = 2; k < window.count; ++k) {
-        add_tap(sums, blend + quad_index(first + k * tiling.channels), weights[k * tile.width]);
+      MILLRACE_UNROLL
+      for (int k = 0; k < kHeld; ++k) add_tap(sums, blend + held_places[k], held_weights[k]);
+      if constexpr (kHeld > kLinearTaps) {
+#pragma unroll(kStored == 1 ? 4 : 1)
+        for (int k = kHeld; k < count; ++k)
+          add_tap(sums, blend + place(k), weights[k * tile.width]);
       }
-      const auto offsets = load<kPack<R>>(tables.row_offsets[group].items);
       MILLRACE_UNROLL
       for (int row = 0; row < kPack<R>; ++row) {
         Vec<R, kStored> values;
         MILLRACE_UNROLL
         for (int i = 0; i < kStored; ++i) values[i] = sums[i][row];
-        store(to + offsets[row], narrow_each<T>(values));
+        store(advance(to, rows[row]), narrow_each<T>(values));
       }
-    }
+      blend += items.parts * tiling.pitch * kQuadBytes;
+      offsets += items.parts;
+    } while (offsets < end);
   }
 }
 
 template <class T, int kLoaded, int kStored>
-__global__ void __launch_bounds__(kMostThreads, 4)
+__global__ void __launch_bounds__(kTileThreads, kResidentTiles)
     separable_kernel(const __grid_constant__ Problem problem, const __grid_constant__ Tiling tiling,
-                     const T* __restrict__ source, T* __restrict__ target) {
+                     const T* source, T* target) {
   using R = Real<T>;
   const Tables<R> tables(tiling);
-  const Tile tile = TileBuilder<R>(problem, tiling, tables).build(kLoaded > 1);
+  const Tile tile =
+      TileBuilder<R>(problem, tiling, tables)
+          .build(kLoaded > 1, kTapsInFlight<T, kLoaded>, kRowScale<T>, kColumnScale<T>);
   const SmallDivisor packs(tile.packs);
-  const int columns = tile.width * (tile.channels / kStored);
-  const int parts =
-      max(ceil_div(tile.groups, tiling.groups_per_item), static_cast<int>(blockDim.x) / columns);
-  const FilterItems items{SmallDivisor(tile.channels / kStored), SmallDivisor(columns),
-                          min(parts, tile.groups)};
+  const SmallDivisor columns(tile.width * (tile.channels / kStored));
+  const FilterItems items{SmallDivisor(tile.channels / kStored), columns,
+                          max(columns.divmod(kTileThreads).quotient, 1)};
 
   source += tile.source;
   target += tile.target;
-  const int64_t planes_between = int64_t{tiling.full_runs} * tiling.planes;
+  int first = 0;
   for (int left = tile.repeats;;) {
-    blend_rows<kLoaded>(tables, tile, packs, tiling.pitch, source);
+    const Band band{first, min(tiling.band_groups, tile.groups - first)};
+    blend_rows<kLoaded>(tables, tile, band, packs, tiling.pitch, source);
     __syncthreads();
-    filter_columns<kStored>(tables, tile, items, tiling, problem.target, target);
-    if (--left == 0) break;
-    source += planes_between * problem.source.plane;
-    target += planes_between * problem.target.plane;
+    if (tiling.taps[kWidth] <= kLinearTaps) {
+      filter_columns<kStored, kLinearTaps>(tables, tile, band, items, tiling, problem.target,
+                                           target);
+    } else {
+      filter_columns<kStored, kCubicTaps>(tables, tile, band, items, tiling, problem.target,
+                                          target);
+    }
+    first += band.groups;
+    if (first == tile.groups) {
+      if (--left == 0) break;
+      first = 0;
+      source += tiling.source_leap;
+      target += tiling.target_leap;
+    }
     __syncthreads();
   }
 }
@@ -218,7 +265,7 @@ Status launch_separable(const Problem& problem, const Tiling& tiling, const T* s
   if (loads_packs)
     kernel = stores_packs ? separable_kernel<T, kWide, kWide> : separable_kernel<T, kWide, 1>;
   return launch(context, kernel,
-                {tiling.blocks, tiling.threads, static_cast<size_t>(tiling.shared_bytes)}, problem,
+                {tiling.blocks, kTileThreads, static_cast<size_t>(tiling.shared_bytes)}, problem,
                 tiling, source, target);
 }
 

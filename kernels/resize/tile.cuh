@@ -4,8 +4,10 @@
 // block builds its own tables, so a call is one launch and needs no workspace.
 #pragma once
 
+#include "../core/launch.cuh"
 #include "../core/vec.cuh"
 #include "tiling.h"
+#include "tuning.h"
 
 namespace millrace::resize {
 
@@ -15,7 +17,8 @@ inline constexpr int kPack = kQuadBytes / sizeof(R);
 template <class R>
 using Quad = Vec<R, kPack<R>>;
 
-// A divisor that is known only within a block. Exact while dividend * divisor is below 2^31.
+// A divisor that is known only within a block. Its reciprocal is at most 2^-20 too large,
+// which is exact while dividends and divisors are below 2^15.
 struct SmallDivisor {
   struct Result {
     int quotient;
@@ -25,8 +28,9 @@ struct SmallDivisor {
   int value;
   uint32_t multiplier;
 
-  MILLRACE_DEVICE explicit SmallDivisor(int divisor)
-      : value(divisor), multiplier(0x80000000U / max(divisor, 1) + 1) {}
+  MILLRACE_DEVICE explicit SmallDivisor(int divisor) : value(divisor) {
+    multiplier = __float2uint_ru(__fdividef(0x1.000008p31F, divisor));
+  }
 
   [[nodiscard]] MILLRACE_DEVICE Result divmod(int n) const {
     const auto quotient = static_cast<int>(__umulhi(2 * n, multiplier));
@@ -72,7 +76,7 @@ struct Box {
   int64_t batch;
   int64_t plane;
   int64_t channel;
-  int64_t first[3];
+  int first[3];
   int planes;
   int channels;
   int size[3];
@@ -99,28 +103,24 @@ MILLRACE_DEVICE T pick(const T (&items)[3], int axis) {
 
 MILLRACE_DEVICE Box locate_block(const Problem& problem, const Tiling& tiling) {
   uint32_t index = blockIdx.x;
-  const auto next_digit = [&index](const Divisor& base) -> int64_t {
+  const auto next_digit = [&index](const Divisor& base) {
     const auto [rest, digit] = base.divmod(index);
     index = rest;
-    return digit;
-  };
-  const auto clip = [](int size, int64_t left) {
-    return static_cast<int>(min(int64_t{size}, left));
+    return static_cast<int>(digit);
   };
   Box box;
-  box.channel = next_digit(tiling.chunks) * tiling.channels;
-  box.channels = clip(tiling.channels, problem.channels - box.channel);
+  box.channel = int64_t{next_digit(tiling.chunks)} * tiling.channels;
+  box.channels = min(int64_t{tiling.channels}, problem.channels - box.channel);
   MILLRACE_UNROLL
   for (int axis = kWidth; axis >= kDepth; --axis) {
     box.first[axis] = next_digit(tiling.tiles[axis]) * tiling.size[axis];
-    box.size[axis] = clip(tiling.size[axis], problem.axes[axis].targets() - box.first[axis]);
+    box.size[axis] = min(tiling.size[axis], tiling.axes[axis].targets() - box.first[axis]);
   }
-  const int64_t run = next_digit(tiling.runs);
-  const int64_t slab = run < tiling.full_runs ? run : tiling.slabs;
-  box.plane = slab * tiling.planes;
-  box.planes = clip(tiling.planes, problem.planes - box.plane);
-  box.repeats = 1;
-  while (slab + int64_t{box.repeats} * tiling.full_runs < tiling.slabs) ++box.repeats;
+  const int run = next_digit(tiling.runs);
+  const bool is_full = run < tiling.full_runs;
+  box.plane = (is_full ? run : tiling.slabs) * tiling.planes;
+  box.planes = is_full ? tiling.planes : static_cast<int>(problem.planes - box.plane);
+  box.repeats = is_full ? tiling.repeats + (run < tiling.long_runs ? 1 : 0) : 1;
   box.batch = index;
   return box;
 }
@@ -130,144 +130,159 @@ class TileBuilder {
  public:
   MILLRACE_DEVICE TileBuilder(const Problem& problem, const Tiling& tiling, const Tables<R>& tables)
       : problem_(problem), tiling_(tiling), tables_(tables), box_(locate_block(problem, tiling)) {
-    taps_[kWidth] = reinterpret_cast<Taps<R>*>(tables.blend);
-    taps_[kHeight] = taps_[kWidth] + box_.size[kWidth];
-    taps_[kDepth] = taps_[kHeight] + box_.size[kHeight];
+    windows_[kWidth] = reinterpret_cast<Window*>(tables.blend);
+    windows_[kHeight] = windows_[kWidth] + box_.size[kWidth];
+    windows_[kDepth] = windows_[kHeight] + box_.size[kHeight];
     weights_[kWidth] = tables.column_weights;
-    weights_[kHeight] = reinterpret_cast<R*>(taps_[kDepth] + box_.size[kDepth]);
+    weights_[kHeight] = reinterpret_cast<R*>(windows_[kDepth] + box_.size[kDepth]);
     weights_[kDepth] = weights_[kHeight] + box_.size[kHeight] * tiling.taps[kHeight];
   }
 
-  // With `is_packed`, a pack is neighbouring elements of the source that are aligned as one.
-  MILLRACE_DEVICE Tile build(bool is_packed) const {
-    __shared__ int longest[3];
-    if (threadIdx.x < 3) longest[threadIdx.x] = 0;
-    find_windows();
-    __syncthreads();
-    find_weights(longest);
+  // With `is_packed`, a pack is neighbouring elements of the source that are aligned as one. Row
+  // weights are multiplied by `scale`, a power of two, and column weights by `unscale`.
+  MILLRACE_DEVICE Tile build(bool is_packed, int batch, R scale, R unscale) const {
+    find_taps(scale, unscale);
     __syncthreads();
     Tile tile{};
     tile.source = problem_.source.offset(box_.batch, box_.plane, box_.channel);
     tile.target = problem_.target.offset(box_.batch, box_.plane, box_.channel);
+    MILLRACE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      tile.source += windows_[axis][0].first * problem_.source.spatial[axis];
+      tile.target += box_.first[axis] * problem_.target.spatial[axis];
+    }
     tile.repeats = box_.repeats;
     tile.width = box_.size[kWidth];
     tile.channels = box_.channels;
-    MILLRACE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      tile.source += taps_[axis][0].window.first * problem_.source.spatial[axis];
-      tile.target += box_.first[axis] * problem_.target.spatial[axis];
-    }
-    list_rows(longest[kDepth], longest[kHeight], tile);
+    list_rows(batch, tile);
     list_columns(is_packed, tile);
     __syncthreads();
     return tile;
   }
 
  private:
+  using Window = ShortAxis::Window;
+
   // Where target i's window starts, counted from the tile's first source.
   [[nodiscard]] MILLRACE_DEVICE int start(int axis, int i) const {
-    return static_cast<int>(taps_[axis][i].window.first - taps_[axis][0].window.first);
+    return windows_[axis][i].first - windows_[axis][0].first;
   }
 
-  // A thread for each target index of each axis.
-  MILLRACE_DEVICE void find_windows() const {
+  // The longest window of an axis. Every warp finds it for itself.
+  [[nodiscard]] MILLRACE_DEVICE int longest(int axis) const {
+    if (tiling_.taps[axis] == 1) return 1;
+    int length = 1;
+    MILLRACE_ROLLED
+    for (int i = threadIdx.x % kWarpSize; i < box_.size[axis]; i += kWarpSize) {
+      length = max(length, windows_[axis][i].size());
+    }
+    MILLRACE_UNROLL
+    for (int lanes = 1; lanes < kWarpSize; lanes *= 2)
+      length = max(length, __shfl_xor_sync(kFullWarp, length, lanes));
+    return length;
+  }
+
+  // The window and the weights of each target index of each axis.
+  MILLRACE_DEVICE void find_taps(R scale, R unscale) const {
     const int width = box_.size[kWidth];
     const int flat = width + box_.size[kHeight];
-    for (int i = threadIdx.x; i < flat + box_.size[kDepth]; i += blockDim.x) {
-      const int axis = i < width ? kWidth : (i < flat ? kHeight : kDepth);
+    const SmallDivisor parts(tiling_.weight_parts);
+    MILLRACE_ROLLED
+    for (int item = threadIdx.x; item < (flat + box_.size[kDepth]) * parts.value;
+         item += kTileThreads) {
+      const auto [i, part] = parts.divmod(item);
+      const int which = i < width ? kWidth : (i < flat ? kHeight : kDepth);
       const int index = i - (i < width ? 0 : (i < flat ? width : flat));
-      taps_[kWidth][i] = Taps<R>(problem_.axes[axis], pick(box_.first, axis) + index);
-    }
-  }
-
-  // A thread for each tap of those. Short windows are padded with zeros.
-  MILLRACE_DEVICE void find_weights(int* longest) const {
-#pragma unroll 1
-    for (int axis = 0; axis < 3; ++axis) {
-      const SmallDivisor size(pick(box_.size, axis));
-      const int count = axis == kWidth ? max(tiling_.taps[axis], 2) : tiling_.taps[axis];
-      for (int i = threadIdx.x; i < size.value * count; i += blockDim.x) {
-        const auto [k, index] = size.divmod(i);
-        const Taps<R> taps = pick(taps_, axis)[index];
-        R weight = 0;
-        if (k < taps.window.size()) {
-          weight = taps.weight(problem_.axes[axis], pick(box_.first, axis) + index,
-                               taps.window.first + k);
-        }
-        pick(weights_, axis)[i] = weight;
-        if (k == 0 && axis != kWidth)
-          atomicMax(longest + axis, static_cast<int>(taps.window.size()));
+      const ShortAxis axis = tiling_.axes[which];
+      const int target = pick(box_.first, which) + index;
+      Taps<R, int> taps(axis, target);
+      if (part == 0) windows_[kWidth][i] = taps.window;
+      const R factor = pick({R{1}, scale, unscale}, which);
+      R* weights = pick(weights_, which) + index;
+      MILLRACE_ROLLED
+      for (int k = part; k < taps.window.size(); k += parts.value) {
+        weights[k * pick(box_.size, which)] =
+            factor * taps.weight(axis, target, taps.window.first + k);
       }
     }
   }
 
-  // Each row's taps in depth and height become one list, whose length is even. The last group is
-  // filled up with copies of the last row, so the passes need no bounds.
-  MILLRACE_DEVICE void list_rows(int depth_taps, int height_taps, Tile& tile) const {
+  // Each row's taps in depth and height become one list, padded with zero weights to whole batches.
+  // The last group is filled up with copies of the last row, so the passes need no bounds.
+  MILLRACE_DEVICE void list_rows(int batch, Tile& tile) const {
     const SmallDivisor height(box_.size[kHeight]);
     const SmallDivisor depth(box_.size[kDepth]);
-    const SmallDivisor per_slice(height_taps);
+    const SmallDivisor depth_taps(longest(kDepth));
+    const SmallDivisor height_taps(longest(kHeight));
     const int rows = box_.planes * depth.value * height.value;
     tile.groups = ceil_div(rows, kPack<R>);
-    tile.row_taps = depth_taps * height_taps;
-    const SmallDivisor length(round_up(max(tile.row_taps, 1), 2));
+    const int taps = depth_taps.value * height_taps.value;
+    tile.row_taps = round_up(taps, batch);
     const auto offset = [](const Strides& strides, int plane, int z, int y) {
       return plane * static_cast<int>(strides.plane) +
              z * static_cast<int>(strides.spatial[kDepth]) +
              y * static_cast<int>(strides.spatial[kHeight]);
     };
-    for (unsigned i = threadIdx.x; i < tile.groups * length.value * kPack<R>; i += blockDim.x) {
+    MILLRACE_ROLLED
+    for (unsigned i = threadIdx.x; i < tile.groups * depth_taps.value * kPack<R>;
+         i += kTileThreads) {
       const int lane = i % kPack<R>;
-      const auto [group, k] = length.divmod(i / kPack<R>);
+      const auto [group, kz] = depth_taps.divmod(i / kPack<R>);
       const auto [slice, y] = height.divmod(min(group * kPack<R> + lane, rows - 1));
       const auto [plane, z] = depth.divmod(slice);
-      auto [kz, ky] = per_slice.divmod(k);
-      RowTap<R>& tap = tables_.row_taps[i / kPack<R>];
-      tap.weights[lane] = 0;
-      if (k < tile.row_taps) {
-        if (tiling_.rotate) {
-          ky = per_slice.divmod(ky + height_taps - per_slice.divmod(start(kHeight, y)).remainder)
-                   .remainder;
-          if (tiling_.rotate > 1)
-            kz = (kz + depth_taps - start(kDepth, z) % depth_taps) % depth_taps;
-        }
-        tap.offsets[lane] =
-            offset(problem_.source, plane, start(kDepth, z) + kz, start(kHeight, y) + ky);
+      RowTap<R>* list = tables_.row_taps + group * tile.row_taps;
+      if (kz == 0) {
+        tables_.row_offsets[group][lane] = offset(problem_.target, plane, z, y);
+        MILLRACE_ROLLED
+        for (int k = taps; k < tile.row_taps; ++k) list[k].weights[lane] = 0;
+      }
+      const int count = kz < windows_[kDepth][z].size() ? windows_[kHeight][y].size() : 0;
+      const int first = start(kHeight, y);
+      // Rows that share a source row list it at the same place, so L1 still has it for the second.
+      int place = static_cast<unsigned>(first) % height_taps.value;
+      MILLRACE_ROLLED
+      for (int ky = 0; ky < height_taps.value; ++ky) {
+        RowTap<R>& tap = list[kz * height_taps.value + place];
+        place = place + 1 == height_taps.value ? 0 : place + 1;
+        tap.weights[lane] = 0;
+        if (ky >= count) continue;
+        tap.offsets[lane] = offset(problem_.source, plane, start(kDepth, z) + kz, first + ky);
         tap.weights[lane] =
             weights_[kDepth][kz * depth.value + z] * weights_[kHeight][ky * height.value + y];
       }
-      if (k == 0) tables_.row_offsets[group][lane] = offset(problem_.target, plane, z, y);
     }
   }
 
   // The blend's columns are the channels of every source pixel from the first window to the last,
   // or of each window in turn if they are sparse.
   MILLRACE_DEVICE void list_columns(bool is_packed, Tile& tile) const {
-    const Taps<R>* taps = taps_[kWidth];
-    const int64_t origin = taps[0].window.first;
+    const Window* windows = windows_[kWidth];
+    const int origin = windows[0].first;
     const SmallDivisor channels(tiling_.channels);
-    const SmallDivisor window(tiling_.taps[kWidth]);
-    const int pixels = tiling_.is_sparse
-                           ? tile.width * window.value
-                           : static_cast<int>(taps[tile.width - 1].window.end - origin);
+    const SmallDivisor taps(tiling_.taps[kWidth]);
+    const int pixels =
+        tiling_.is_sparse ? tile.width * taps.value : windows[tile.width - 1].end - origin;
     // Packs that straddle pixels lie in compact rows, and start at the aligned element before.
     const bool straddles = is_packed && channels.value % kPack<R> != 0;
-    const int lead = straddles ? static_cast<uint64_t>(origin * channels.value) % kPack<R> : 0;
+    const int lead = straddles ? static_cast<unsigned>(origin) * channels.value % kPack<R> : 0;
     tile.packs = pixels == 0 ? 0 : ceil_div(lead + pixels * channels.value, kPack<R>);
 
-    for (int x = threadIdx.x; x < tile.width; x += blockDim.x) {
-      const int pixel = tiling_.is_sparse ? x * window.value : start(kWidth, x);
-      tables_.column_windows[x] = {static_cast<u16>(lead + pixel * channels.value),
-                                   static_cast<u16>(taps[x].window.size())};
+    MILLRACE_ROLLED
+    for (int x = threadIdx.x; x < tile.width; x += kTileThreads) {
+      const int pixel = tiling_.is_sparse ? x * taps.value : windows[x].first - origin;
+      const int count = windows[x].size();
+      tables_.column_windows[x] = {static_cast<u16>(count == 0 ? 0 : lead + pixel * channels.value),
+                                   static_cast<u16>(count)};
     }
     // Columns that no window holds repeat one that exists.
     const int spacing = is_packed ? kPack<R> : 1;
-    for (int i = threadIdx.x; i * spacing < tile.packs * kPack<R>; i += blockDim.x) {
+    MILLRACE_ROLLED
+    for (int i = threadIdx.x; i * spacing < tile.packs * kPack<R>; i += kTileThreads) {
       auto [pixel, channel] = channels.divmod(i * spacing);
       pixel = min(pixel, pixels - 1);
       if (tiling_.is_sparse) {
-        const auto [x, k] = window.divmod(pixel);
-        pixel = start(kWidth, x) + (k < taps[x].window.size() ? k : 0);
+        const auto [x, k] = taps.divmod(pixel);
+        pixel = start(kWidth, x) + (k < windows[x].size() ? k : 0);
       }
       if (channel >= box_.channels) channel = 0;
       tables_.column_offsets[i] = straddles
@@ -281,8 +296,8 @@ class TileBuilder {
   const Tiling& tiling_;
   const Tables<R>& tables_;
   Box box_;
-  Taps<R>* taps_[3];  // [target]
-  R* weights_[3];     // [tap][target]
+  Window* windows_[3];  // [target]
+  R* weights_[3];       // [tap][target]
 };
 
 }  // namespace millrace::resize

@@ -10,7 +10,6 @@ namespace millrace::resize {
 namespace {
 
 constexpr int64_t kInt32Max = std::numeric_limits<int32_t>::max();
-constexpr int kBlocksPerMultiprocessor = 4;
 constexpr int kLineElements = 32;  // a warp's stores cover whole sectors at multiples of this
 
 // The smallest multiple of `unit` that covers `total` in as few pieces as `limit` does.
@@ -27,14 +26,22 @@ int balanced_outer(int64_t total, int64_t limit, int64_t unit, int64_t source, i
   return balanced(total, std::max<int64_t>(std::min(limit, kInt32Max / 16 / stride), 1), unit);
 }
 
+double sources_per_target(const Axis& axis) {
+  return axis.is_transposed ? axis.inverse_step : std::max(axis.step, 0x1p-30);
+}
+
+// Limits stretch by a quarter for a whole row, which has no overlap and no ragged ends.
+int with_slack(int limit) { return limit + limit / 4; }
+
 class Tiler {
  public:
-  Tiler(const Problem& problem, int real_bytes, const Device& device)
+  Tiler(const Problem& problem, int element_bytes, const Device& device)
       : problem_(problem),
         width_(problem.axes[kWidth]),
         device_(device),
-        real_bytes_(real_bytes),
-        pack_(kQuadBytes / real_bytes) {}
+        element_bytes_(element_bytes),
+        real_bytes_(std::max(element_bytes, 4)),
+        pack_(kQuadBytes / real_bytes_) {}
 
   std::optional<Tiling> choose() {
     if (!find_taps()) return std::nullopt;
@@ -46,22 +53,32 @@ class Tiler {
 
  private:
   bool find_taps() {
+    if (!std::ranges::all_of(problem_.axes, is_short)) return false;
+    std::ranges::transform(problem_.axes, tiling_.axes.begin(), shorten);
     std::array<int64_t, 3> taps{};
     for (int axis = 0; axis < 3; ++axis) taps[axis] = max_span(problem_.axes[axis], 1);
     const int64_t row_taps = taps[kDepth] * taps[kHeight];
     if (row_taps == 0 || row_taps * pack_ > kTuning.most_row_taps) return false;
-    if (taps[kWidth] == 0 || taps[kWidth] > std::min<int64_t>(256 * row_taps, 1024)) return false;
+    if (taps[kWidth] == 0 ||
+        taps[kWidth] >
+            std::min<int64_t>(kTuning.column_taps_per_row_tap * row_taps, kTuning.most_column_taps))
+      return false;
     std::ranges::copy(taps, tiling_.taps.begin());
 
     const double gap = problem_.channels >= kLineElements ? 1 : 2;
-    tiling_.is_sparse = !width_.is_transposed && width_.step > gap * tiling_.taps[kWidth];
+    tiling_.is_sparse =
+        !width_.is_transposed && !width_.is_smooth() && width_.step > gap * tiling_.taps[kWidth];
 
     // A thread blends a pack alone, so few packs with long lists would leave the device idle.
     const double pixels = static_cast<double>(blended_pixels(width_.targets()));
     const double quads = pixels * problem_.channels * ceil_div(problem_.target_rows(), pack_);
-    if (row_taps > 64 && quads < 64.0 * pack_ * device_.multiprocessors) return false;
-    quads_ = static_cast<int>(std::clamp<double>(quads / (2 * device_.multiprocessors),
-                                                 kTuning.least_blend_quads, kTuning.blend_quads));
+    if (row_taps > kTuning.long_list &&
+        quads < 1.0 * kTuning.least_packs * pack_ * device_.multiprocessors)
+      return false;
+    most_quads_ = std::clamp(kTuning.blend_bytes / element_bytes_, kTuning.least_blend_quads,
+                             kTuning.most_blend_quads);
+    quads_ = static_cast<int>(std::clamp<double>(quads / (kResidentTiles * device_.multiprocessors),
+                                                 kTuning.small_blend_quads, most_quads_));
     return true;
   }
 
@@ -77,54 +94,93 @@ class Tiler {
     return round_up(columns + (starts_aligned ? 0 : pack_ - 1), pack_);
   }
 
-  // As many columns as leave room for the least number of groups.
+  // Whole rows if they fit, and otherwise as many columns as leave room for a few groups.
   void choose_columns() {
     const int taps = tiling_.taps[kWidth];
-    const int64_t groups = std::min<int64_t>(
-        {ceil_div(problem_.target_rows(), pack_), kTuning.least_groups,
-         kTuning.most_row_taps / (pack_ * tiling_.taps[kDepth] * tiling_.taps[kHeight])});
-    const int64_t room = quads_ / groups;
-    // Several windows must fit, or most of the blend is the overlap between tiles.
-    const int64_t least_pixels = std::min<int64_t>(width_.sources(), 2 * taps);
-    const int64_t channels =
-        std::clamp<int64_t>(quads_ / least_pixels, pack_, kTuning.most_channels);
+    const auto windows = [&](int count) {
+      return std::min<int64_t>(width_.sources(), count * taps);
+    };
+    const int64_t channels = std::clamp<int64_t>(most_quads_ / windows(kTuning.least_windows),
+                                                 2 * pack_, kTuning.most_channels);
     tiling_.channels = balanced(problem_.channels, std::bit_floor<uint64_t>(channels), 2 * pack_);
 
-    const int64_t pixels = std::max<int64_t>(
-        room / tiling_.channels, std::min<int64_t>(4 * taps, quads_ / tiling_.channels));
+    const int wanted_groups =
+        tiling_.channels >= kLineElements
+            ? 1
+            : (element_bytes_ == 1 ? kTuning.byte_band_groups : kTuning.band_groups);
+    const int64_t groups = std::min<int64_t>(
+        {ceil_div(problem_.target_rows(), pack_), wanted_groups, listed_rows() / pack_});
+    const int64_t room = std::max(
+        quads_ / groups,
+        std::min<int64_t>(windows(kTuning.wanted_windows) * tiling_.channels, most_quads_));
+    const int64_t pixels = room / tiling_.channels;
     int64_t limit = width_.targets();
     if (tiling_.is_sparse) {
       limit = pixels / taps;
-    } else if (pixels < width_.sources()) {
-      const double step = width_.is_transposed ? width_.inverse_step : width_.step;
-      const int slack = taps + (tiling_.channels % pack_ == 0 ? 0 : (pack_ - 1) / tiling_.channels);
-      limit =
-          1 + floor_within(static_cast<double>(pixels - slack) / std::max(step, 0x1p-30), limit);
+    } else if (width_.sources() > pixels &&
+               width_.sources() * tiling_.channels > with_slack(quads_)) {
+      const int lead = tiling_.channels % pack_ == 0 ? 0 : ceil_div(pack_ - 1, tiling_.channels);
+      const double spare = static_cast<double>(pixels - lead) - width_support();
+      limit = static_cast<int64_t>(std::ceil(spare / sources_per_target(width_)));
     }
+    int most = std::min(kTuning.most_columns * quads_ / most_quads_,
+                        quads_ * kTuning.target_ratio / tiling_.channels);
+    if (width_.targets() <= with_slack(most)) most = with_slack(most);
+    limit = std::clamp<int64_t>(limit, 1, most);
     const int unit = kLineElements / std::gcd(kLineElements, tiling_.channels);
-    limit = std::clamp<int64_t>(limit, 1, kTuning.most_columns);
     tiling_.size[kWidth] = balanced(width_.targets(), limit, limit < 4 * unit ? 1 : unit);
   }
 
-  // As many rows as the blend and the lists have room for: a box of planes, slices and rows.
+  [[nodiscard]] double width_support() const {
+    return width_.support() * (width_.is_transposed ? width_.inverse_step : 1);
+  }
+
+  // The most rows whose lists of taps fit.
+  [[nodiscard]] int64_t listed_rows() const {
+    const int list = tiling_.taps[kDepth] * tiling_.taps[kHeight];
+    return std::min(kTuning.most_rows, kTuning.most_row_taps / list) / pack_ * pack_;
+  }
+
+  [[nodiscard]] int most_repeats(int64_t band_groups) const {
+    double shrinkage = 1;
+    for (const Axis& axis : problem_.axes) shrinkage *= sources_per_target(axis);
+    if (shrinkage > 1) return kTuning.reading_repeats;
+    return std::clamp<int>(kTuning.writing_rows / (band_groups * pack_), kTuning.writing_repeats,
+                           kTuning.reading_repeats);
+  }
+
+  [[nodiscard]] int64_t wave() const {
+    const int by_memory = device_.shared_bytes_per_multiprocessor / (tiling_.shared_bytes + 1088);
+    return int64_t{device_.multiprocessors} * std::clamp(by_memory, 1, kResidentTiles);
+  }
+
+  // A band is as many rows as the blend has room for. A tile, which is a box of planes, slices and
+  // rows, has several bands where there are too few planes to share its tables.
   void choose_rows() {
     const int64_t target_columns = int64_t{tiling_.size[kWidth]} * tiling_.channels;
-    const int64_t groups = std::min(quads_ / blended_columns(),
-                                    int64_t{quads_} * kTuning.target_ratio / target_columns);
-    const int list = tiling_.taps[kDepth] * tiling_.taps[kHeight];
-    const int64_t rows = std::min<int64_t>({std::max<int64_t>(groups, 1) * pack_, kTuning.most_rows,
-                                            kTuning.most_row_taps / list / pack_ * pack_});
+    const int64_t by_targets =
+        std::max<int64_t>(quads_ * kTuning.target_ratio / target_columns, kTuning.band_groups);
+    const int64_t groups = std::clamp<int64_t>(std::min(quads_ / blended_columns(), by_targets), 1,
+                                               listed_rows() / pack_);
+    const int64_t plane_rows = problem_.axes[kDepth].targets() * problem_.axes[kHeight].targets();
+    const int64_t plane_bands = problem_.batches *
+                                ceil_div(problem_.target_row_size(), target_columns) * plane_rows /
+                                (groups * pack_);
+    const int64_t bands =
+        std::clamp<int64_t>(ceil_div(plane_bands, kTuning.waves * wave()), 1, most_repeats(groups));
+    const int64_t rows = std::min(bands * groups * pack_, listed_rows());
+
     const auto cut = [&](int axis, int64_t limit, int unit) {
       tiling_.size[axis] =
           balanced_outer(problem_.axes[axis].targets(), limit, unit, problem_.source.spatial[axis],
                          problem_.target.spatial[axis]);
     };
-    const int64_t slices = std::min<int64_t>(problem_.axes[kDepth].targets(), kTuning.slices);
-    cut(kHeight, std::max<int64_t>(rows / slices, pack_), pack_);
+    cut(kHeight, rows, pack_);
     cut(kDepth, rows / tiling_.size[kHeight], 1);
-    tiling_.planes =
-        balanced_outer(problem_.planes, rows / (tiling_.size[kHeight] * tiling_.size[kDepth]),
-                       pack_, problem_.source.plane, problem_.target.plane);
+    const int box_rows = tiling_.size[kHeight] * tiling_.size[kDepth];
+    tiling_.planes = balanced_outer(problem_.planes, rows / box_rows, pack_, problem_.source.plane,
+                                    problem_.target.plane);
+    tiling_.band_groups = balanced(ceil_div(tiling_.planes * box_rows, pack_), groups, 1);
   }
 
   [[nodiscard]] bool has_short_offsets() const {
@@ -151,20 +207,21 @@ class Tiler {
     const int groups = ceil_div(tiling_.planes * size[kDepth] * size[kHeight], pack_);
     tiling_.pitch = quad_index(columns);
 
-    const int scratch = (size[kDepth] + size[kHeight] + size[kWidth]) * sizeof(Taps<double>) +
+    const int scratch = (size[kDepth] + size[kHeight] + size[kWidth]) * sizeof(ShortAxis::Window) +
                         (size[kDepth] * taps[kDepth] + size[kHeight] * taps[kHeight]) * real_bytes_;
-    int end = std::max(groups * tiling_.pitch * kQuadBytes, scratch);
+    int end = std::max(tiling_.band_groups * tiling_.pitch * kQuadBytes, scratch);
     const auto place = [&end](int bytes) {
       const int at = round_up(end, kQuadBytes);
       end = at + bytes;
       return at;
     };
-    tiling_.row_taps_at =
-        place(groups * round_up(taps[kDepth] * taps[kHeight], 2) * 2 * kQuadBytes);
+    tiling_.row_taps_at = place(
+        groups * (taps[kDepth] * taps[kHeight] + (real_bytes_ == 8 ? kMostTapsInFlight - 1 : 1)) *
+        2 * kQuadBytes);
     tiling_.row_offsets_at = place(groups * pack_ * 4);
     tiling_.column_offsets_at = place(columns * 4);
     tiling_.column_windows_at = place(size[kWidth] * 4);
-    tiling_.column_weights_at = place(size[kWidth] * std::max(taps[kWidth], 2) * real_bytes_);
+    tiling_.column_weights_at = place(size[kWidth] * taps[kWidth] * real_bytes_);
     tiling_.shared_bytes = end;
     constexpr int kStaticBytes = 64;
     return end + kStaticBytes <= device_.shared_bytes_per_block;
@@ -179,10 +236,9 @@ class Tiler {
       per_run *= tiles[axis];
     }
     tiling_.slabs = problem_.planes / tiling_.planes;
-    const int wave = kBlocksPerMultiprocessor * device_.multiprocessors;
-    const int64_t repeats =
-        std::clamp<int64_t>(per_run * tiling_.slabs / (kTuning.waves * wave), 1, kTuning.repeats);
-    const int64_t full_runs = ceil_div(tiling_.slabs, repeats);
+    const int64_t full_runs =
+        std::clamp(kTuning.waves * wave() / per_run,
+                   ceil_div(tiling_.slabs, most_repeats(tiling_.band_groups)), tiling_.slabs);
     const int64_t runs = full_runs + (problem_.planes % tiling_.planes == 0 ? 0 : 1);
     tiling_.blocks = per_run * runs;
     if (tiling_.blocks > kInt32Max) return false;
@@ -191,25 +247,32 @@ class Tiler {
     for (int axis = 0; axis < 3; ++axis) tiling_.tiles[axis] = Divisor(tiles[axis]);
     tiling_.runs = Divisor(runs);
     tiling_.full_runs = static_cast<int>(full_runs);
-    tiling_.threads = kTuning.threads;
-    tiling_.groups_per_item = kTuning.groups_per_item;
-    tiling_.rotate = kTuning.rotate;
+    tiling_.repeats = static_cast<int>(tiling_.slabs / full_runs);
+    tiling_.long_runs = static_cast<int>(tiling_.slabs % full_runs);
+    tiling_.source_leap = full_runs * tiling_.planes * problem_.source.plane;
+    tiling_.target_leap = full_runs * tiling_.planes * problem_.target.plane;
+
+    const int windows = tiling_.size[kDepth] + tiling_.size[kHeight] + tiling_.size[kWidth];
+    tiling_.weight_parts = std::max(kTileThreads / windows, 1);
     return true;
   }
 
   const Problem& problem_;
   const Axis& width_;
   const Device& device_;
+  int element_bytes_;
   int real_bytes_;
   int pack_;
+  int most_quads_ = 0;
   int quads_ = 0;  // the size of blend to aim for
   Tiling tiling_{};
 };
 
 }  // namespace
 
-std::optional<Tiling> choose_tiling(const Problem& problem, int real_bytes, const Device& device) {
-  return Tiler(problem, real_bytes, device).choose();
+std::optional<Tiling> choose_tiling(const Problem& problem, int element_bytes,
+                                    const Device& device) {
+  return Tiler(problem, element_bytes, device).choose();
 }
 
 }  // namespace millrace::resize

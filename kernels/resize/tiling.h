@@ -18,6 +18,8 @@ inline constexpr int kQuadBytes = 16;
 MILLRACE_HOST_DEVICE int quad_index(int column) { return column + (column >> 3); }
 
 struct Tiling {
+  std::array<ShortAxis, 3> axes;
+
   // A tile's extent in the target. Those at the far edges are smaller.
   int planes;
   std::array<int, 3> size;
@@ -25,9 +27,11 @@ struct Tiling {
 
   std::array<int, 3> taps;  // no window is longer
   bool is_sparse;           // windows leave wide gaps in a row, and only their pixels are blended
-  int pitch;                // quads from one group to the next
-  int groups_per_item;
-  int rotate;
+
+  int band_groups;  // groups that are blended at a time
+  int pitch;        // quads from one group to the next
+
+  int weight_parts;  // threads that share the weights of one window
 
   // A block's index, from its fastest digit to its slowest; the batch is what is left. Run r takes
   // the slabs (of `planes` planes) r, r + full_runs, ...; one more run takes any planes left over.
@@ -36,6 +40,10 @@ struct Tiling {
   Divisor runs;
   int full_runs;
   int64_t slabs;
+  int repeats;          // slabs of the shorter runs
+  int long_runs;        // that take one more
+  int64_t source_leap;  // the offset from one slab of a run to the next
+  int64_t target_leap;
 
   // Byte offsets in shared memory. The blend comes first, and is scratch while tables are built.
   int row_taps_at;
@@ -45,11 +53,11 @@ struct Tiling {
   int column_weights_at;
   int shared_bytes;
 
-  int threads;
   int64_t blocks;
 };
 
-// Nothing, if the general kernel serves the problem better. Sums are `real_bytes` wide.
-std::optional<Tiling> choose_tiling(const Problem& problem, int real_bytes, const Device& device);
+// Nothing, if the general kernel serves the problem better.
+std::optional<Tiling> choose_tiling(const Problem& problem, int element_bytes,
+                                    const Device& device);
 
 }  // namespace millrace::resize

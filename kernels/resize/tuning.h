@@ -1,28 +1,60 @@
 // The tuned constants of the resize kernels, measured on an H100.
 #pragma once
 
+#include "../core/portable.h"
+
 namespace millrace::resize {
 
-struct Tuning {
-  // The copying kernel.
-  int copy_repeats = 4;         // planes per thread: enough to hide the index arithmetic
-  int copy_least_words = 4096;  // in a period, so that its last block wastes few threads
+// Small blocks wait less at barriers, and let an SM overlap more of them in different phases.
+inline constexpr int kTileThreads = 128;
+// On an SM. That leaves a thread 64 registers, for its sums and the loads that it has in flight.
+inline constexpr int kResidentTiles = 8;
+// In f64, whose packs are short. A fourth would spill.
+inline constexpr int kMostTapsInFlight = 3;
 
-  // The separable kernel.
-  int threads = 256;
-  int blend_quads = 1024;       // 16 KB, which is one pack for each thread
-  int least_blend_quads = 256;  // small problems take smaller tiles, to reach every SM
-  int least_groups = 4;         // fewer rows read too many source rows twice
-  int most_rows = 256;          // each row costs a window and a list of taps
-  int most_columns = 256;       // and each column too
-  int most_row_taps = 2048;     // 16 KB of lists
-  int most_channels = 64;       // whole cache lines, yet room for several pixels
-  int target_ratio = 4;         // a tile's targets over its blend's size, when enlarging
-  int slices = 4;               // of a 3-D tile, whose neighbours in depth share rows through L1
-  int repeats = 8;              // planes that share one set of tables
-  int waves = 4;                // of blocks, below which repeats give way to an even finish
-  int groups_per_item = 4;      // that share one reading of a column's weights
-  int rotate = 0;
+inline constexpr int kCopyThreads = 256;
+// Stores that start on a whole line of this many bytes touch the fewest sectors.
+inline constexpr int kLineBytes = 128;
+
+// Words that a copying thread makes. Narrow elements have more offsets to share; more words than
+// this scatter the writes.
+MILLRACE_HOST_DEVICE constexpr int copy_repeats(int element_bytes) {
+  return element_bytes < 8 ? 4 : 2;
+}
+
+struct Tuning {
+  int least_period_words = 4096;  // so that a period's last block wastes few threads
+
+  // A blend has this many quads over the element's size, within the limits below. Wide elements
+  // need the room for L1, which shares it, and narrow ones need fewer barriers per byte.
+  int blend_bytes = 2048;
+  int most_blend_quads = 1536;  // eight blocks still fit an SM
+  int least_blend_quads = 512;  // a pack for each thread
+  int small_blend_quads = 256;  // for problems that would otherwise leave SMs idle
+
+  int band_groups = 2;       // to share a column's weights, and the source rows of a window
+  int byte_band_groups = 4;  // u8 is bound by instructions, so it shares them more
+  int target_ratio = 2;      // a band's targets over its blend's size, at most
+  int most_rows = 256;       // of a tile: each costs a window and a list of taps
+  int most_columns = 512;    // and each of these a window and its weights
+  int most_row_taps = 2048;  // 16 KB of lists
+  int most_channels = 128;   // whole cache lines, yet room for several pixels
+  int least_windows = 2;     // across a blend, even at the cost of channels
+  int wanted_windows = 4;    // and at the cost of groups, or much of it is the tiles' overlap
+
+  // Bands that share a block's tables, at most. Writes are fastest from short-lived blocks, which
+  // take just enough rows to pay for their columns' tables.
+  int reading_repeats = 16;
+  int writing_repeats = 4;
+  int writing_rows = 48;
+  int waves = 4;  // of blocks, below which repeats give way to an even finish
+
+  // The general kernel takes lists of taps longer than this, if an SM would have fewer packs.
+  int long_list = 64;
+  int least_packs = 64;
+  // It also takes windows longer than this, or than this many for each tap in a row's list.
+  int most_column_taps = 1024;
+  int column_taps_per_row_tap = 256;
 };
 
 inline constexpr Tuning kTuning;

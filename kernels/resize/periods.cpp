@@ -1,0 +1,156 @@
+#include "periods.h"
+
+#include <bit>
+#include <cstdlib>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "tuning.h"
+
+namespace millrace::resize {
+namespace {
+
+constexpr int64_t kInt32Max = std::numeric_limits<int32_t>::max();
+
+// To give every thread all its repeats, even where a period must be several planes.
+constexpr int kPlanesEnough = 16;
+
+uint64_t fixed_point_step(const Axis& axis) {
+  if (axis.is_rational) {
+    // Rounding up adds less than outputs / 2^32, and positions are multiples of 1 / (2 outputs).
+    if (2 * axis.outputs * axis.outputs >= int64_t{1} << 32) return 0;
+    return ceil_div(static_cast<uint64_t>(axis.inputs) << 32, axis.outputs);
+  }
+  // An explicit step qualifies if its products in f64 are exact too.
+  const double scaled = axis.step * 0x1p31;
+  const bool is_exact =
+      scaled == std::floor(scaled) && scaled * static_cast<double>(axis.outputs) < 0x1p52;
+  return is_exact ? 2 * static_cast<uint64_t>(scaled) : 0;
+}
+
+CopiedAxis copied_axis(const Axis& axis, int64_t stride) {
+  const uint64_t step = fixed_point_step(axis);
+  return {shorten(axis), Divisor(axis.outputs), step, axis.shift > 0 ? ceil_div(step, 2) : 0,
+          static_cast<int>(stride)};
+}
+
+int64_t plane_size(const Problem& problem) {
+  return problem.axes[kDepth].outputs * problem.axes[kHeight].outputs * problem.target_row_size();
+}
+
+bool has_compact_target(const Problem& problem) {
+  const Strides& strides = problem.target;
+  int64_t expected = 1;
+  const auto follows = [&expected](int64_t size, int64_t stride) {
+    return std::exchange(expected, expected * size) == stride || size == 1;
+  };
+  bool is_compact = follows(problem.channels, strides.channel);
+  for (int axis = kWidth; axis >= kDepth; --axis) {
+    is_compact = is_compact && follows(problem.axes[axis].outputs, strides.spatial[axis]);
+  }
+  return is_compact && follows(problem.planes, strides.plane) &&
+         follows(problem.batches, strides.batch);
+}
+
+// The planes in a period: enough for whole words and for several blocks. 0 if offsets within it, or
+// in the start of the next, which its last word may reach, do not fit 32 bits.
+int64_t period_planes(const Problem& problem, int word_items) {
+  const int64_t least = problem.batches > 1 ? problem.planes : 1;
+  const int64_t size = least * plane_size(problem);
+  // Whole lines keep every warp's store aligned, where there are planes enough.
+  const int line_items = kLineBytes / kWordBytes * word_items;
+  int64_t whole = line_items / std::gcd(size, int64_t{line_items});
+  const int64_t available =
+      problem.batches * problem.planes / least / copy_repeats(kWordBytes / word_items);
+  while (whole > available && whole > 1 && whole / 2 * size % word_items == 0) whole /= 2;
+  const int64_t count = whole * ceil_div(kTuning.least_period_words * word_items, whole * size);
+  const Strides& strides = problem.source;
+  const int64_t outer = problem.batches > 1 ? strides.batch : strides.plane;
+  auto reach =
+      static_cast<double>(count + line_items / size + 1) * static_cast<double>(std::abs(outer));
+  reach += static_cast<double>((least - 1) * std::abs(strides.plane) +
+                               (problem.channels - 1) * std::abs(strides.channel));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!is_short(problem.axes[axis])) return 0;
+    reach += static_cast<double>((problem.axes[axis].inputs - 1) * std::abs(strides.spatial[axis]));
+  }
+  return reach <= kInt32Max && count * size + line_items <= kInt32Max ? count * least : 0;
+}
+
+}  // namespace
+
+int join_channels(Problem& problem, const View& source, const View& target) {
+  if (problem.source.channel != 1 || problem.target.channel != 1) return source.element_bytes;
+  const auto for_each_count = [&problem](auto visit) {
+    visit(problem.channels);
+    for (Strides* strides : {&problem.source, &problem.target}) {
+      visit(strides->batch);
+      visit(strides->plane);
+      for (int64_t& stride : strides->spatial) visit(stride);
+    }
+  };
+  uint64_t bits =
+      16 | reinterpret_cast<uintptr_t>(source.data) | reinterpret_cast<uintptr_t>(target.data);
+  for_each_count([&](int64_t count) { bits |= count * source.element_bytes; });
+  const int bytes = 1 << std::countr_zero(bits);
+  for_each_count([&](int64_t& count) { count /= bytes / source.element_bytes; });
+  return bytes;
+}
+
+void split_planes(Problem& problem) {
+  Axis& axis = problem.axes[kDepth].outputs > 1
+                   ? problem.axes[kDepth]
+                   : problem.axes[problem.axes[kHeight].outputs > 1 ? kHeight : kWidth];
+  const auto index = &axis - problem.axes.data();
+  const int64_t source_stride = problem.source.spatial[index];
+  const int64_t target_stride = problem.target.spatial[index];
+  if (problem.batches > 1 || problem.planes >= kPlanesEnough || !is_short(axis)) return;
+  if (problem.planes > 1 && (problem.source.plane != axis.inputs * source_stride ||
+                             problem.target.plane != axis.outputs * target_stride))
+    return;
+  if (!axis.is_rational &&
+      fixed_point_step(axis) * axis.outputs != static_cast<uint64_t>(axis.inputs) << 32)
+    return;
+  const int64_t parts = std::gcd(axis.inputs, axis.outputs);
+  axis.inputs /= parts;
+  axis.outputs /= parts;
+  problem.planes *= parts;
+  problem.source.plane = axis.inputs * source_stride;
+  problem.target.plane = axis.outputs * target_stride;
+}
+
+std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target) {
+  const int word_items = kWordBytes / element_bytes;
+  const int64_t planes = has_compact_target(problem) ? period_planes(problem, word_items) : 0;
+  if (planes == 0) return std::nullopt;
+
+  // With one batch, the planes take its place as the axis that periods repeat along.
+  const Strides& strides = problem.source;
+  const bool has_batches = problem.batches > 1;
+  Periods periods{};
+  for (int axis = 0; axis < 3; ++axis)
+    periods.axes[axis] = copied_axis(problem.axes[axis], strides.spatial[axis]);
+  periods.planes = Divisor(has_batches ? problem.planes : 1);
+  periods.channels = Divisor(problem.channels);
+  periods.row_size = Divisor(problem.target_row_size());
+  periods.batch_stride = static_cast<int>(has_batches ? strides.batch : strides.plane);
+  periods.plane_stride = static_cast<int>(strides.plane);
+  periods.channel_stride = static_cast<int>(strides.channel);
+  periods.source_stride = planes / periods.planes.value * periods.batch_stride;
+
+  const auto to_alignment = static_cast<int>(-reinterpret_cast<uintptr_t>(target) % kLineBytes);
+  periods.total = problem.batches * problem.planes * plane_size(problem);
+  periods.head = static_cast<int>(std::min<int64_t>(to_alignment / element_bytes, periods.total));
+  periods.words = (periods.total - periods.head) / word_items;
+  periods.period_words = static_cast<int>(planes * plane_size(problem) / word_items);
+
+  periods.period_blocks =
+      Divisor(ceil_div(std::clamp<int64_t>(periods.words, 1, periods.period_words), kCopyThreads));
+  periods.blocks =
+      periods.period_blocks.value * ceil_div(periods.total, int64_t{copy_repeats(element_bytes)} *
+                                                                periods.period_words * word_items);
+  return periods;
+}
+
+}  // namespace millrace::resize

@@ -1,0 +1,231 @@
+"""resize and resize_backward against PyTorch in f64, and against each other."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+
+import millrace
+
+METHODS = [
+    {"mode": "nearest"},
+    {"mode": "nearest_exact"},
+    {"mode": "area"},
+    *(
+        {"mode": mode, **extra}
+        for mode in ("linear", "cubic")
+        for extra in ({}, {"align_corners": True}, {"antialias": True})
+    ),
+]
+# PyTorch's nearest modes round their step to f32, which is harmless at these sizes.
+SIZES = [
+    ((13,), (32,)),
+    ((40,), (7,)),
+    ((7, 12), (16, 31)),
+    ((33, 20), (8, 47)),
+    ((5, 6, 8), (8, 13, 16)),
+    ((12, 9, 20), (5, 16, 3)),
+]
+# The most that rounding once changes a value, relatively.
+ROUNDING = {torch.float16: 2**-11, torch.bfloat16: 2**-8, torch.float32: 2**-24}
+
+every_method = pytest.mark.parametrize(
+    "method", METHODS, ids=lambda m: "-".join([m["mode"], *m][::2])
+)
+every_size = pytest.mark.parametrize(("source", "target"), SIZES, ids=str)
+
+
+def interpolate(x, size=None, scale=None, *, mode, **options):
+    """PyTorch's result. The ranks that it lacks are done one axis at a time, as 2-D images."""
+    rank = x.ndim - 2
+    if mode in ("nearest", "nearest_exact", "area"):
+        return F.interpolate(x, size, scale, mode.replace("_", "-"))
+    if mode == "linear" and not options.get("antialias"):
+        return F.interpolate(x, size, scale, ["", "bi", "tri"][rank - 1] + mode, **options)
+    if rank == 2:
+        return F.interpolate(x, size, scale, "bi" + mode, **options)
+    for axis in range(rank):
+        lines = x.movedim(2 + axis, -1)
+        images = F.interpolate(
+            lines.reshape(1, -1, 1, lines.shape[-1]),
+            size and (1, size[axis]),
+            scale and (1, scale),
+            "bi" + mode,
+            **options,
+        )
+        x = images.reshape(*lines.shape[:-1], -1).movedim(-1, 2 + axis)
+    return x
+
+
+def channels_last(x):
+    return x.movedim(1, -1).contiguous().movedim(-1, 1)
+
+
+def ramp(length, device):
+    return torch.arange(length, dtype=torch.float32, device=device).view(1, 1, -1)
+
+
+def assert_matches_pytorch(x, method, size=None, scale=None):
+    leaf = x.detach().cpu().contiguous().requires_grad_()
+    wanted = interpolate(leaf, size, scale, **method)
+    g = torch.randn_like(wanted)
+    wanted.backward(g)
+    got = millrace.resize(x, size, scale=scale, **method)
+    torch.testing.assert_close(got.cpu(), wanted.detach(), rtol=0, atol=1e-12)
+    g = torch.empty_like(got).copy_(g)
+    gradient = millrace.resize_backward(g, x.shape[2:], scale=scale, **method)
+    torch.testing.assert_close(gradient.cpu(), leaf.grad, rtol=0, atol=1e-12)
+
+
+@every_method
+@every_size
+@pytest.mark.parametrize("layout", [torch.clone, channels_last])
+def test_by_size(device, method, source, target, layout):
+    x = layout(torch.randn(2, 3, *source, dtype=torch.float64, device=device))
+    assert_matches_pytorch(x, method, size=target)
+
+
+@every_method
+@pytest.mark.parametrize("scale", [0.3, 0.5, 1.7, 2.0])
+@pytest.mark.parametrize("source", [(17,), (11, 14), (7, 9, 8)], ids=str)
+def test_by_scale(device, method, source, scale):
+    x = torch.randn(1, 2, *source, dtype=torch.float64, device=device)
+    assert_matches_pytorch(x, method, scale=scale)
+
+
+@every_method
+@every_size
+def test_backward_is_the_adjoint(device, method, source, target):
+    x = torch.randn(2, 3, *source, dtype=torch.float64, device=device)
+    g = torch.randn(2, 3, *target, dtype=torch.float64, device=device)
+    forward = (millrace.resize(x, target, **method) * g).sum()
+    backward = (x * millrace.resize_backward(g, source, **method)).sum()
+    assert forward.item() == pytest.approx(backward.item(), abs=1e-11)
+
+
+@pytest.mark.parametrize(("mode", "half"), [("nearest", 0), ("nearest_exact", 1)])
+def test_nearest_on_every_size_pair(device, mode, half):
+    ramps = [ramp(length, device) for length in range(65)]
+    for source, target in itertools.product(range(1, 65), repeat=2):
+        indices = (2 * np.arange(target) + half) * source // (2 * target)
+        got = millrace.resize(ramps[source], target, mode=mode)
+        assert got.flatten().tolist() == indices.tolist(), (source, target)
+        gradient = millrace.resize_backward(ramps[target] + 1, source, mode=mode)
+        wanted = np.bincount(indices, np.arange(target) + 1, minlength=source)
+        assert gradient.flatten().tolist() == wanted.tolist(), (source, target)
+
+
+@every_method
+@pytest.mark.parametrize("dtype", ROUNDING, ids=str)
+def test_narrow_floats_round_once(device, method, dtype):
+    x = torch.rand(2, 4, 24, 20).to(dtype)
+    wanted = interpolate(x.double(), (37, 8), **method)
+    got = millrace.resize(x.to(device), (37, 8), **method)
+    # Weights and sums are f32, and cost a few of its roundings on values below 1.
+    torch.testing.assert_close(got.cpu().double(), wanted, rtol=ROUNDING[dtype], atol=8 * 2**-24)
+
+
+@every_method
+def test_bytes_are_rounded_and_saturated(device, method):
+    x = channels_last(torch.randint(2, (2, 3, 24, 20), dtype=torch.uint8) * 255)
+    wanted = interpolate(x.double(), (37, 16), **method).clamp(0, 255)
+    got = millrace.resize(x.to(device), (37, 16), **method)
+    torch.testing.assert_close(got.cpu().double(), wanted, rtol=0, atol=0.5 + 255 * 8 * 2**-24)
+
+
+@pytest.mark.parametrize(
+    "dtype", [torch.bool, torch.int8, torch.int16, torch.int32, torch.int64], ids=str
+)
+def test_label_masks(device, dtype):
+    x = torch.randint(2 if dtype == torch.bool else 2**62, (2, 1, 5, 7), device=device).to(dtype)
+    assert torch.equal(
+        millrace.resize(x, scale=3), x.repeat_interleave(3, 2).repeat_interleave(3, 3)
+    )
+
+
+def test_nearest_uses_integers(device):
+    assert millrace.resize(ramp(26, device), 22)[0, 0, 11] == 13
+    g = torch.zeros(1, 1, 22, device=device)
+    g[0, 0, 11] = 1
+    assert millrace.resize_backward(g, 26).flatten().nonzero().tolist() == [[13]]
+
+
+@pytest.mark.parametrize(
+    ("length", "options", "wanted"),
+    [
+        (9, {"size": 3}, [0, 3, 6]),
+        (9, {"size": 3, "mode": "nearest_exact"}, [1, 4, 7]),
+        (11, {"scale": 0.3}, [0, 3, 6]),
+        (11, {"size": 3}, [0, 3, 7]),
+    ],
+)
+def test_nearest_ramps(device, length, options, wanted):
+    assert millrace.resize(ramp(length, device), **options).flatten().tolist() == wanted
+
+
+def test_a_scale_sets_the_step(device):
+    x = ramp(5, device)
+    assert millrace.resize(x, 7, mode="linear")[0, 0, 1].item() == pytest.approx(4 / 7)
+    assert millrace.resize(x, scale=1.5, mode="linear")[0, 0, 1].item() == 0.5
+
+
+def test_coordinates_are_exact_on_long_axes(device):
+    x = ramp(2**22 + 4, device) % 2
+    interior = millrace.resize(x, scale=2, mode="linear").flatten()[1:-3]
+    assert (interior.view(-1, 4) == torch.tensor([0.25, 0.75, 0.75, 0.25], device=device)).all()
+
+
+def test_aligned_corners_of_one_row(device):
+    x = torch.tensor([[[[0.0, 4.0]]]], device=device)
+    got = millrace.resize(x, (1, 3), mode="linear", align_corners=True)
+    assert got.flatten().tolist() == [0, 2, 4]
+
+
+@pytest.mark.parametrize("mode", ["linear", "cubic"])
+@pytest.mark.parametrize("size", [1, 10, 333, 1000])
+def test_antialias_keeps_ones(device, mode, size):
+    got = millrace.resize(
+        torch.ones(1, 1, 941, 941, device=device), size, mode=mode, antialias=True
+    )
+    # A sum of n f32 terms is off by about sqrt(n) roundings, and n is below 1,024 on each axis.
+    torch.testing.assert_close(got, torch.ones_like(got), rtol=0, atol=64 * 2**-24)
+
+
+def test_a_long_mean_does_not_stall(device):
+    x = torch.ones(1, 1, 3_000_000, device=device)
+    assert millrace.resize(x, 1, mode="area").item() == pytest.approx(1, abs=4 * 2**-24)
+
+
+@pytest.mark.gpu
+@pytest.mark.huge
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+def test_more_than_four_billion_elements(mode):
+    x = torch.ones(17, 512, 512, 256, dtype=torch.bfloat16, device="cuda").movedim(-1, 1)
+    out = torch.zeros(17, 1024, 1024, 256, dtype=x.dtype, device="cuda").movedim(-1, 1)
+    millrace.resize(x, scale=2, mode=mode, out=out)
+    assert all((image == 1).all() for image in out)
+
+
+def test_gradients_have_the_same_bits_every_run(device):
+    g = torch.randn(4, 8, 97, 131, device=device)
+    runs = [millrace.resize_backward(g, (20, 33), mode="cubic", threads=n) for n in (1, 2, 3)]
+    assert all(torch.equal(run, runs[0]) for run in runs)
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "text"),
+    [
+        ((1, 1, 0), {"size": 4}, "input must not be empty"),
+        ((1, 1, 4), {"scale": 0}, "positive and finite"),
+        ((1, 1, 4), {"scale": math.inf}, "positive and finite"),
+        ((1, 1, 4), {"size": 2, "align_corners": True}, "align_corners needs mode linear"),
+        ((1, 1, 4), {"size": 2, "mode": "area", "antialias": True}, "antialias needs mode linear"),
+    ],
+)
+def test_bad_problems_are_refused(device, shape, options, text):
+    with pytest.raises(millrace.Error, match=text) as raised:
+        millrace.resize(torch.ones(shape, device=device), **options)
+    assert raised.value.status == 2
