@@ -114,12 +114,16 @@ fn gpu_context_of_the_per_thread_stream_moves_between_threads() -> Outcome {
         let mut context = Context::cuda(cuda.per_thread_stream())?;
         let values: Vec<i32> = (0..LONG as i32).collect();
         let mut matrix = context.tensor(&values, &[LONG])?;
-        let mut transpose = |shape: [usize; 2]| {
-            millrace::transpose_in_place(ViewMut::new(&mut matrix, &shape)?).run(&mut context)
-        };
         for _ in 0..4 {
-            thread::scope(|scope| scope.spawn(|| transpose([2048, 8192])).join().unwrap())?;
-            transpose([8192, 2048])?;
+            let wide = ViewMut::new(&mut matrix, &[2048, 8192])?;
+            millrace::transpose_in_place(wide).run(&mut context)?;
+            // The other thread's stream knows nothing of that work, which is still under way.
+            let undo = || {
+                let tall = ViewMut::new(&mut matrix, &[8192, 2048])?;
+                millrace::transpose_in_place(tall).run(&mut context)?;
+                context.synchronize()
+            };
+            thread::scope(|scope| scope.spawn(undo).join().unwrap())?;
         }
         assert!(counts_up(&matrix.to_vec()?));
         Ok(())
