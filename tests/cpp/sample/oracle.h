@@ -1,6 +1,7 @@
 // Sampling as the manual words it, in f64, one tap at a time. It shares no code with the library.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "support/harness.h"
