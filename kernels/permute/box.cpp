@@ -7,8 +7,6 @@
 namespace millrace::permute {
 namespace {
 
-constexpr int kNoAxis = -1;
-
 AxisList output_chain(const Copy& copy) {
   AxisList chain;
   for (int axis = 0; axis < copy.rank; ++axis) {
@@ -67,12 +65,15 @@ int64_t footprint(const Box& box, const Copy& copy) {
   return count / run.count * (std::max(span, run.count * copy.element_bytes) + kSectorBytes);
 }
 
-// Shortens a cut axis so that its last tile is about as full as the others, in whole sectors.
+// Shortens a cut axis so that its last tile is about as full as the others. If the axis is made of
+// whole sectors, so are its tiles.
 int even_out(const Axis& axis, int extent) {
   const int64_t stride = axis.from == 0 ? axis.to : std::min(std::abs(axis.from), axis.to);
   int granule = 1;
   while (granule < extent && granule * stride % kSectorBytes != 0) granule *= 2;
-  return static_cast<int>(round_up(ceil_div(axis.size, ceil_div(axis.size, extent)), granule));
+  const int64_t tiles = ceil_div(axis.size, extent);
+  if (axis.size % granule != 0 && tiles < kFewTiles) granule = 1;
+  return static_cast<int>(round_up(ceil_div(axis.size, tiles), granule));
 }
 
 }  // namespace
@@ -110,7 +111,9 @@ Box choose_box(const Copy& copy, int budget) {
     int& extent = box.extents[axis];
     if (extent > 1 && extent < copy.axes[axis].size) extent = even_out(copy.axes[axis], extent);
   }
-  box.input_run.size = run_of(box.input_run, copy, box.extents).axes;
+  const Run input = run_of(box.input_run, copy, box.extents);
+  box.next_input_axis = input.open_axis;
+  box.input_run.size = input.axes;
   box.output_run.size = run_of(box.output_run, copy, box.extents).axes;
   return box;
 }

@@ -17,14 +17,17 @@ struct AxisList : List<uint8_t, kMaxAxes> {
   [[nodiscard]] bool contains(int axis) const { return std::find(begin(), end(), axis) != end(); }
 };
 
+inline constexpr int kNoAxis = -1;
+
 using Extents = std::array<int, kMaxAxes>;
 
 // At most two axes are cut, that is, have an extent above 1 and below their size. On each side, a
 // cut axis is the outermost of the run, or else the outermost of those that count the runs.
 struct Box {
   Extents extents;
-  AxisList input_run;   // it may have small gaps, go backwards or repeat elements
-  AxisList output_run;  // its elements are evenly spaced, by the stride of axis 0
+  AxisList input_run;             // it may have small gaps, go backwards or repeat elements
+  AxisList output_run;            // its elements are evenly spaced, by the stride of axis 0
+  int next_input_axis = kNoAxis;  // along which the next tile continues the input's runs
 };
 
 // The axes along which the input is close to contiguous. None, if its elements lie far apart.

@@ -11,6 +11,13 @@ int64_t Copy::count() const {
   return product;
 }
 
+void Copy::resize(int axis, int64_t size) {
+  axes[axis].size = size;
+  if (size > 1) return;
+  std::shift_left(axes.begin() + axis, axes.begin() + rank, 1);
+  --rank;
+}
+
 CopyBuilder::CopyBuilder(int element_bytes) : element_bytes_(element_bytes) {
   if (element_bytes > 1) copy_.axes[copy_.rank++] = {element_bytes, 1, 1};
 }
@@ -58,8 +65,8 @@ Transfer make_transfer(const Copy& copy, const void* input, void* output) {
   const int width = 1 << std::countr_zero(bits);
 
   transfer.element_bytes = width;
-  axes[0] = {axes[0].size / width, width, width};
-  if (axes[0].size == 1) std::shift_left(axes.begin(), axes.begin() + transfer.rank--, 1);
+  axes[0].from = axes[0].to = width;
+  transfer.resize(0, axes[0].size / width);
   return transfer;
 }
 

@@ -13,6 +13,9 @@ namespace millrace::permute {
 inline constexpr int kMaxAxes = kMaxRank + 1;
 inline constexpr int kMaxElementBytes = 16;
 
+// A launch moves fewer than 2^31 elements, so it has no more axes than this.
+inline constexpr int kMaxLaunchAxes = 30;
+
 struct Axis {
   int64_t size;
   int64_t from;  // the input's stride in bytes, of any sign
@@ -29,6 +32,8 @@ struct Copy {
   int64_t to_offset = 0;
 
   [[nodiscard]] int64_t count() const;
+  // Drops the axis if its new size is 1.
+  void resize(int axis, int64_t size);
 };
 
 // Collects axes in any order, and gives the normal form, whose elements are single bytes.

@@ -115,8 +115,9 @@ void transpose_square_on_cpu(const View& matrix, const Context& context) {
   const int64_t size = matrix.shape[0];
   const int64_t bytes = matrix.element_bytes;
   const int64_t pitch = size * bytes;
-  const int64_t side = square_side(kCpuTileBytes, matrix.element_bytes);
-  const TilePairs pairs{ceil_div(size, side)};
+  int64_t side = 1;
+  while (4 * side * side * bytes <= kCpuTileBytes) side *= 2;
+  const TilePairs<int64_t> pairs{ceil_div(size, side)};
   const CopyPlane copy = plane_copier(matrix.element_bytes);
 
   parallel_for(context, pairs.count(), 2 * side * side, [&](int64_t begin, int64_t end) {

@@ -6,6 +6,9 @@
 namespace millrace::permute {
 namespace {
 
+// It keeps the number of tiles below 2^31, and is a terabyte at the least.
+constexpr int64_t kMaxCudaSquareSide = 1 << 20;
+
 using AxisOrder = std::array<int, kMaxRank>;
 
 // The input axis of each output axis.
@@ -79,7 +82,7 @@ Status make_plan(const SelectArgs& args, const Device& /*device*/, SelectPlan& p
   return {};
 }
 
-Status make_plan(const TransposeInPlaceArgs& args, const Device& /*device*/,
+Status make_plan(const TransposeInPlaceArgs& args, const Device& device,
                  TransposeInPlacePlan& plan) {
   const View& matrix = args.matrix;
   if (!matrix.is_dense()) {
@@ -95,6 +98,9 @@ Status make_plan(const TransposeInPlaceArgs& args, const Device& /*device*/,
   transpose.add_axis(cols, 1, rows);
   plan.transpose = transpose.finish();
   if (rows == cols) {
+    if (device.is_cuda && rows > kMaxCudaSquareSide) {
+      return unsupported("a square matrix on CUDA must have at most 2^20 rows, got ", rows);
+    }
     plan.method = TransposeInPlacePlan::Method::kSwap;
     return {};
   }

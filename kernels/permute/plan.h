@@ -1,5 +1,5 @@
 // Checks each op's arguments, and states it as copies. Which kernel makes a copy depends on how its
-// pointers are aligned, so that is chosen at the launch; none needs a workspace or refuses a copy.
+// pointers are aligned, so that is chosen at the launch; none needs a workspace or can refuse.
 #pragma once
 
 #include "../../generated/permute/args.h"

@@ -1,19 +1,89 @@
-// The family's tuned constants.
+// The family's tuned constants. Those for CUDA were chosen on an H100.
 #pragma once
+
+#include <bit>
+#include <cstdint>
 
 namespace millrace::permute {
 
-// The least that memory moves. A shorter gap in the input is read along with its neighbours.
+// ---- Both devices ----
+
+// The least that a GPU's memory moves. A shorter gap in the input is read along with its
+// neighbours.
 inline constexpr int kSectorBytes = 32;
 
-// A CPU tile's input stays in the first-level cache while its output streams past.
+// An axis with no more tiles than this is short: a ragged last tile wastes a noticeable share of
+// it, and all its tiles can be under way at once.
+inline constexpr int kFewTiles = 12;
+
+// The rows of tiles that an in-place transpose works on together. From 2 to 16 are much alike.
+inline constexpr int kBandTiles = 8;
+
+// ---- The CPU ----
+
+// A tile's input stays in the first-level cache while its output streams past.
 inline constexpr int kCpuTileBytes = 24 << 10;
 inline constexpr int kCpuLineBytes = 64;
 
-// Below this many elements, a CPU loop or a call to memcpy costs more to start than to run.
+// Below this many elements, a loop or a call to memcpy costs more to start than to run.
 inline constexpr int kCpuShortLoop = 8;
 
-// The rows of tiles that an in-place transpose works on together.
-inline constexpr int kBandTiles = 8;
+// ---- CUDA, without tiles ----
+
+// Up to here a copy takes less time than its launch, and laying out tiles would only add to that.
+inline constexpr int64_t kSmallCopyElements = 1 << 15;
+
+// Rows that stay whole gain nothing from tiles once they are two cache lines long.
+inline constexpr int kDirectRowBytes = 256;
+
+// About 16 bytes in flight for each thread: with more, the accesses of neighbouring blocks drift
+// apart.
+inline constexpr int kDirectThreads = 256;
+constexpr int direct_items(int element_bytes) {
+  return element_bytes >= 4 ? 16 / element_bytes : 4;
+}
+
+// ---- CUDA, with tiles ----
+
+inline constexpr int kLineBytes = 128;
+
+// Room for 32 KB of elements with the slack of their runs, so that runs are 256 bytes or more, and
+// four tiles fit a multiprocessor. Small copies take smaller tiles, down to 4 KB of elements.
+inline constexpr int kTileBytes = 44 << 10;
+inline constexpr int kLeastTileBytes = 6 << 10;
+
+// A halo is read twice, which pays while it is at most a quarter of the tile.
+inline constexpr int kLeastExtentPerHalo = 4;
+
+// An output run whose ends split sectors is long enough to stand alone from this length on.
+inline constexpr int kRaggedRunBytes = 1024;
+
+struct TileTuning {
+  // Short-lived blocks keep memory busiest, but bytes take so many instructions that each thread
+  // must spread its set-up over more words.
+  int threads;
+  // A run is best read by one instruction. Narrow elements have shorter runs.
+  int load_team;
+  // Two lines at a time are kinder to memory. One line of each of four runs spares bytes a bank
+  // conflict that they cannot afford.
+  int store_team;
+  // A ragged run is written in words between boundaries of this many bytes. With a sector, each end
+  // is one partial write instead of two; for bytes, the longer fringes cost more than that saves.
+  int body_alignment;
+  // The side of a tile that is swapped in place. It can have no halo, so ragged rows want the
+  // longest runs that still let one block of a multiprocessor load while another stores.
+  int swap_side;
+};
+
+constexpr TileTuning tile_tuning(int element_bytes) {
+  constexpr TileTuning kByWidth[] = {
+      {256, 8, 8, 16, 128},    // 1 byte
+      {512, 16, 16, 32, 128},  // 2
+      {512, 32, 16, 32, 96},   // 4
+      {512, 32, 16, 32, 64},   // 8
+      {512, 32, 16, 32, 48},   // 16
+  };
+  return kByWidth[std::countr_zero(static_cast<unsigned>(element_bytes))];
+}
 
 }  // namespace millrace::permute

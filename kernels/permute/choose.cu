@@ -1,0 +1,50 @@
+// Which kernel makes a copy.
+#include <bit>
+
+#include "box.h"
+#include "kernels.h"
+#include "tuning.h"
+
+namespace millrace::permute {
+namespace {
+
+// Both kernels count in 32 bits. A launch of this size is long enough that another costs nothing.
+constexpr int64_t kMaxElementsPerLaunch = (int64_t{1} << 31) - (1 << 16);
+
+bool gains_from_tiles(const Transfer& transfer) {
+  if (transfer.count() <= kSmallCopyElements || input_chain(transfer).empty()) return false;
+  const Axis& inner = transfer.axes[0];
+  const bool moves_whole_rows = transfer.element_bytes == kMaxElementBytes &&
+                                inner.from == inner.to && inner.size * inner.to >= kDirectRowBytes;
+  return !moves_whole_rows;
+}
+
+// Cuts the longest axis, which shortens runs least. A power of two keeps the second part as aligned
+// as the first.
+Status copy_in_two_parts(const Transfer& transfer, const Context& context) {
+  int longest = 0;
+  for (int axis = 1; axis < transfer.rank; ++axis) {
+    if (transfer.axes[axis].size >= transfer.axes[longest].size) longest = axis;
+  }
+  const Axis& whole = transfer.axes[longest];
+  const auto copy_part = [&](int64_t begin, int64_t end) {
+    Transfer part = transfer;
+    part.from += begin * whole.from;
+    part.to += begin * whole.to;
+    part.resize(longest, end - begin);
+    return copy_on_cuda(part, context);
+  };
+  const auto cut = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(whole.size * 2 / 3)));
+  MILLRACE_TRY(copy_part(0, cut));
+  return copy_part(cut, whole.size);
+}
+
+}  // namespace
+
+Status copy_on_cuda(const Transfer& transfer, const Context& context) {
+  if (transfer.count() > kMaxElementsPerLaunch) return copy_in_two_parts(transfer, context);
+  return gains_from_tiles(transfer) ? copy_by_tiles(transfer, context)
+                                    : copy_directly(transfer, context);
+}
+
+}  // namespace millrace::permute

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels.h"
+#include "plan.h"
+
+namespace millrace::permute {
+
+template <class T>
+Status run_cuda(const SelectArgs& args, const SelectPlan& plan, const Context& context) {
+  return copy_on_cuda(make_transfer(plan.copy, args.input.data, args.output.data), context);
+}
+
+}  // namespace millrace::permute

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kernels.h"
+#include "plan.h"
+
+namespace millrace::permute {
+
+template <class T>
+Status run_cuda(const TransposeInPlaceArgs& args, const TransposeInPlacePlan& plan,
+                const Context& context) {
+  using enum TransposeInPlacePlan::Method;
+  void* const matrix = args.matrix.data;
+  if (plan.method == kNothing) return {};
+  if (plan.method == kSwap)
+    return swap_tiles(make_transfer(plan.transpose, matrix, matrix), context);
+  MILLRACE_TRY(copy_on_cuda(make_transfer(plan.backup, matrix, context.at(plan.spare)), context));
+  return copy_on_cuda(make_transfer(plan.transpose, context.at(plan.spare), matrix), context);
+}
+
+}  // namespace millrace::permute
