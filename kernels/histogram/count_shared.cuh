@@ -51,11 +51,11 @@ Status launch_count_in_shared(const Problem& problem, const Plan& plan, const Co
 }
 
 // With whichever counters the plan has chosen.
-template <class Reader>
+template <class WideReader, class PackedReader>
 Status count_in_shared_with(const Problem& problem, const Plan& plan, const Context& context) {
   return plan.method == Method::kSharedCounts
-             ? launch_count_in_shared<Reader, WideCounters>(problem, plan, context)
-             : launch_count_in_shared<Reader, PackedCounters>(problem, plan, context);
+             ? launch_count_in_shared<WideReader, WideCounters>(problem, plan, context)
+             : launch_count_in_shared<PackedReader, PackedCounters>(problem, plan, context);
 }
 
 }  // namespace millrace::histogram

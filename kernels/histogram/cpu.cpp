@@ -67,6 +67,14 @@ Interval share_of(int64_t count, int64_t index, int64_t shares) {
   return {count * index / shares, count * (index + 1) / shares};
 }
 
+// Turns keys into places in a table of `bins` bins and a spare one, which each have `copies`
+// copies.
+void to_slots(u32* keys, int count, u32 first_bin, u32 bins, u32 copies) {
+  for (int i = 0; i < count; ++i) {
+    keys[i] = std::min(keys[i] - first_bin, bins) * copies + (i & (copies - 1));
+  }
+}
+
 // Sum is int64_t for counts and f64 for weights.
 template <class Sum>
 class Histograms {
@@ -118,11 +126,12 @@ class Histograms {
     Sum* sums = table.data();
     for (int64_t first = points.begin; first < points.end; first += kCpuBlock) {
       const int count = static_cast<int>(std::min<int64_t>(kCpuBlock, points.end - first));
-      finder.find(first, count, slots.data());
-      for (int i = 0; i < count; ++i) {
-        slots[i] = std::min(slots[i] - first_bin, bins) * copies + (i & (copies - 1));
-      }
+      with_wide_vectors([=, &finder, slots = slots.data()] {
+        finder.find(first, count, slots);
+        to_slots(slots, count, first_bin, bins, copies);
+      });
       if constexpr (std::is_integral_v<Sum>) {
+#pragma GCC unroll 4
         for (int i = 0; i < count; ++i) ++sums[slots[i]];
       } else if (problem_.weight_type == DType::kF32) {
         add_weights<f32>(row, first, count, slots.data(), sums);
@@ -141,12 +150,16 @@ class Histograms {
     const int64_t stride = problem_.weight_stride;
     const Weight* weights =
         static_cast<const Weight*>(problem_.weights) + row.weights + first * stride;
+#pragma GCC unroll 4
     for (int i = 0; i < count; ++i) sums[slots[i]] += weights[i * stride];
   }
 
   void write(const Row& row, int64_t first_bin, std::span<const Sum> sums) const {
-    for (size_t i = 0; i < sums.size(); ++i) {
-      problem_.write(row.counts + problem_.grid.offsets(first_bin + i)[0], sums[i]);
+    const Axes<1>& grid = problem_.grid;
+    for (int64_t i = 0; i < std::ssize(sums); ++i) {
+      const int64_t bin = first_bin + i;
+      problem_.write(row.counts + (grid.rank > 1 ? grid.offsets(bin)[0] : bin * grid.strides[0][0]),
+                     sums[i]);
     }
   }
 

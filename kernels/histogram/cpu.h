@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan.h"
+#include "wide_vectors.h"
 
 namespace millrace::histogram {
 
@@ -67,14 +68,18 @@ void widen_ends(const void* samples, int64_t offset, int64_t stride, int64_t cou
     std::array<typename Ends<T>::Value, kLanes> highest;
     lowest.fill(Ends<T>{}.lowest);
     highest.fill(Ends<T>{}.highest);
-    for (; i + kLanes <= count; i += kLanes) {
-      for (int lane = 0; lane < kLanes; ++lane) {
-        Ends<T> found{lowest[lane], highest[lane]};
-        found.add(from[i + lane]);
-        lowest[lane] = found.lowest;
-        highest[lane] = found.highest;
+    i = count / kLanes * kLanes;
+    with_wide_vectors([&] {
+      for (const T* block = from; block < from + i; block += kLanes) {
+#pragma GCC unroll 1
+        for (int lane = 0; lane < kLanes; ++lane) {
+          Ends<T> found{lowest[lane], highest[lane]};
+          found.add(block[lane]);
+          lowest[lane] = found.lowest;
+          highest[lane] = found.highest;
+        }
       }
-    }
+    });
     for (int lane = 0; lane < kLanes; ++lane) merge({lowest[lane], highest[lane]});
   }
   Ends<T> rest;

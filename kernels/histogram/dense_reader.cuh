@@ -13,7 +13,7 @@
 
 namespace millrace::histogram {
 
-template <class T, Rule kRule, int kDims>
+template <class T, Rule kRule, int kDims, int kWords = kDenseWords>
 class DenseReader {
  public:
   MILLRACE_DEVICE DenseReader(const Problem& problem, const Row& row)
@@ -65,7 +65,7 @@ class DenseReader {
 
  private:
   static constexpr int kPoints = kVecSize<T>;  // of a group
-  static constexpr int kGroups = kDenseWords / kDims;
+  static constexpr int kGroups = kWords / kDims;
   static constexpr int kBatch = std::min(kItems, kGroups* kPoints);
   // A sample of all one bits is a NaN, or a key too large for any bin.
   static constexpr bool kDropsOnes = kIsFloat<T> || (kRule == Rule::kInteger && sizeof(T) >= 4);

@@ -11,7 +11,9 @@ Status run_cuda(const HistogramArgs& args, const Plan& plan, const Context& cont
   static_assert(kIsReadable<T>);
   const Problem problem = bind(plan.problem, args);
   if (!plan.is_dense) return run_strided(problem, plan, context);
-  return count_in_shared_with<DenseReader<T, Rule::kUniform, 1>>(problem, plan, context);
+  return count_in_shared_with<DenseReader<T, Rule::kUniform, 1>,
+                              DenseReader<T, Rule::kUniform, 1, kPackedWords>>(problem, plan,
+                                                                               context);
 }
 
 }  // namespace millrace::histogram

@@ -61,7 +61,7 @@ Status run_strided(Problem problem, const Plan& plan, const Context& context) {
     case Method::kGlobalSums:
       return sum_in_global(problem, plan, context);
     default:
-      return count_in_shared_with<StridedReader>(problem, plan, context);
+      return count_in_shared_with<StridedReader, StridedReader>(problem, plan, context);
   }
 }
 

@@ -14,6 +14,8 @@ inline constexpr int kMaxThreads = 1024;
 inline constexpr int kUsualThreads = 512;
 // 16-byte loads that a thread of the dense reader keeps in flight.
 inline constexpr int kDenseWords = 4;
+// Fewer before 16-bit counters, whose longer work then overlaps the loads better.
+inline constexpr int kPackedWords = 2;
 // Points that a thread of the strided reader takes at once.
 inline constexpr int kItems = 8;
 // A row is not split into parts smaller than this. Shorter rows take one launch.

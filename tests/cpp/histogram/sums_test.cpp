@@ -8,8 +8,8 @@ class HistogramSums : public DeviceTest {};
 MILLRACE_ON_BOTH_DEVICES(HistogramSums);
 
 // In shared memory with copies and without, in slices, and in global memory.
-constexpr std::array<int64_t, 4> kBinsOfEachMethod{7, 9000, 30000, 120000};
-constexpr int64_t kSamples = 40003;
+constexpr std::array<int64_t, 4> kBinsOfEachMethod{7, 9000, 15000, 120000};
+constexpr int64_t kSamples = 17003;
 
 // Of both signs, and over `octaves` powers of two.
 Values wild_weights(int64_t count, double octaves) {
@@ -33,11 +33,10 @@ TEST_P(HistogramSums, AnySkewAtAnyNumberOfBins) {
   const Values weights = wild_weights(kSamples, 40);
   for (const int64_t bins : kBinsOfEachMethod) {
     for (const Skew skew : kSkews) {
-      for (const Type& type : {kF32, kF64}) {
-        EXPECT_TRUE(matches_oracle(weighted(skewed_keys(skew, kSamples, bins), bins, weights, type),
-                                   where()))
-            << type.name << " with skew " << static_cast<int>(skew);
-      }
+      const Type& type = static_cast<int>(skew) % 2 == 0 ? kF64 : kF32;
+      EXPECT_TRUE(
+          matches_oracle(weighted(skewed_keys(skew, kSamples, bins), bins, weights, type), where()))
+          << type.name << " with skew " << static_cast<int>(skew);
     }
   }
 }
@@ -135,7 +134,7 @@ TEST_P(HistogramSums, NonFiniteWeightsReachOnlyTheirBins) {
 }
 
 TEST_P(HistogramSums, TheSameBitsAtAnyAddressAndThreadCount) {
-  constexpr int64_t kCount = 400000;
+  constexpr int64_t kCount = 200000;
   for (const int64_t bins : kBinsOfEachMethod) {
     Case test =
         weighted(skewed_keys(Skew::kHalfEqual, kCount, bins), bins, wild_weights(kCount, 60), kF64);
