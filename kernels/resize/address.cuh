@@ -1,11 +1,11 @@
-// Accesses whose address arithmetic the compiler must leave as it is written.
+// Addresses and accesses that the compiler must leave as they are written.
 #pragma once
 
 #include "../core/vec.cuh"
 
 namespace millrace::resize {
 
-// pointer + offset, in one instruction. Left to itself, the compiler adds up the offsets of a chain
+// pointer + offset, as one step. Left to itself, the compiler adds up the offsets of a chain
 // of such steps in 64 bits, at four instructions for each access.
 template <class T>
 MILLRACE_DEVICE T* advance(T* pointer, int offset) {
@@ -27,5 +27,8 @@ MILLRACE_DEVICE uint4 load_shared_word(uint32_t address) {
                : "r"(address));
   return word;
 }
+
+// One 16-byte write. The compiler splits a plain one if its parts come from separate loads.
+MILLRACE_DEVICE void store_word(void* to, uint4 word) { __stwb(static_cast<uint4*>(to), word); }
 
 }  // namespace millrace::resize

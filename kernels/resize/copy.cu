@@ -56,14 +56,13 @@ MILLRACE_DEVICE void gather_words(const Periods& periods, const int (&offsets)[k
     for (int i = 0; i < kVecSize<T>; ++i)
       words[k][i] = load_readonly<1>(advance(source, offsets[i]))[0];
   }
-  __syncwarp(__activemask());  // keeps the assembler from moving loads down among the stores
   MILLRACE_UNROLL
   for (int k = 0; k < kCount; ++k, target += periods.period_words * kVecSize<T>)
-    store(target, words[k]);
+    store_word(target, bit_cast<uint4>(words[k]));
 }
 
 template <class T, bool kIsFixedPoint>
-__global__ void __launch_bounds__(kCopyThreads, 4)
+__global__ void __launch_bounds__(kCopyThreads, sizeof(T) == 1 ? 3 : 4)
     copy_words_kernel(const __grid_constant__ Periods periods, const T* source, T* target) {
   constexpr int kItems = kVecSize<T>;
   constexpr int kRepeats = copy_repeats(sizeof(T));

@@ -14,7 +14,7 @@ void filter_on_cpu(const Problem& problem, const T* source, T* target, const Con
 
 template <class T>
 Status run_cpu(const ResizeArgs& args, const Plan& plan, const Context& context) {
-  if (plan.only_copies) {
+  if (plan.kernel == Kernel::kCopy) {
     copy_on_cpu(plan.problem, args.input, args.output, context);
   } else if constexpr (kIsFloat<T> || std::is_same_v<T, u8>) {
     filter_on_cpu(plan.problem, args.input.as<const T>(), args.output.as<T>(), context);

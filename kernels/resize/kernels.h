@@ -13,16 +13,20 @@ Status launch_separable(const Problem& problem, const Tiling& tiling, const T* s
                         const Context& context);
 
 template <class T>
+Status launch_lines(const Problem& problem, const T* source, T* target, const Context& context);
+
+template <class T>
 Status launch_general(const Problem& problem, const T* source, T* target, const Context& context);
 
 template <class T>
 Status launch_filter(const Plan& plan, const View& source, const View& target,
                      const Context& context) {
-  if (plan.tiling) {
-    return launch_separable(plan.problem, *plan.tiling, source.as<const T>(), target.as<T>(),
-                            context);
-  }
-  return launch_general(plan.problem, source.as<const T>(), target.as<T>(), context);
+  const auto* from = source.as<const T>();
+  auto* to = target.as<T>();
+  if (plan.kernel == Kernel::kSeparable)
+    return launch_separable(plan.problem, plan.tiling, from, to, context);
+  if (plan.kernel == Kernel::kLines) return launch_lines(plan.problem, from, to, context);
+  return launch_general(plan.problem, from, to, context);
 }
 
 }  // namespace millrace::resize

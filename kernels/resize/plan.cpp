@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "tuning.h"
+
 namespace millrace::resize {
 namespace {
 
@@ -146,9 +148,21 @@ bool is_filtered(DType dtype) {
   return dtype == kF16 || dtype == kBf16 || dtype == kF32 || dtype == kF64 || dtype == kU8;
 }
 
-void tile(const View& source, const Device& device, Plan& plan) {
+bool has_few_lines(const Problem& problem) {
+  const Axis& height = problem.axes[kHeight];
+  const Axis& width = problem.axes[kWidth];
+  return height.inputs == 1 && height.outputs == 1 && problem.lines() <= kMostLines &&
+         is_short(width) && max_span(width, 1) <= kTuning.most_line_taps;
+}
+
+void choose_filter(const View& source, const Device& device, Plan& plan) {
   if (!device.is_cuda) return;
-  plan.tiling = choose_tiling(plan.problem, source.element_bytes, device);
+  if (has_few_lines(plan.problem)) {
+    plan.kernel = Kernel::kLines;
+  } else if (const auto tiling = choose_tiling(plan.problem, source.element_bytes, device)) {
+    plan.kernel = Kernel::kSeparable;
+    plan.tiling = *tiling;
+  }
 }
 
 }  // namespace
@@ -166,9 +180,12 @@ Status make_plan(const ResizeArgs& args, const Device& device, Plan& plan) {
                    args.input.sizes());
   }
   plan.problem = make_problem(args.input, args.output, options, false);
-  plan.only_copies = std::ranges::all_of(
-      plan.problem.axes, [](const Axis& axis) { return axis.filter == Filter::kNearest; });
-  if (!plan.only_copies) tile(args.input, device, plan);
+  if (std::ranges::all_of(plan.problem.axes,
+                          [](const Axis& axis) { return axis.filter == Filter::kNearest; })) {
+    plan.kernel = Kernel::kCopy;
+  } else {
+    choose_filter(args.input, device, plan);
+  }
   return {};
 }
 
@@ -178,7 +195,7 @@ Status make_plan(const ResizeBackwardArgs& args, const Device& device, Plan& pla
   if (args.grad_input.empty()) return {};
   plan.problem = make_problem(args.grad_output, args.grad_input, options, true);
   if (args.grad_output.empty()) plan.problem.source = {};  // its data may be null
-  tile(args.grad_output, device, plan);
+  choose_filter(args.grad_output, device, plan);
   return {};
 }
 

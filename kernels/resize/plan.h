@@ -9,11 +9,14 @@
 
 namespace millrace::resize {
 
+// The CPU path tells only copying from filtering.
+enum class Kernel : std::uint8_t { kCopy, kSeparable, kLines, kGeneral };
+
 struct Plan {
-  Workspace workspace;  // always empty: blocks work out their own weights
+  Workspace workspace;  // always empty: threads work out their own weights
   Problem problem;
-  bool only_copies = false;      // every target element is one source element
-  std::optional<Tiling> tiling;  // if the separable kernel filters it, and not the general one
+  Kernel kernel = Kernel::kGeneral;
+  Tiling tiling{};  // of the separable kernel
 };
 
 using ResizePlan = Plan;

@@ -1,7 +1,7 @@
 // The kernel for every filter, rank and layout, forward and backward.
 //
-// A block makes one tile of the target in two passes, and then the same tile of further planes,
-// with the same tables (tile.cuh).
+// A block makes one tile of the target (tiling.h), and then the same tile of further planes with
+// the same tables (tile.cuh). Each band of the tile takes two passes.
 //
 // 1. Blend: depth and height. A thread sums weighted source rows for a pack of columns of a group
 //    of rows. That is elementwise along a row, so loads are wide and coalesced whatever the ratio,

@@ -10,6 +10,7 @@ namespace millrace::resize {
 namespace {
 
 constexpr int64_t kInt32Max = std::numeric_limits<int32_t>::max();
+constexpr int kReservedSharedBytes = 1024;  // by CUDA, for each block
 constexpr int kLineElements = 32;  // a warp's stores cover whole sectors at multiples of this
 
 // The smallest multiple of `unit` that covers `total` in as few pieces as `limit` does.
@@ -59,10 +60,9 @@ class Tiler {
     for (int axis = 0; axis < 3; ++axis) taps[axis] = max_span(problem_.axes[axis], 1);
     const int64_t row_taps = taps[kDepth] * taps[kHeight];
     if (row_taps == 0 || row_taps * pack_ > kTuning.most_row_taps) return false;
-    if (taps[kWidth] == 0 ||
-        taps[kWidth] >
-            std::min<int64_t>(kTuning.column_taps_per_row_tap * row_taps, kTuning.most_column_taps))
-      return false;
+    const int64_t longest =
+        std::min<int64_t>(kTuning.column_taps_per_row_tap * row_taps, kTuning.most_column_taps);
+    if (taps[kWidth] == 0 || taps[kWidth] > longest) return false;
     std::ranges::copy(taps, tiling_.taps.begin());
 
     const double gap = problem_.channels >= kLineElements ? 1 : 2;
@@ -72,9 +72,9 @@ class Tiler {
     // A thread blends a pack alone, so few packs with long lists would leave the device idle.
     const double pixels = static_cast<double>(blended_pixels(width_.targets()));
     const double quads = pixels * problem_.channels * ceil_div(problem_.target_rows(), pack_);
-    if (row_taps > kTuning.long_list &&
-        quads < 1.0 * kTuning.least_packs * pack_ * device_.multiprocessors)
-      return false;
+    const double packs = quads / pack_ / device_.multiprocessors;
+    if (row_taps > kTuning.long_list && packs < kTuning.least_packs) return false;
+
     most_quads_ = std::clamp(kTuning.blend_bytes / element_bytes_, kTuning.least_blend_quads,
                              kTuning.most_blend_quads);
     quads_ = static_cast<int>(std::clamp<double>(quads / (kResidentTiles * device_.multiprocessors),
@@ -88,10 +88,9 @@ class Tiler {
 
   // The columns of the blend, which may start up to a pack early in order to be aligned.
   [[nodiscard]] int64_t blended_columns() const {
-    const bool starts_aligned =
-        tiling_.size[kWidth] == width_.targets() || tiling_.channels % pack_ == 0;
     const int64_t columns = blended_pixels(tiling_.size[kWidth]) * tiling_.channels;
-    return round_up(columns + (starts_aligned ? 0 : pack_ - 1), pack_);
+    if (tiling_.is_sparse || tiling_.channels % pack_ == 0) return round_up(columns, pack_);
+    return round_up(std::min(columns + pack_ - 1, width_.sources() * tiling_.channels), pack_);
   }
 
   // Whole rows if they fit, and otherwise as many columns as leave room for a few groups.
@@ -104,10 +103,8 @@ class Tiler {
                                                  2 * pack_, kTuning.most_channels);
     tiling_.channels = balanced(problem_.channels, std::bit_floor<uint64_t>(channels), 2 * pack_);
 
-    const int wanted_groups =
-        tiling_.channels >= kLineElements
-            ? 1
-            : (element_bytes_ == 1 ? kTuning.byte_band_groups : kTuning.band_groups);
+    int wanted_groups = element_bytes_ == 1 ? kTuning.byte_band_groups : kTuning.band_groups;
+    if (tiling_.channels >= kLineElements) wanted_groups = 1;
     const int64_t groups = std::min<int64_t>(
         {ceil_div(problem_.target_rows(), pack_), wanted_groups, listed_rows() / pack_});
     const int64_t room = std::max(
@@ -121,15 +118,19 @@ class Tiler {
                width_.sources() * tiling_.channels > with_slack(quads_)) {
       const int lead = tiling_.channels % pack_ == 0 ? 0 : ceil_div(pack_ - 1, tiling_.channels);
       const double spare = static_cast<double>(pixels - lead) - width_support();
-      limit = static_cast<int64_t>(std::ceil(spare / sources_per_target(width_)));
+      limit = floor_within(std::ceil(spare / sources_per_target(width_)), limit);
     }
-    int most = std::min(kTuning.most_columns * quads_ / most_quads_,
+    const int by_weights = kTuning.most_column_weights / column_cost();
+    int most = std::min(by_weights * quads_ / most_quads_,
                         quads_ * kTuning.target_ratio / tiling_.channels);
     if (width_.targets() <= with_slack(most)) most = with_slack(most);
     limit = std::clamp<int64_t>(limit, 1, most);
     const int unit = kLineElements / std::gcd(kLineElements, tiling_.channels);
     tiling_.size[kWidth] = balanced(width_.targets(), limit, limit < 4 * unit ? 1 : unit);
   }
+
+  // What a column's table costs, in taps. Longer windows come with more work to set it against.
+  [[nodiscard]] int column_cost() const { return std::clamp(tiling_.taps[kWidth], 2, 4); }
 
   [[nodiscard]] double width_support() const {
     return width_.support() * (width_.is_transposed ? width_.inverse_step : 1);
@@ -145,12 +146,14 @@ class Tiler {
     double shrinkage = 1;
     for (const Axis& axis : problem_.axes) shrinkage *= sources_per_target(axis);
     if (shrinkage > 1) return kTuning.reading_repeats;
-    return std::clamp<int>(kTuning.writing_rows / (band_groups * pack_), kTuning.writing_repeats,
-                           kTuning.reading_repeats);
+    return std::clamp<int>(kTuning.writing_rows_per_tap * column_cost() / (band_groups * pack_),
+                           kTuning.writing_repeats, kTuning.reading_repeats);
   }
 
+  // The blocks that the device holds at once.
   [[nodiscard]] int64_t wave() const {
-    const int by_memory = device_.shared_bytes_per_multiprocessor / (tiling_.shared_bytes + 1088);
+    const int by_memory =
+        device_.shared_bytes_per_multiprocessor / (tiling_.shared_bytes + kReservedSharedBytes);
     return int64_t{device_.multiprocessors} * std::clamp(by_memory, 1, kResidentTiles);
   }
 
@@ -223,8 +226,7 @@ class Tiler {
     tiling_.column_windows_at = place(size[kWidth] * 4);
     tiling_.column_weights_at = place(size[kWidth] * taps[kWidth] * real_bytes_);
     tiling_.shared_bytes = end;
-    constexpr int kStaticBytes = 64;
-    return end + kStaticBytes <= device_.shared_bytes_per_block;
+    return end <= device_.shared_bytes_per_block;
   }
 
   bool count_blocks() {

@@ -9,6 +9,10 @@
 
 namespace millrace::resize {
 
+// A tile is a box of the target. Its rows are taken a band at a time, and a band is a few groups.
+// The band's blend, in shared memory, holds its rows resized in depth and height but not yet in
+// width.
+//
 // A quad is 16 bytes of sums: one column of a group of neighbouring rows. A pack is as many columns
 // as a group has rows. Both are 4 in f32 and 2 in f64.
 inline constexpr int kQuadBytes = 16;

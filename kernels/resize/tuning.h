@@ -12,6 +12,9 @@ inline constexpr int kResidentTiles = 8;
 // In f64, whose packs are short. A fourth would spill.
 inline constexpr int kMostTapsInFlight = 3;
 
+// 1-D problems with no more lines than this would spend most of their time on tables.
+inline constexpr int kMostLines = 8;
+
 inline constexpr int kCopyThreads = 256;
 // Stores that start on a whole line of this many bytes touch the fewest sectors.
 inline constexpr int kLineBytes = 128;
@@ -32,21 +35,21 @@ struct Tuning {
   int least_blend_quads = 512;  // a pack for each thread
   int small_blend_quads = 256;  // for problems that would otherwise leave SMs idle
 
-  int band_groups = 2;       // to share a column's weights, and the source rows of a window
-  int byte_band_groups = 4;  // u8 is bound by instructions, so it shares them more
-  int target_ratio = 2;      // a band's targets over its blend's size, at most
-  int most_rows = 256;       // of a tile: each costs a window and a list of taps
-  int most_columns = 512;    // and each of these a window and its weights
-  int most_row_taps = 2048;  // 16 KB of lists
-  int most_channels = 128;   // whole cache lines, yet room for several pixels
-  int least_windows = 2;     // across a blend, even at the cost of channels
-  int wanted_windows = 4;    // and at the cost of groups, or much of it is the tiles' overlap
+  int band_groups = 2;             // to share a column's weights, and the source rows of a window
+  int byte_band_groups = 4;        // u8 is bound by instructions, so it shares them more
+  int target_ratio = 2;            // a band's targets over its blend's size, at most
+  int most_rows = 256;             // a tile's rows take time to tabulate
+  int most_column_weights = 1024;  // and so do its columns, of which cubic takes fewer
+  int most_row_taps = 2048;        // 16 KB of lists
+  int most_channels = 128;         // whole cache lines, yet room for several pixels
+  int least_windows = 2;           // across a blend, even at the cost of channels
+  int wanted_windows = 4;          // and at the cost of groups, or much of it is the tiles' overlap
 
   // Bands that share a block's tables, at most. Writes are fastest from short-lived blocks, which
   // take just enough rows to pay for their columns' tables.
   int reading_repeats = 16;
   int writing_repeats = 4;
-  int writing_rows = 48;
+  int writing_rows_per_tap = 24;
   int waves = 4;  // of blocks, below which repeats give way to an even finish
 
   // The general kernel takes lists of taps longer than this, if an SM would have fewer packs.
@@ -55,6 +58,7 @@ struct Tuning {
   // It also takes windows longer than this, or than this many for each tap in a row's list.
   int most_column_taps = 1024;
   int column_taps_per_row_tap = 256;
+  int most_line_taps = 64;  // of the lines kernel, whose loads spread out as windows grow
 };
 
 inline constexpr Tuning kTuning;

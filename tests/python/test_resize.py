@@ -122,8 +122,8 @@ def test_nearest_on_every_size_pair(device, mode, half):
 @pytest.mark.parametrize("dtype", ROUNDING, ids=str)
 def test_narrow_floats_round_once(device, method, dtype):
     x = torch.rand(2, 4, 24, 20).to(dtype)
-    wanted = interpolate(x.double(), (37, 8), **method)
-    got = millrace.resize(x.to(device), (37, 8), **method)
+    wanted = interpolate(x.double(), (64, 8), **method)
+    got = millrace.resize(x.to(device), (64, 8), **method)
     # Weights and sums are f32, and cost a few of its roundings on values below 1.
     torch.testing.assert_close(got.cpu().double(), wanted, rtol=ROUNDING[dtype], atol=8 * 2**-24)
 
@@ -131,8 +131,8 @@ def test_narrow_floats_round_once(device, method, dtype):
 @every_method
 def test_bytes_are_rounded_and_saturated(device, method):
     x = channels_last(torch.randint(2, (2, 3, 24, 20), dtype=torch.uint8) * 255)
-    wanted = interpolate(x.double(), (37, 16), **method).clamp(0, 255)
-    got = millrace.resize(x.to(device), (37, 16), **method)
+    wanted = interpolate(x.double(), (64, 16), **method).clamp(0, 255)
+    got = millrace.resize(x.to(device), (64, 16), **method)
     torch.testing.assert_close(got.cpu().double(), wanted, rtol=0, atol=0.5 + 255 * 8 * 2**-24)
 
 

@@ -83,7 +83,7 @@ MILLRACE_ON_BOTH_DEVICES(ResizeValues);
 
 TEST_P(ResizeValues, EveryMethodAndRank) {
   const std::vector<Shapes> cases{
-      {{2, 3, 31}, {2, 3, 77}},           {{2, 3, 64}, {2, 3, 9}},
+      {{2, 3, 31}, {2, 3, 77}},           {{3, 3, 64}, {3, 3, 9}},
       {{2, 3, 7, 8}, {2, 3, 14, 16}},     {{1, 2, 33, 20}, {1, 2, 12, 47}},
       {{1, 2, 9, 12}, {1, 2, 9, 5}},      {{1, 2, 9, 12}, {1, 2, 13, 12}},
       {{2, 1, 1, 1}, {2, 1, 5, 6}},       {{2, 1, 5, 6}, {2, 1, 1, 1}},
@@ -112,13 +112,19 @@ TEST_P(ResizeValues, EveryDtypeInEveryLayout) {
   }
 }
 
+TEST_P(ResizeValues, FewLongLines) {
+  check_every_dtype(where(), {{1, 1, 3001}, {1, 1, 7000}}, kLinear);
+  check_every_dtype(where(), {{2, 3, 900}, {2, 3, 257}, channels_last}, kSmoothCubic);
+  check_every_dtype(where(), {{2, 4, 1, 300}, {2, 4, 1, 513}, sliced}, kCubic);
+}
+
 TEST_P(ResizeValues, AcrossTiles) {
   for (const Method& method : {kNearestExact, kLinear, kSmoothCubic}) {
     check<f32>(where(), {{1, 2, 37, 260}, {1, 2, 70, 513}}, method);
     check<f16>(where(), {{1, 1, 67, 1031}, {1, 1, 33, 257}, shifted}, method);
     check<u8>(where(), {{1, 3, 45, 300}, {1, 3, 30, 200}, channels_last}, method);
     check<f64>(where(), {{1, 1, 9, 18, 40}, {1, 1, 19, 35, 66}}, method);
-    check<f32>(where(), {{1, 1, 3001}, {1, 1, 7000}}, method);
+    check<f32>(where(), {{1, 9, 901}, {1, 9, 2000}}, method);
   }
 }
 
@@ -147,6 +153,27 @@ TEST_P(ResizeValues, ExtremeRatios) {
     check<f32>(where(), {{1, 36, 4, 100}, {1, 36, 3, 21}, channels_last}, method);
   }
   check_every_dtype(where(), {{1, 3, 20, 30, 40}, {1, 3, 1, 2, 1}, awkward}, kArea);
+}
+
+// A row's first window starts inside a pack, so its blend is a pack longer than its windows.
+TEST_P(ResizeValues, WindowsThatSkipTheStartOfARow) {
+  for (const int64_t width : {12, 20, 24}) {
+    check_every_dtype(where(), {{1, 2, 9, width}, {1, 2, 16, 3}}, kLinear);
+    check_every_dtype(where(), {{1, 2, 9, width}, {1, 2, 16, 3}}, kCubic);
+  }
+}
+
+// Steps that no fixed-point number equals, in every width of element.
+TEST_P(ResizeValues, NearestByInexactSteps) {
+  const Method method = with_steps(kNearest, {1 / 1.7, 1 / 0.3});
+  check_every_dtype(where(), {{2, 3, 10, 30}, {2, 3, 17, 9}}, method);
+  check<f32>(where(), {{2, 4, 10, 30}, {2, 4, 17, 9}, channels_last}, method);
+  check<f32>(where(),
+             {{2, 4, 10, 30},
+              {2, 4, 17, 9},
+              channels_last,
+              [](const Sizes&) { return Layout{{1224, 1, 72, 8}}; }},
+             method);
 }
 
 TEST_P(ResizeValues, ExplicitSteps) {
@@ -211,10 +238,10 @@ void check_bits_are_copied(Where where, const Shapes& shapes) {
 }
 
 TEST_P(ResizeValues, NearestCopiesBits) {
-  const std::vector<Shapes> cases{{{1, 1, 2}, {1, 1, 3}, shifted},
-                                  {{3, 5, 19, 23}, {3, 5, 41, 37}, shifted},
-                                  {{1, 1, 9}, {1, 1, 50000}},
-                                  {{2, 16, 5, 6}, {2, 16, 7, 3}, channels_last}};
+  const std::vector<Shapes> cases{
+      {{1, 1, 2}, {1, 1, 3}, shifted}, {{3, 5, 19, 23}, {3, 5, 41, 37}, shifted},
+      {{1, 1, 9}, {1, 1, 50000}},      {{2, 3, 4, 9}, {2, 3, 5, 7}, awkward},
+      {{1, 2, 60, 8}, {1, 2, 40, 19}}, {{2, 16, 5, 6}, {2, 16, 7, 3}, channels_last}};
   for (const Shapes& shapes : cases) {
     check_bits_are_copied<i8, u8>(where(), shapes);
     check_bits_are_copied<f16, u16>(where(), shapes);
