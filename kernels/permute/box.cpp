@@ -43,13 +43,14 @@ int first_open_axis(const Copy& copy, const Extents& extents) {
   return kNoAxis;
 }
 
-// The shorter run grows first. When neither can, the box gains more runs.
-int axis_to_grow(const Box& box, const Copy& copy) {
+// The axes to try to grow, that of the shorter run first. When neither run can grow, the box gains
+// more runs.
+std::array<int, 2> axes_to_grow(const Box& box, const Copy& copy) {
   const Run input = run_of(box.input_run, copy, box.extents);
   const Run output = run_of(box.output_run, copy, box.extents);
-  if (input.open_axis == kNoAxis) return first_open_axis(copy, box.extents);
-  const bool input_is_shorter = input.count < output.count;
-  return input_is_shorter || output.open_axis == kNoAxis ? input.open_axis : output.open_axis;
+  if (input.open_axis == kNoAxis) return {first_open_axis(copy, box.extents), kNoAxis};
+  if (input.count < output.count) return {input.open_axis, output.open_axis};
+  return {output.open_axis, input.open_axis};
 }
 
 // The bytes of the box's input runs, with their gaps and the slack to align each.
@@ -65,15 +66,26 @@ int64_t footprint(const Box& box, const Copy& copy) {
   return count / run.count * (std::max(span, run.count * copy.element_bytes) + kSectorBytes);
 }
 
+// Doubles the box along an axis, if that fits.
+bool grow(Box& box, const Copy& copy, int axis, const Budget& budget) {
+  if (axis == kNoAxis) return false;
+  const int64_t size = copy.axes[axis].size;
+  const int extent = box.extents[axis];
+  box.extents[axis] = static_cast<int>(std::min(size, int64_t{2} * extent));
+  const bool finishes = box.extents[axis] == size;
+  if (footprint(box, copy) <= (finishes ? budget.to_finish_axis : budget.usual)) return true;
+  box.extents[axis] = extent;
+  return false;
+}
+
 // Shortens a cut axis so that its last tile is about as full as the others. If the axis is made of
 // whole sectors, so are its tiles.
 int even_out(const Axis& axis, int extent) {
   const int64_t stride = axis.from == 0 ? axis.to : std::min(std::abs(axis.from), axis.to);
   int granule = 1;
   while (granule < extent && granule * stride % kSectorBytes != 0) granule *= 2;
-  const int64_t tiles = ceil_div(axis.size, extent);
-  if (axis.size % granule != 0 && tiles < kFewTiles) granule = 1;
-  return static_cast<int>(round_up(ceil_div(axis.size, tiles), granule));
+  const int64_t even = ceil_div(axis.size, ceil_div(axis.size, extent));
+  return static_cast<int>(axis.size % granule == 0 ? round_up(even, granule) : even);
 }
 
 }  // namespace
@@ -96,20 +108,17 @@ AxisList input_chain(const Copy& copy) {
   return chain;
 }
 
-Box choose_box(const Copy& copy, int budget) {
+Box choose_box(const Copy& copy, const Budget& budget) {
   Box box{.extents = {}, .input_run = input_chain(copy), .output_run = output_chain(copy)};
   box.extents.fill(1);
-  for (int axis = axis_to_grow(box, copy); axis != kNoAxis; axis = axis_to_grow(box, copy)) {
-    const int extent = box.extents[axis];
-    box.extents[axis] = static_cast<int>(std::min(copy.axes[axis].size, int64_t{2} * extent));
-    if (footprint(box, copy) > budget) {
-      box.extents[axis] = extent;
-      break;
-    }
+  for (bool grew = true; grew;) {
+    const auto [first, second] = axes_to_grow(box, copy);
+    grew = grow(box, copy, first, budget) || grow(box, copy, second, budget);
   }
   for (int axis = 0; axis < copy.rank; ++axis) {
     int& extent = box.extents[axis];
-    if (extent > 1 && extent < copy.axes[axis].size) extent = even_out(copy.axes[axis], extent);
+    const bool is_cut = extent > 1 && extent < copy.axes[axis].size;
+    if (is_cut && extent < kLongExtent) extent = even_out(copy.axes[axis], extent);
   }
   const Run input = run_of(box.input_run, copy, box.extents);
   box.next_input_axis = input.open_axis;

@@ -33,7 +33,14 @@ struct Box {
 // The axes along which the input is close to contiguous. None, if its elements lie far apart.
 AxisList input_chain(const Copy& copy);
 
-// The largest box, with runs of similar length, whose input takes up at most `budget` bytes.
-Box choose_box(const Copy& copy, int budget);
+// The most bytes that a box's input may take up. An axis that is taken whole has no ragged last
+// tile, and lets the run go on into the next axis, which may be worth more.
+struct Budget {
+  int usual;
+  int to_finish_axis;
+};
+
+// The largest box within the budget that has runs of similar length.
+Box choose_box(const Copy& copy, const Budget& budget);
 
 }  // namespace millrace::permute

@@ -100,7 +100,7 @@ void copy_on_cpu(const Transfer& transfer, const Context& context) {
     std::memcpy(transfer.to, transfer.from, transfer.element_bytes);
     return;
   }
-  const Box box = choose_box(transfer, kCpuTileBytes);
+  const Box box = choose_box(transfer, {kCpuTileBytes, kCpuTileBytes});
   int64_t tiles = 1;
   for (int axis = 0; axis < transfer.rank; ++axis) {
     tiles *= ceil_div(transfer.axes[axis].size, box.extents[axis]);

@@ -1,3 +1,4 @@
+// select on CUDA. The kernels are compiled once, for all ops and dtypes.
 #pragma once
 
 #include "kernels.h"

@@ -123,40 +123,55 @@ MILLRACE_DEVICE uint4 read_unaligned_word(const std::byte* shared, int offset) {
           __funnelshift_r(parts[2], parts[3], shift), __funnelshift_r(parts[3], parts[4], shift)};
 }
 
+// Moves each quarter of a word `turn` places up, and round.
+MILLRACE_DEVICE uint4 rotate_quarters(uint4 word, int turn) {
+  if ((turn & 1) != 0) word = {word.w, word.x, word.y, word.z};
+  if ((turn & 2) != 0) word = {word.z, word.w, word.x, word.y};
+  return word;
+}
+
 // The word that starts at element `index` of the output run whose first element is at `first`.
 template <int kBytes>
 MILLRACE_DEVICE uint4 gather_word(const TileLayout& layout, const std::byte* shared, int first,
                                   int index) {
   constexpr int kCount = kWordBytes / kBytes;
   const Walk& walk = layout.along_output_run;
-  const int start = first + index * walk.step.shared;
-  if (kBytes < 4 && walk.depth == 0 && walk.step.shared == kBytes) {
-    return read_unaligned_word(shared, start);  // such a layout has no swizzle
+  const int step = walk.step.shared;
+  if (kBytes < 4 && walk.depth == 0 && step == kBytes) {
+    return read_unaligned_word(shared, first + index * kBytes);  // such a layout has no swizzle
   }
 
+  const bool staggers = kBytes == 1 && layout.staggers;
+  constexpr int kTeamSize = tile_tuning(kBytes).store_team;
+  const int turn = staggers ? threadIdx.x / kTeamSize % 4 : 0;
+  const auto nth = [&](int i) { return index + ((i / 4 + turn) & 3) * 4 + i % 4; };
+
+  // place_of() for all the elements at once.
   int offsets[kCount];
   MILLRACE_UNROLL
-  for (int i = 0; i < kCount; ++i) offsets[i] = start + i * walk.step.shared;
+  for (int i = 0; i < kCount; ++i) {
+    offsets[i] = i % 4 == 0 ? first + nth(i) * step : offsets[i - 1] + step;
+  }
 #pragma unroll 1
   for (int level = 0; level < walk.depth; ++level) {
     const Walk::Wrap& wrap = walk.wraps[level];
     MILLRACE_UNROLL
     for (int i = 0; i < kCount; ++i) {
-      offsets[i] += static_cast<int>(__umulhi(index + i, wrap.reciprocal)) * wrap.shared;
+      offsets[i] += static_cast<int>(__umulhi(nth(i), wrap.reciprocal)) * wrap.shared;
     }
   }
-
   if (layout.swizzle.mask != 0) {
     MILLRACE_UNROLL
     for (int& offset : offsets) offset = layout.swizzle(offset);
   }
 
-  Vec<Word<kBytes>, kCount> word;
+  Vec<Word<kBytes>, kCount> elements;
   MILLRACE_UNROLL
   for (int i = 0; i < kCount; ++i) {
-    word[i] = *reinterpret_cast<const Word<kBytes>*>(shared + offsets[i]);
+    elements[i] = *reinterpret_cast<const Word<kBytes>*>(shared + offsets[i]);
   }
-  return bit_cast<uint4>(word);
+  const auto word = bit_cast<uint4>(elements);
+  return staggers ? rotate_quarters(word, turn) : word;
 }
 
 // A tile's share of one output run, in bytes from the run's first element. The body is whole words.
@@ -188,10 +203,11 @@ MILLRACE_DEVICE void store_bodies(const TileLayout& layout, const Tile& tile,
       layout.body_storers, layout.output_runs, tile.reach.output_runs, [&](Place run, int lane) {
         const auto [to, first, begin, end, body_begin, bytes] =
             stretch_of<kBytes>(layout, tile, run);
-        const int turn = bytes < kLineBytes ? body_begin : align_up(to, body_begin, kLineBytes - 1);
+        const int start =
+            bytes < kLineBytes ? body_begin : align_up(to, body_begin, kLineBytes - 1);
 #pragma unroll 1
         for (int i = lane * kWordBytes; i < bytes; i += layout.body_storers.lanes * kWordBytes) {
-          const uint32_t offset = turn + i < body_begin + bytes ? turn + i : turn + i - bytes;
+          const uint32_t offset = start + i < body_begin + bytes ? start + i : start + i - bytes;
           *reinterpret_cast<uint4*>(to + offset) =
               gather_word<kBytes>(layout, shared, first, offset / kBytes);
         }

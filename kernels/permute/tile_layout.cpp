@@ -35,6 +35,15 @@ Teams form_teams(int runs, int items, int team_size, int threads) {
   return {Divisor(runs), runs * per_run, shift, per_run << shift};
 }
 
+// A team's threads read a multiple of 16 bytes apart, so they use every fourth bank. With an odd
+// pitch, the next run's first word starts so many rows away that it may well use the same ones.
+bool needs_stagger(const TileLayout& layout) {
+  const int pitch = layout.along_output_run.step.shared;
+  const Place& next_run = layout.output_runs.step;
+  return pitch > kWordBytes && pitch % 2 != 0 &&
+         word_phase(next_run.shared - word_phase(next_run.global) * pitch) == 0;
+}
+
 class Tiler {
  public:
   Tiler(const Transfer& transfer, const Box& box)
@@ -75,6 +84,7 @@ class Tiler {
     lay_out_input(tiling.grid.reaches[0], tiling.layout);
     lay_out_output(tiling.grid, tiling.layout);
     choose_swizzle(tiling.layout);
+    tiling.layout.staggers = needs_stagger(tiling.layout);
   }
 
  private:
@@ -121,8 +131,9 @@ class Tiler {
       if (is_tiled(axis) && !order.contains(axis)) order.push(axis);
     };
     const int input = box_.next_input_axis;
-    if (input != kNoAxis && transfer_.axes[input].size <= kFewTiles * box_.extents[input])
+    if (input != kNoAxis && transfer_.axes[input].size <= kFewTiles * box_.extents[input]) {
       add(input);
+    }
     for (int axis = 0; axis < transfer_.rank; ++axis) {
       add(axis);
       if (input != kNoAxis && is_tiled(axis)) add(input);

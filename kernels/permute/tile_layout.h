@@ -78,6 +78,7 @@ struct TileLayout {
   int shared_bytes;
   int shared_origin;  // of the tile's first element, if that starts a word
   Swizzle swizzle;
+  bool staggers;  // the teams of a warp gather the quarters of a word of bytes in different orders
   Teams loaders;
   Teams body_storers;
   Teams fringe_storers;

@@ -41,10 +41,12 @@ __global__ void __launch_bounds__(tile_tuning(kBytes).threads)
 
 // Two tiles for each multiprocessor, if they are not too small. Half of a block's shared memory is
 // left for the padding and the halo, which never take that much.
-int tile_budget(const Transfer& transfer, const Device& device) {
+Budget tile_budget(const Transfer& transfer, const Device& device) {
   const int64_t share = transfer.count() * transfer.element_bytes / (2 * device.multiprocessors);
-  const int most = std::min(kTileBytes, device.shared_bytes_per_block / 2);
-  return static_cast<int>(std::clamp<int64_t>(share, kLeastTileBytes, most));
+  const int room = device.shared_bytes_per_block / 2;
+  const auto usual =
+      static_cast<int>(std::clamp<int64_t>(share, kLeastTileBytes, std::min(kTileBytes, room)));
+  return {usual, usual == kTileBytes ? std::min(kStretchedTileBytes, room) : usual};
 }
 
 // The tuned side, halved until a pair of tiles fits a block and every multiprocessor gets one.

@@ -12,9 +12,9 @@ namespace millrace::permute {
 // neighbours.
 inline constexpr int kSectorBytes = 32;
 
-// An axis with no more tiles than this is short: a ragged last tile wastes a noticeable share of
-// it, and all its tiles can be under way at once.
-inline constexpr int kFewTiles = 12;
+// From this extent on, a power of two fills cache lines and teams of threads so well that a ragged
+// last tile costs less than evening the tiles out.
+inline constexpr int kLongExtent = 32;
 
 // The rows of tiles that an in-place transpose works on together. From 2 to 16 are much alike.
 inline constexpr int kBandTiles = 8;
@@ -51,6 +51,12 @@ inline constexpr int kLineBytes = 128;
 // four tiles fit a multiprocessor. Small copies take smaller tiles, down to 4 KB of elements.
 inline constexpr int kTileBytes = 44 << 10;
 inline constexpr int kLeastTileBytes = 6 << 10;
+
+// The largest tile of which four still fit, for taking an axis whole.
+inline constexpr int kStretchedTileBytes = 54 << 10;
+
+// So few tiles along an axis can all be under way at once.
+inline constexpr int kFewTiles = 12;
 
 // A halo is read twice, which pays while it is at most a quarter of the tile.
 inline constexpr int kLeastExtentPerHalo = 4;

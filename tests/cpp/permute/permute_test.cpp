@@ -57,6 +57,7 @@ TEST_P(Permute, TransposesAcrossTileSeams) {
 }
 
 TEST_P(Permute, TransposesWithTheLargestTiles) {
+  EXPECT_TRUE(permutes(where(), {MILLRACE_F16, {161, 40001}, {1, 0}}));
   EXPECT_TRUE(permutes(where(), {MILLRACE_F32, {2048, 1536}, {1, 0}}));
   EXPECT_TRUE(permutes(where(), {MILLRACE_U8, {3001, 4099}, {1, 0}, {{}, 1}, {{}, 7}}));
 }
