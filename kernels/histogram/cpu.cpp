@@ -133,7 +133,7 @@ class Histograms {
       if constexpr (std::is_integral_v<Sum>) {
 #pragma GCC unroll 4
         for (int i = 0; i < count; ++i) ++sums[slots[i]];
-      } else if (problem_.weight_type == DType::kF32) {
+      } else if (problem_.weight_bytes == sizeof(f32)) {
         add_weights<f32>(row, first, count, slots.data(), sums);
       } else {
         add_weights<f64>(row, first, count, slots.data(), sums);

@@ -62,28 +62,27 @@ void widen_ends(const void* samples, int64_t offset, int64_t stride, int64_t cou
     ends.add(static_cast<f64>(found.highest));
   };
 
-  int64_t i = 0;
-  if (stride == 1 && count >= kLanes) {
+  const int64_t whole = stride == 1 ? count / kLanes * kLanes : 0;
+  const auto take_lanes = [&merge, from, whole] {
     std::array<typename Ends<T>::Value, kLanes> lowest;
     std::array<typename Ends<T>::Value, kLanes> highest;
     lowest.fill(Ends<T>{}.lowest);
     highest.fill(Ends<T>{}.highest);
-    i = count / kLanes * kLanes;
-    with_wide_vectors([&] {
-      for (const T* block = from; block < from + i; block += kLanes) {
+    for (int64_t first = 0; first < whole; first += kLanes) {
 #pragma GCC unroll 1
-        for (int lane = 0; lane < kLanes; ++lane) {
-          Ends<T> found{lowest[lane], highest[lane]};
-          found.add(block[lane]);
-          lowest[lane] = found.lowest;
-          highest[lane] = found.highest;
-        }
+      for (int lane = 0; lane < kLanes; ++lane) {
+        Ends<T> found{lowest[lane], highest[lane]};
+        found.add(from[first + lane]);
+        lowest[lane] = found.lowest;
+        highest[lane] = found.highest;
       }
-    });
-    for (int lane = 0; lane < kLanes; ++lane) merge({lowest[lane], highest[lane]});
-  }
+    }
+    merge({std::ranges::min(lowest), std::ranges::max(highest)});
+  };
+  if (whole > 0) with_wide_vectors(take_lanes);
+
   Ends<T> rest;
-  for (; i < count; ++i) rest.add(from[i * stride]);
+  for (int64_t i = whole; i < count; ++i) rest.add(from[i * stride]);
   merge(rest);
 }
 

@@ -52,7 +52,9 @@ Status run_strided(Problem problem, const Plan& plan, const Context& context) {
                       {ceil_div(problem.dims * problem.cells, kUsualThreads), kUsualThreads},
                       problem));
   switch (plan.method) {
-    case Method::kPartition:
+    case Method::kPartitionedSums:
+      return sum_by_partition(problem, plan, context);
+    case Method::kPartitionedCounts:
       return count_by_partition(problem, plan, context);
     case Method::kGlobalCounts:
       return count_in_global(problem, plan, context);

@@ -11,6 +11,7 @@ Status run_strided(Problem problem, const Plan& plan, const Context& context);
 Status count_by_partition(const Problem& problem, const Plan& plan, const Context& context);
 Status count_in_global(const Problem& problem, const Plan& plan, const Context& context);
 Status sum_in_shared(const Problem& problem, const Plan& plan, const Context& context);
+Status sum_by_partition(const Problem& problem, const Plan& plan, const Context& context);
 Status sum_in_global(const Problem& problem, const Plan& plan, const Context& context);
 
 template <class T, class... Types>

@@ -12,6 +12,7 @@
 #include "../core/vec.cuh"
 #include "crowds.cuh"
 #include "output.cuh"
+#include "plan.h"
 
 namespace millrace::histogram {
 namespace {

@@ -1,10 +1,14 @@
+// minmax's kernels are compiled for every dtype in minmax.cu, so that CUB is parsed once.
 #pragma once
 
-#include "plan.h"
+#include "../core/context.h"
+#include "../core/status.h"
 
 namespace millrace::histogram {
 
-// Compiled for every dtype in minmax.cu, so that CUB is parsed once.
+struct MinmaxArgs;
+struct MinmaxPlan;
+
 template <class T>
 Status find_ends(const MinmaxArgs& args, const MinmaxPlan& plan, const Context& context);
 

@@ -6,14 +6,15 @@ namespace millrace::histogram {
 namespace {
 
 constexpr int kWarp = 32;
+// Of the 64 MB by which a workspace may outgrow its input. The guides take the rest.
+constexpr int64_t kSpareWorkspace = 32 << 20;
 
 int usable_shared_bytes(const Device& device) {
   return device.shared_bytes_per_block - kStaticSharedBytes;
 }
 
 int64_t row_bytes(const Problem& problem) {
-  const int weight_bytes = !problem.is_weighted() ? 0 : problem.weight_type == DType::kF32 ? 4 : 8;
-  return problem.n * (problem.dims * problem.sample_bytes + weight_bytes);
+  return problem.n * (problem.dims * problem.sample_bytes + problem.weight_bytes);
 }
 
 int power_of_two_within(int64_t wanted, int least, int most) {
@@ -51,11 +52,11 @@ Split split_rows(const Device& device, int64_t rows, int64_t bytes, int64_t step
   return {balanced_parts(rows, bytes, resident, least_parts), threads, shared_bytes};
 }
 
-Split split_rows(const Device& device, const Problem& problem, int64_t rows, int shared_bytes,
-                 int64_t max_samples) {
+Split split_rows(const Device& device, const Problem& problem, int64_t rows, int shared_bytes) {
+  constexpr int64_t kMaxPart = int64_t{1} << 31;  // so that 32-bit counters hold a part
   const int64_t steps = std::max<int64_t>({problem.n / kItems, shared_bytes / 32, 1});
   return split_rows(device, rows, row_bytes(problem), steps, shared_bytes,
-                    std::max<int64_t>(1, ceil_div(problem.n, max_samples)));
+                    std::max<int64_t>(1, ceil_div(problem.n, kMaxPart)));
 }
 
 // A copy must be cleared and summed, which only many samples repay.
@@ -70,8 +71,7 @@ void plan_global(const Device& device, int slot_bytes, Plan& plan) {
       static_cast<int>(std::bit_floor<u32>(usable_shared_bytes(device) / slot_bytes));
   plan.merge_slots =
       power_of_two_within(problem.n / kItems, kWarp, std::min(fitting, kMaxMergeSlots));
-  plan.split =
-      split_rows(device, problem, problem.rows, plan.merge_slots * slot_bytes, int64_t{1} << 31);
+  plan.split = split_rows(device, problem, problem.rows, plan.merge_slots * slot_bytes);
 }
 
 void plan_guides(Plan& plan) {
@@ -103,46 +103,93 @@ bool plan_shared_counts(const Device& device, Plan& plan) {
   plan.is_dense = problem.rule != Rule::kEdges && problem.point_stride == problem.dims &&
                   problem.dim_stride == 1 &&
                   problem.dims <= (plan.method == Method::kSharedCounts ? 3 : 1);
-  plan.split = split_rows(device, problem, problem.rows, static_cast<int>(round_up(bytes, 16)),
-                          int64_t{1} << 31);
+  plan.split = split_rows(device, problem, problem.rows, static_cast<int>(round_up(bytes, 16)));
   return true;
 }
 
-bool plan_partition(const Device& device, Plan& plan) {
-  const Problem& problem = plan.problem;
-  PartitionPlan& partition = plan.partition;
-  const int fitting = std::bit_width<u32>((usable_shared_bytes(device) - 4 * kMaxBuckets) / 4) - 1;
-  partition.shift = std::min(kMaxBucketShift, fitting);
-  partition.buckets = static_cast<int>(ceil_div(problem.bins, 1U << partition.shift));
-  if (partition.buckets > kMaxBuckets || problem.n < kMinPartitionSamples) return false;
+// A block of a partition's second pass lists the buckets in static shared memory.
+int bucket_shared_bytes(const Device& device) {
+  return usable_shared_bytes(device) - 4 * kMaxBuckets;
+}
 
-  plan.method = Method::kPartition;
-  partition.copies =
-      std::min<int>(kMaxCopies, std::bit_floor<u32>(kRankCounters / (partition.buckets + 1)));
-  // A sample takes under 3 bytes of workspace, which may not outgrow the input by much.
-  const int64_t affordable = (row_bytes(problem) + (32 << 20)) / 3;
-  const int64_t rounds = ceil_div(problem.n, std::min(affordable, kMaxRoundSamples));
-  const int64_t tiles = ceil_div(ceil_div(problem.n, rounds), kPartitionTile);
+void reserve_round(int64_t samples, Plan& plan) {
+  PartitionPlan& partition = plan.partition;
+  const int64_t tiles = ceil_div(samples, kPartitionTile);
   partition.round = tiles * kPartitionTile;
   partition.keys = plan.workspace.reserve<u16>(partition.round);
   partition.pieces = plan.workspace.reserve<u32>(tiles * partition.buckets);
   partition.totals = plan.workspace.reserve<u32>(partition.buckets);
+}
+
+bool plan_partitioned_counts(const Device& device, Plan& plan) {
+  const Problem& problem = plan.problem;
+  PartitionPlan& partition = plan.partition;
+  partition.shift =
+      std::min<int>(kMaxBucketShift, std::bit_width<u32>(bucket_shared_bytes(device) / 4 - 1) - 1);
+  partition.buckets = static_cast<int>(ceil_div(problem.bins, 1U << partition.shift));
+  if (partition.buckets > kMaxBuckets || problem.n < kMinPartitionSamples) return false;
+
+  plan.method = Method::kPartitionedCounts;
+  plan.copies =
+      std::min<int>(kMaxCopies, std::bit_floor<u32>(kRankCounters / (partition.buckets + 1)));
+  partition.shared_bytes = ((1 << partition.shift) + 1) * 4;
+  // A sample takes under 3 bytes of workspace.
+  const int64_t affordable = (row_bytes(problem) + kSpareWorkspace) / 3;
+  const int64_t rounds = ceil_div(problem.n, std::min(affordable, kMaxRoundSamples));
+  reserve_round(ceil_div(problem.n, rounds), plan);
   return true;
 }
 
 void plan_counts(const Device& device, Plan& plan) {
-  if (plan_shared_counts(device, plan) || plan_partition(device, plan)) return;
+  if (plan_shared_counts(device, plan) || plan_partitioned_counts(device, plan)) return;
   plan.method = Method::kGlobalCounts;
   plan_global(device, 8, plan);
+}
+
+// A bin of SharedSums has a total and a scale, and fixed-point words of which there may be copies.
+constexpr int kSumBytes = 12;
+
+int fixed_point_bytes(const Problem& problem) { return problem.count_type == DType::kF32 ? 8 : 12; }
+
+u32 fitting_sums(const Device& device, const Problem& problem) {
+  return usable_shared_bytes(device) / (kSumBytes + fixed_point_bytes(problem)) - kWarp;
+}
+
+bool plan_partitioned_sums(const Device& device, Plan& plan) {
+  const Problem& problem = plan.problem;
+  PartitionPlan& partition = plan.partition;
+  if (problem.bins <= kQuickSlices * fitting_sums(device, problem) ||
+      problem.bins > kMaxSumBuckets << kMaxBucketShift || problem.n < kMinPartitionSamples ||
+      problem.n > kMaxPartitionedTerms) {
+    return false;
+  }
+  partition.shift =
+      std::max<int>(kMinSumBucketShift, std::bit_width((problem.bins - 1) / kMaxSumBuckets));
+  partition.buckets = static_cast<int>(ceil_div(problem.bins, 1U << partition.shift));
+  partition.shared_bytes =
+      ((1 << partition.shift) + kWarp) * (kSumBytes + fixed_point_bytes(problem));
+  const int sort_bytes = 2 * 4 * kRankCounters + kPartitionTile * (2 + problem.weight_bytes);
+  if (std::max(partition.shared_bytes, sort_bytes) > bucket_shared_bytes(device)) return false;
+
+  const Workspace before = plan.workspace;
+  reserve_round(problem.n, plan);
+  partition.weights = plan.workspace.reserve(partition.round * problem.weight_bytes);
+  partition.tables =
+      plan.workspace.reserve<f64>((device.multiprocessors + partition.buckets) << partition.shift);
+  partition.spans = plan.workspace.reserve<u64>(partition.buckets);
+  if (static_cast<int64_t>(plan.workspace.bytes()) > row_bytes(problem) + kSpareWorkspace) {
+    plan.workspace = before;
+    return false;
+  }
+  plan.method = Method::kPartitionedSums;
+  return true;
 }
 
 bool plan_shared_sums(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
   SharedSumsPlan& sums = plan.shared_sums;
-  // See SharedSums: a total and a scale, and the fixed-point words, of which there may be copies.
-  constexpr int kBinBytes = 12;
-  const int word_bytes = problem.count_type == DType::kF32 ? 8 : 12;
-  const u32 fitting = usable_shared_bytes(device) / (kBinBytes + word_bytes) - kWarp;
+  const int word_bytes = fixed_point_bytes(problem);
+  const u32 fitting = fitting_sums(device, problem);
   sums.slices = ceil_div(problem.bins, fitting);
   // Reading a short row again costs a slice no more than writing its bins does.
   if (sums.slices > kMaxSlices && problem.n > fitting) return false;
@@ -151,13 +198,13 @@ bool plan_shared_sums(const Device& device, Plan& plan) {
   sums.slice_bins = ceil_div(problem.bins, sums.slices);
   const auto slots = static_cast<int>(sums.slice_bins + kWarp);
   const int copies =
-      (std::min(usable_shared_bytes(device), kMaxSumCopiesBytes) / slots - kBinBytes) / word_bytes;
+      (std::min(usable_shared_bytes(device), kMaxSumCopiesBytes) / slots - kSumBytes) / word_bytes;
   plan.copies = copies_for(problem, std::min(copies, kMaxSumCopies));
   plan.split = split_rows(device, problem, problem.rows * sums.slices,
-                          slots * (kBinBytes + plan.copies * word_bytes), kMaxTerms);
+                          slots * (kSumBytes + plan.copies * word_bytes));
   // Partial sums may not outgrow the input, or the bins' own allowance.
   const int64_t affordable =
-      (row_bytes(problem) + (32 << 20) / problem.rows) / 8 / problem.bins + 4;
+      (row_bytes(problem) + kSpareWorkspace / problem.rows) / 8 / problem.bins + 4;
   plan.split.parts = std::min(plan.split.parts, affordable);
   if (plan.split.parts > 1) {
     sums.partials = plan.workspace.reserve<f64>(problem.rows * plan.split.parts * problem.bins);
@@ -166,7 +213,7 @@ bool plan_shared_sums(const Device& device, Plan& plan) {
 }
 
 void plan_sums(const Device& device, Plan& plan) {
-  if (plan_shared_sums(device, plan)) return;
+  if (plan_partitioned_sums(device, plan) || plan_shared_sums(device, plan)) return;
   const Problem& problem = plan.problem;
   GlobalSumsPlan& sums = plan.global_sums;
   plan.method = Method::kGlobalSums;

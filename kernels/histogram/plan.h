@@ -8,12 +8,13 @@
 namespace millrace::histogram {
 
 enum class Method : u8 {
-  kSharedCounts,  // count_shared.cuh, with 32-bit counters
-  kPackedCounts,  // count_shared.cuh, with 16-bit counters
-  kPartition,     // partition.cu
-  kGlobalCounts,  // global.cu
-  kSharedSums,    // sum_shared.cu
-  kGlobalSums,    // global.cu
+  kSharedCounts,       // count_shared.cuh, with 32-bit counters
+  kPackedCounts,       // count_shared.cuh, with 16-bit counters
+  kPartitionedCounts,  // count_partition.cu
+  kGlobalCounts,       // global.cu
+  kSharedSums,         // sum_shared.cu
+  kPartitionedSums,    // sum_partition.cu
+  kGlobalSums,         // global.cu
 };
 
 // Each row's tiles are dealt out in turn to `parts` blocks.
@@ -33,11 +34,14 @@ inline constexpr int kPackedTallies = kMaxThreads / 32 * 33;
 struct PartitionPlan {
   int shift = 0;  // a bucket holds 2^shift bins
   int buckets = 0;
-  int copies = 0;     // of each bucket's rank counter
-  int64_t round = 0;  // samples that the workspace holds at a time
+  int shared_bytes = 0;  // of the second pass
+  int64_t round = 0;     // samples that the workspace holds at a time
   Slot<u16> keys;
   Slot<u32> pieces;
   Slot<u32> totals;
+  Slot<std::byte> weights;
+  Slot<f64> tables;
+  Slot<u64> spans;
 };
 
 struct SharedSumsPlan {

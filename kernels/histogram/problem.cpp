@@ -76,7 +76,7 @@ Status describe_tensors(const Args& args, const View& range, int dims, Problem& 
   problem.point_stride = samples.strides[batch_rank];
   problem.dim_stride = dims > 1 ? samples.strides[batch_rank + 1] : 1;
   if (weights.present) {
-    problem.weight_type = weights.dtype;
+    problem.weight_bytes = weights.element_bytes;
     problem.weight_stride = weights.strides[batch_rank];
   }
   if (range.present) {

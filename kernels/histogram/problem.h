@@ -33,9 +33,9 @@ struct Problem {
   bool accumulate = false;
   bool counts_are_dense = false;
   DType sample_type{};
-  DType weight_type{};  // kNone without weights
   DType count_type{};
   int sample_bytes = 0;
+  int weight_bytes = 0;  // of f32 or f64, or 0 without weights
 
   const void* samples = nullptr;
   const void* weights = nullptr;
@@ -57,9 +57,7 @@ struct Problem {
   std::array<Axis, kMaxDims> axes{};  // only `bins` is set if a tensor holds the bounds or edges
   std::array<u32, kMaxDims> first_edge{};
 
-  [[nodiscard]] MILLRACE_HOST_DEVICE bool is_weighted() const {
-    return weight_type != DType::kNone;
-  }
+  [[nodiscard]] MILLRACE_HOST_DEVICE bool is_weighted() const { return weight_bytes != 0; }
 
   [[nodiscard]] MILLRACE_HOST_DEVICE Row row(int64_t index) const {
     const auto offsets = batch.offsets(index);

@@ -12,6 +12,10 @@
 
 namespace millrace::histogram {
 
+MILLRACE_DEVICE void prefetch_to_l2(const void* global) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+}
+
 // A thread's share of one block-wide tile.
 struct Items {
   int64_t first;  // its points are first + 32 i
@@ -45,8 +49,7 @@ struct Items {
   MILLRACE_DEVICE void prefetch(const void* data, int64_t offset, int64_t stride, int bytes) const {
     const int skip = lane_id() * (kItems - 1);
     if (skip >= reach) return;
-    const char* from = static_cast<const char*>(data) + (offset + (first + skip) * stride) * bytes;
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(from));
+    prefetch_to_l2(static_cast<const char*>(data) + (offset + (first + skip) * stride) * bytes);
   }
 };
 
@@ -201,17 +204,16 @@ class WeightedReader {
   // Calls sink(keys, weights), the whole block at a time.
   template <class Sink>
   MILLRACE_DEVICE void read(int64_t part, int64_t parts, Sink sink) const {
-    const bool is_wide = problem_.weight_type == DType::kF64;
     for (int64_t tile = part; tile * Items::tile_points() < problem_.n; tile += parts) {
       const Items ahead(tile + parts, problem_.n);
       keys_.prefetch(ahead);
-      ahead.prefetch(problem_.weights, row_, problem_.weight_stride, is_wide ? 8 : 4);
+      ahead.prefetch(problem_.weights, row_, problem_.weight_stride, problem_.weight_bytes);
 
       const Items items(tile, problem_.n);
       u32 keys[kItems];
       f64 weights[kItems];
       keys_.find_keys(items, keys);
-      if (is_wide) {
+      if (problem_.weight_bytes == sizeof(f64)) {
         items.load(problem_.weights, row_, problem_.weight_stride, weights);
       } else {
         f32 narrow[kItems];

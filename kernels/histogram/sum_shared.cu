@@ -1,183 +1,27 @@
 // Weighted sums whose bins fit in shared memory, whole or in a few slices, in one pass.
 //
-// A block adds its part of a row in fixed point, where the order of the atomics does not matter.
-// Each bin has its own scale. Before a tile is added, the block checks its weights against their
-// bins' scales; a bin that is outgrown moves what it holds into an f64 total and starts again on a
-// larger scale. Scales leave some slack, so after the first tiles that is rare, and a tile costs
-// one barrier. Which tiles a block meets, and in what order, depends only on the shape, so its
-// totals are the same every run. A second kernel adds the parts' totals in order.
+// A block adds one part of a row into one slice of the bins. Which tiles it meets depends only on
+// the shape, so its sums are the same every run. A second kernel adds the parts' sums in order.
 #include "methods.h"
 #include "output.cuh"
-#include "scale.cuh"
+#include "shared_sums.cuh"
 #include "strided_reader.cuh"
 
 namespace millrace::histogram {
 namespace {
-
-// A unit is 2^42 in the upper two words, and the largest weight is at least 2^(1 - kSlack) units,
-// so rounding a term errs by at most 2^-40 of that weight.
-constexpr int kUnitBits = 42;
-constexpr u32 kSlack = 4;
-
-// f64 results have a third word, for a fraction below the other two. The words come in as many
-// copies as fit, each for some of the lanes. Each lane has a bin past the last, for the samples
-// that are dropped or peeled off: that is cheaper than a branch.
-template <bool kHasFraction>
-class SharedSums {
- public:
-  MILLRACE_DEVICE SharedSums(u32 bins, u32 copies)
-      : bins_(bins), slots_(bins + kWarpSize), copies_(copies) {}
-
-  // The whole block calls this.
-  MILLRACE_DEVICE void clear() const {
-#pragma unroll 1
-    for (u32 bin = threadIdx.x; bin < slots_; bin += blockDim.x) {
-      total(bin) = 0;
-      scale(bin) = kMinScale;
-      clear_words(bin);
-    }
-  }
-
-  // The whole block adds a tile. Every key is a bin or kDropped.
-  MILLRACE_DEVICE void add(u32 (&keys)[kItems], f64 (&terms)[kItems]) const {
-    u32 scales[kItems];
-    bool is_outgrown = false;
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) {
-      terms[i] = keys[i] == kDropped ? 0 : terms[i];
-      scales[i] = scale(bin_of(keys[i]));
-      is_outgrown |= exponent_of(terms[i]) >= scales[i];
-    }
-    if (__syncthreads_or(is_outgrown) != 0) rescale(keys, terms, scales);
-
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) terms[i] = to_units(terms[i], scales[i]);
-    peel_crowds(
-        keys, kCrowd * static_cast<int>(copies_), [&](int i) { return terms[i]; }, Plus{},
-        [this](u32 key, f64 units) { add_units<1>(&key, &units); });
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) keys[i] = bin_of(keys[i]);
-    add_units<kItems>(keys, terms);
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE f64 sum(u32 bin) const { return sum_at(bin, scale(bin)); }
-
- private:
-  enum Field : u8 { kHigh, kLow, kFraction };
-
-  [[nodiscard]] MILLRACE_DEVICE u32 bin_of(u32 key) const { return min(key, bins_ + lane_id()); }
-
-  [[nodiscard]] static MILLRACE_DEVICE f64& total(u32 bin) { return dynamic_shared<f64>()[bin]; }
-
-  [[nodiscard]] MILLRACE_DEVICE u32& scale(u32 bin) const {
-    return dynamic_shared<u32>()[2 * slots_ + bin];
-  }
-
-  // The lane's own copy, or the one `turn` after it.
-  [[nodiscard]] MILLRACE_DEVICE u32& word(Field field, u32 bin, u32 turn = 0) const {
-    const u32 copy = (lane_id() + turn) & (copies_ - 1);
-    return dynamic_shared<u32>()[3 * slots_ + field * slots_ * copies_ + copy + bin * copies_];
-  }
-
-  MILLRACE_DEVICE void clear_words(u32 bin) const {
-#pragma unroll 1
-    for (u32 turn = 0; turn < copies_; ++turn) {
-      word(kHigh, bin, turn) = 0;
-      word(kLow, bin, turn) = 0;
-      if constexpr (kHasFraction) word(kFraction, bin, turn) = 0;
-    }
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE f64 sum_at(u32 bin, u32 scale) const {
-    u64 high = 0;
-    u64 low = 0;
-    u64 fraction = 0;
-#pragma unroll 1
-    for (u32 turn = 0; turn < copies_; ++turn) {
-      high += word(kHigh, bin, turn);
-      low += word(kLow, bin, turn);
-      if constexpr (kHasFraction) fraction += word(kFraction, bin, turn);
-    }
-    if (scale == kNotFinite) return pulled(high != 0, low != 0);
-    const auto whole = static_cast<i64>((high << 32) + low + (fraction >> 32));
-    const f64 fixed = static_cast<f64>(whole) + static_cast<u32>(fraction) * 0x1p-32;
-    return total(bin) + from_units(fixed * power_of_two(-kUnitBits), scale);
-  }
-
-  // Of the threads that raise a bin's scale from `before`, the first one empties its words.
-  MILLRACE_DEVICE void grow(u32 bin, u32 before, u32 exponent) const {
-    const u32 wanted = exponent == kNotFinite ? kNotFinite : min(exponent + kSlack, kMaxScale);
-    if (wanted <= before || atomicMax(&scale(bin), wanted) != before) return;
-    total(bin) = sum_at(bin, before);
-    clear_words(bin);
-  }
-
-  // Raises the scales that the tile has outgrown, and takes care of terms that are not finite.
-  MILLRACE_DEVICE void rescale(const u32 (&keys)[kItems], f64 (&terms)[kItems],
-                               u32 (&scales)[kItems]) const {
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) {
-      const u32 exponent = exponent_of(terms[i]);
-      if (exponent >= scales[i]) grow(keys[i], scales[i], exponent);
-    }
-    __syncthreads();
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) {
-      scales[i] = scale(bin_of(keys[i]));
-      if (exponent_of(terms[i]) != kNotFinite) continue;
-      if (pulls_up(terms[i])) atomicOr(&word(kHigh, keys[i]), 1);
-      if (pulls_down(terms[i])) atomicOr(&word(kLow, keys[i]), 1);
-      terms[i] = 0;
-    }
-  }
-
-  // Shared memory has no 64-bit addition, so each word's carry goes into the next. The N terms go
-  // word by word, so that their atomics overlap.
-  template <int N>
-  MILLRACE_DEVICE void add_units(const u32* bins, const f64* units) const {
-    u64 fixed[N];
-    MILLRACE_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const f64 exact = units[i] * power_of_two(kUnitBits);
-      if constexpr (kHasFraction) {
-        const u32 fraction = __double2uint_rn((exact - floor(exact)) * 0x1p32);
-        fixed[i] = __double2ll_rd(exact) + add_with_carry(word(kFraction, bins[i]), fraction);
-      } else {
-        fixed[i] = __double2ll_rn(exact);
-      }
-    }
-    u32 high[N];
-    MILLRACE_UNROLL
-    for (int i = 0; i < N; ++i) {
-      high[i] = (fixed[i] >> 32) + add_with_carry(word(kLow, bins[i]), static_cast<u32>(fixed[i]));
-    }
-    MILLRACE_UNROLL
-    for (int i = 0; i < N; ++i) atomicAdd(&word(kHigh, bins[i]), high[i]);
-  }
-
-  static MILLRACE_DEVICE u32 add_with_carry(u32& word, u32 term) {
-    return atomicAdd(&word, term) + term < term ? 1 : 0;
-  }
-
-  u32 bins_;
-  u32 slots_;
-  u32 copies_;
-};
 
 // The slices of one part are neighbouring blocks, so all but one of them read it from the L2 cache.
 template <bool kHasFraction>
 __global__ void __launch_bounds__(kMaxThreads)
     sum_parts(const __grid_constant__ Problem problem, int64_t parts, u32 slices, u32 slice_bins,
               u32 copies, f64* partials) {
-  const SharedSums<kHasFraction> sums(slice_bins, copies);
   for (int64_t item = blockIdx.x; item < problem.rows * parts * slices; item += gridDim.x) {
     const int64_t part = item / slices;
     const u32 first_bin = static_cast<u32>(item - part * slices) * slice_bins;
     const u32 bins = min(slice_bins, problem.bins - first_bin);
     const Row row = problem.row(part / parts);
     const WeightedReader reader(problem, row);
-    sums.clear();
-    __syncthreads();
+    SharedSums<kHasFraction> sums(slice_bins, copies);
 
     reader.read(part % parts, parts, [&](u32(&keys)[kItems], f64(&weights)[kItems]) {
       MILLRACE_UNROLL

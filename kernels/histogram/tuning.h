@@ -56,6 +56,15 @@ inline constexpr int64_t kMinPartitionSamples = 3 << 20;
 // Bounds the workspace. The fixed costs of a round are below 2% at this size.
 inline constexpr int64_t kMaxRoundSamples = 1 << 28;
 
+// With weights, each warp ranks into counters of its own.
+inline constexpr int kMaxSumBuckets = kRankCounters / 32;
+// Larger buckets have longer pieces, but leave too little L1 cache.
+inline constexpr int kMinSumBucketShift = 12;
+// Sums are rounded once, so they take a single round, whose places must fit 32 bits.
+inline constexpr int64_t kMaxPartitionedTerms = 1 << 30;
+// Up to this many slices read a row faster than a partition does.
+inline constexpr int kQuickSlices = 2;
+
 // ---- Adding in global memory
 
 // Slots of the table that merges a block's equal keys. Keys that fail to claim one are too rare to
@@ -66,8 +75,6 @@ inline constexpr int kTilesPerDrain = 8;
 
 // ---- Weighted sums
 
-// A block adds at most this many 44-bit terms into 64 bits.
-inline constexpr int64_t kMaxTerms = (1 << 19) - kMaxThreads * kItems;
 // With this many copies of the words, no key needs peeling.
 inline constexpr int kMaxSumCopies = 8;
 // Beyond this, copies cost more in L1 cache than they save in conflicts.

@@ -146,10 +146,10 @@ def test_the_most_bins():
     assert torch.equal(counts[keys].long(), wanted)
 
 
-@pytest.mark.parametrize("bins", [10, 20_000, 1_000_000])
+@pytest.mark.parametrize("bins", [10, 20_000, 1_000_000, 3_000_000])
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=str)
 def test_weighted_sums_are_accurate_and_repeat(device, bins, dtype):
-    x = (bins ** torch.rand(500_000)).long().clamp(max=bins) - 1
+    x = (bins ** torch.rand(3_200_000)).long().clamp(max=bins) - 1
     weights = torch.rand(len(x), dtype=dtype) + 0.5
     sums, again = (
         millrace.bincount(x.to(device), bins=bins, weights=weights.to(device), threads=threads)
@@ -157,8 +157,8 @@ def test_weighted_sums_are_accurate_and_repeat(device, bins, dtype):
     )
     assert sums.dtype == dtype
     assert torch.equal(sums, again)
-    # f32 rounds once. For f64 the limit is NumPy's own sum of up to 150,000 terms.
-    tolerance = 2**-23 if dtype == torch.float32 else 1e-13
+    # f32 rounds once. For f64 the limit is NumPy's own sum of up to a million terms.
+    tolerance = 2**-23 if dtype == torch.float32 else 3e-13
     np.testing.assert_allclose(widened(sums), np.bincount(x, widened(weights), bins), tolerance)
 
 

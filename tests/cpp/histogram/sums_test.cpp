@@ -41,6 +41,21 @@ TEST_P(HistogramSums, AnySkewAtAnyNumberOfBins) {
   }
 }
 
+TEST_P(HistogramSums, RowsLongEnoughToPartition) {
+  constexpr int64_t kCount = 3150001;
+  Case test =
+      weighted(skewed_keys(Skew::kHalfEqual, kCount, 70000), 70000, wild_weights(kCount, 40), kF32);
+  test.weights[12345] = kNan;
+  EXPECT_TRUE(matches_oracle(test, where()));
+
+  // One bucket is left empty, and the last is full.
+  test = weighted(skewed_keys(Skew::kUniform, kCount, 1 << 20), 1 << 20, wild_weights(kCount, 40),
+                  kF64);
+  for (double& key : test.samples) key = key >= 8192 && key < 16384 ? 0 : key;
+  test.accumulate = true;
+  EXPECT_TRUE(matches_oracle(test, where()));
+}
+
 TEST_P(HistogramSums, EveryDtypeOfSamplesWeightsAndSums) {
   for (const Type& type : kSampleTypes) {
     for (const Type& weight_type : {kF32, kF64}) {
