@@ -14,8 +14,10 @@ namespace millrace::permute {
 // The widest access to global memory.
 inline constexpr int kWordBytes = 16;
 
-// A tile has at most 2^16 elements, so no more axes than this.
+// Up to this many elements, a Walk's reciprocals divide exactly: 2^32 / (its longest period).
+inline constexpr int kMaxTileElements = 92000;
 inline constexpr int kMaxTileAxes = 16;
+static_assert(kStretchedTileBytes + kStretchedTileBytes / kLeastExtentPerHalo <= kMaxTileElements);
 
 // The body_mask of runs that are too short for a word, or have gaps: longer than any run.
 inline constexpr int kNoBody = (1 << 20) - 1;

@@ -39,11 +39,11 @@ __global__ void __launch_bounds__(tile_tuning(kBytes).threads)
   if (pair.row != pair.col) store_tile<kBytes>(layout, mirror, second);
 }
 
-// Two tiles for each multiprocessor, if they are not too small. Half of a block's shared memory is
-// left for the padding and the halo, which never take that much.
+// Two tiles for each multiprocessor, if they are not too small. Padding and a halo can nearly
+// triple a tile whose runs are a few bytes long, and that must still fit a block.
 Budget tile_budget(const Transfer& transfer, const Device& device) {
   const int64_t share = transfer.count() * transfer.element_bytes / (2 * device.multiprocessors);
-  const int room = device.shared_bytes_per_block / 2;
+  const int room = device.shared_bytes_per_block / 3;
   const auto usual =
       static_cast<int>(std::clamp<int64_t>(share, kLeastTileBytes, std::min(kTileBytes, room)));
   return {usual, usual == kTileBytes ? std::min(kStretchedTileBytes, room) : usual};
