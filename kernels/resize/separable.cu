@@ -65,10 +65,9 @@ MILLRACE_DEVICE void blend_rows(const Tables<R>& tables, const Tile& tile, Band 
   MILLRACE_ROLLED
   for (int item = threadIdx.x; item < band.groups * packs.value; item += kTileThreads) {
     const auto [group, pack] = packs.divmod(item);
-    const T* columns[kLoads];
+    int columns[kLoads];
     MILLRACE_UNROLL
-    for (int i = 0; i < kLoads; ++i)
-      columns[i] = advance(source, tables.column_offsets[pack + i * packs.value]);
+    for (int i = 0; i < kLoads; ++i) columns[i] = tables.column_offsets[pack + i * packs.value];
 
     Quad<R> sums[kPack<R>] = {};
     const RowTap<R>* tap = tables.row_taps + (band.first + group) * tile.row_taps;
@@ -85,7 +84,8 @@ MILLRACE_DEVICE void blend_rows(const Tables<R>& tables, const Tile& tile, Band 
         for (int row = 0; row < kRows; ++row) {
           MILLRACE_UNROLL
           for (int i = 0; i < kLoads; ++i) {
-            const auto* from = reinterpret_cast<const Loaded*>(advance(columns[i], offsets[row]));
+            const auto* from =
+                reinterpret_cast<const Loaded*>(advance(source, columns[i] + offsets[row]));
             if (weights[b][row] != 0) values[b][row][i] = __ldg(from);
           }
         }

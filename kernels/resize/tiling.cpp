@@ -77,6 +77,8 @@ class Tiler {
 
     most_quads_ = std::clamp(kTuning.blend_bytes / element_bytes_, kTuning.least_blend_quads,
                              kTuning.most_blend_quads);
+    if (!shrinks() && tiling_.taps[kWidth] > 2)
+      most_quads_ = std::max(most_quads_, kTuning.cubic_blend_quads);
     quads_ = static_cast<int>(std::clamp<double>(quads / (kResidentTiles * device_.multiprocessors),
                                                  kTuning.small_blend_quads, most_quads_));
     return true;
@@ -142,10 +144,14 @@ class Tiler {
     return std::min(kTuning.most_rows, kTuning.most_row_taps / list) / pack_ * pack_;
   }
 
+  [[nodiscard]] bool shrinks() const {
+    double ratio = 1;
+    for (const Axis& axis : problem_.axes) ratio *= sources_per_target(axis);
+    return ratio > 1;
+  }
+
   [[nodiscard]] int most_repeats(int64_t band_groups) const {
-    double shrinkage = 1;
-    for (const Axis& axis : problem_.axes) shrinkage *= sources_per_target(axis);
-    if (shrinkage > 1) return kTuning.reading_repeats;
+    if (shrinks()) return kTuning.reading_repeats;
     return std::clamp<int>(kTuning.writing_rows_per_tap * column_cost() / (band_groups * pack_),
                            kTuning.writing_repeats, kTuning.reading_repeats);
   }

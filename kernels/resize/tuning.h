@@ -33,6 +33,8 @@ struct Tuning {
   int blend_bytes = 2048;
   int most_blend_quads = 1536;  // eight blocks still fit an SM
   int least_blend_quads = 512;  // a pack for each thread
+  int cubic_blend_quads =
+      1024;                     // at least, when enlarging: more rows share a column's four weights
   int small_blend_quads = 256;  // for problems that would otherwise leave SMs idle
 
   int band_groups = 2;             // to share a column's weights, and the source rows of a window
