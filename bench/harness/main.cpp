@@ -10,8 +10,7 @@
 namespace millrace::bench {
 namespace {
 
-constexpr int64_t kCpuMaxBytes = int64_t{8}
-                                 << 20;  // keeps a whole run on two cores to a minute or so
+constexpr int64_t kCpuMaxBytes = int64_t{8} << 20;  // so that a whole run suits a laptop
 
 bool gpu_is_required(const Flags& flags) {
   const char* required = std::getenv("MILLRACE_REQUIRE_GPU");
