@@ -43,8 +43,8 @@ class TileScan {
   }
 
   MILLRACE_DEVICE void load() const {
-    if (input_.form == Form::kScattered) {
-      start_gathering(tiling_, tile_.extent, input_.global, input_.shared);
+    if (tiling_.input.form == Form::kElements) {
+      start_gathering({tiling_, tiling_.input.order, tile_.extent}, input_.global, input_.shared);
     } else if (tile_.extent.along > 0) {
       start_loading(input_.pieces(tiling_, tile_), buffers_.input + tiling_.input_begin,
                     buffers_.input + tiling_.input_end);
@@ -135,7 +135,7 @@ class TileScan {
             .count = place.count,
             .position = tile_.position + place.start.along,
             .direction = direction(),
-            .in_words = tiling_.pitch.along == 1 && output_.form != Form::kScattered};
+            .in_words = tiling_.pitch.along == 1 && tiling_.output.form != Form::kDirect};
   }
 
   const Op& op_;
@@ -179,11 +179,21 @@ __global__ void __launch_bounds__(tuning::kThreads, tuning::kResidentBlocks + kI
 template <Operator Op>
 Status launch_scan(const Op& op, const Buffers<Op>& buffers, const CudaPlan& plan,
                    const Context& context) {
+  // Which strip a line falls in has no say in its results, so that alone may follow a pointer.
+  Tiling tiling = plan.tiling;
+  if (plan.may_shift_strips) {
+    const auto address = reinterpret_cast<uintptr_t>(buffers.output);
+    tiling.strip_shift = static_cast<int>(address % kSectorBytes / sizeof(typename Op::Output));
+    tiling.tiles.inner =
+        Divisor(ceil_div(tiling.problem.inner.size + tiling.strip_shift, tiling.extent.inner));
+  }
+  const int64_t blocks = plan.blocks / plan.tiling.tiles.inner.value * tiling.tiles.inner.value;
+
   uint64_t* board = context.at(plan.board);
   MILLRACE_TRY(fill_bytes(context, board, 0, plan.board.bytes));
   return launch(context, scan_kernel<Op>,
-                {plan.blocks, plan.threads, static_cast<size_t>(plan.shared_bytes)}, op, buffers,
-                plan.tiling, board);
+                {blocks, plan.threads, static_cast<size_t>(plan.shared_bytes)}, op, buffers, tiling,
+                board);
 }
 
 }  // namespace millrace::scan

@@ -28,10 +28,9 @@ class Planner {
 
     // The workspace holds a total for each line of a tile. Where totals are large beside the
     // input, tiles grow taller: first into the room for results, then by giving up lines.
-    const int64_t allowance = input_bytes() / 50 + 1'000'000;
     int width = std::clamp(tuning::kStripBytes / sizes_.input, 1, tuning::kStripLines);
     MILLRACE_TRY(attempt(width, /*may_stage=*/true, plan));
-    for (; width > 0 && std::cmp_greater(plan.workspace.bytes(), allowance); width /= 2) {
+    for (; width > 0 && std::cmp_greater(plan.workspace.bytes(), allowance()); width /= 2) {
       MILLRACE_TRY(attempt(width, /*may_stage=*/false, plan));
     }
     if (plan.shared_bytes > device_.shared_bytes_per_block) {
@@ -44,6 +43,7 @@ class Planner {
 
  private:
   static constexpr int kWarp = 32;
+  static constexpr int64_t kMostTiles = std::numeric_limits<int32_t>::max();
 
   // `width` is the most lines that a chained tile may have.
   Status attempt(int width, bool may_stage, CudaPlan& plan) const {
@@ -59,36 +59,48 @@ class Planner {
                              ceil_div(problem_.inner.size, tiling.extent.inner)};
     const int64_t chains = problem_.batch.count() * tiles.outer * tiles.inner;
     plan.blocks = chains * tiles.along;
-    if (plan.blocks > std::numeric_limits<int32_t>::max()) {
+    if (plan.blocks > kMostTiles) {
       return unsupported("input must fit in 2^31 - 1 tiles, got ", plan.blocks);
     }
     tiling.tiles = {Divisor(tiles.outer), Divisor(tiles.along), Divisor(tiles.inner)};
 
     cut_runs(stages, plan);
     place_operands(stages, plan);
-    if (tiling.input.form == Form::kScattered) order_gather(tiling);
+
     measure_input(tiling);
-    tiling.has_short_lines = has_short_lines() && !tiling.has_prefixes() &&
-                             tiling.output.form != Form::kScattered &&
-                             (!sizes_.is_indexed || tiling.indices.form != Form::kScattered);
+    tiling.has_short_lines = has_short_lines() && !tiling.has_prefixes() && stages;
     tiling.lookahead = lookahead(tiling);
-    if (tiling.is_chained()) {
-      for (int64_t level = tiles.along - 1; level > 0; level >>= tiling.radix_bits) {
-        tiling.totals_per_line += level;
-      }
-      plan.board = plan.workspace.reserve<uint64_t>(kTicketWords + chains * tiling.lines() *
-                                                                       tiling.totals_per_line *
-                                                                       packets_for(sizes_.value));
-    }
+    reserve_board(chains, plan);
     return {};
+  }
+
+  void reserve_board(int64_t chains, CudaPlan& plan) const {
+    Tiling& tiling = plan.tiling;
+    for (int64_t level = tiling.tiles.along.value - 1; level > 0; level >>= tiling.radix_bits) {
+      tiling.totals_per_line += level;
+    }
+    const int64_t chain_words = tiling.lines() * tiling.totals_per_line * packets_for(sizes_.value);
+
+    // If all rows begin alike within a sector, a launch can cut strips at the output's sectors.
+    const auto fills_sectors = [&](int64_t count) {
+      return count * sizes_.output % kSectorBytes == 0;
+    };
+    const int64_t more_chains = chains + chains / tiling.tiles.inner.value;
+    plan.may_shift_strips =
+        tiling.tiles.inner.value > 1 && has_dense_rows(kOutput) &&
+        fills_sectors(tiling.extent.inner) && fills_sectors(problem_.along.strides[kOutput]) &&
+        fills_sectors(problem_.outer.strides[kOutput]) &&
+        more_chains * tiling.tiles.along.value <= kMostTiles &&
+        more_chains * chain_words * int64_t{sizeof(uint64_t)} <= allowance() - 1024;
+    if (!tiling.is_chained()) return;
+    plan.board = plan.workspace.reserve<uint64_t>(
+        kTicketWords + (plan.may_shift_strips ? more_chains : chains) * chain_words);
   }
 
   // Sets a tile's extent and pitch.
   void cut_tiles(int width, bool stages, Tiling& tiling) const {
     const int64_t columns = problem_.inner.size;
-    const int staged_bytes =
-        (sizes_.overwrites_input ? 0 : sizes_.output) + (sizes_.is_indexed ? 8 : 0);
-    const int element_bytes = sizes_.input + (stages ? staged_bytes : 0);
+    const int element_bytes = shared_bytes_per_element(stages);
     // Each block also needs two totals per thread, and the system keeps 1 KB.
     const int room = device_.shared_bytes_per_multiprocessor / tuning::kResidentBlocks -
                      2 * tuning::kThreads * sizes_.value - 2048;
@@ -129,6 +141,13 @@ class Planner {
   }
 
   [[nodiscard]] int64_t input_bytes() const { return problem_.lines() * length_ * sizes_.input; }
+
+  [[nodiscard]] int shared_bytes_per_element(bool stages) const {
+    const int results = (sizes_.overwrites_input ? 0 : sizes_.output) + (sizes_.is_indexed ? 8 : 0);
+    return sizes_.input + (stages ? results : 0);
+  }
+
+  [[nodiscard]] int64_t allowance() const { return input_bytes() / 50 + 1'000'000; }
 
   static int log2(int x) { return std::bit_width(static_cast<unsigned>(x)) - 1; }
 
@@ -198,8 +217,10 @@ class Planner {
     Tiling& tiling = plan.tiling;
     const Box<int>& extent = tiling.extent;
     const bool is_idle = input_bytes() < int64_t{device_.multiprocessors} * tuning::kWholeTileBytes;
-    const int shortest_bytes = is_idle ? tuning::kShortestIdleRunBytes : tuning::kShortestRunBytes;
-    const int shortest = std::max(shortest_bytes / sizes_.input, tuning::kShortLine);
+    const int shortest_bytes = is_idle || tiling.is_chained() ? tuning::kShortestUrgentRunBytes
+                                                              : tuning::kShortestRunBytes;
+    const int shortest =
+        std::max(shortest_bytes / shared_bytes_per_element(stages), tuning::kShortLine);
     const int most_runs = std::min(tuning::kThreads / tiling.lines(), extent.along / shortest);
     int run = ceil_div(extent.along, std::max(most_runs, 1));
     if (extent.inner == 1 && stages && scans_words(sizes_)) {
@@ -234,30 +255,26 @@ class Planner {
       return extent.outer == 1 || is_packed ? Form::kWhole : Form::kSlabs;
     }
     const bool is_spaced = tiling.pitch.along >= extent.inner + word_;
-    return extent.outer == 1 && is_spaced && has_wide_rows(operand, extent.inner)
-               ? Form::kRows
-               : Form::kScattered;
+    return extent.outer == 1 && is_spaced && has_wide_rows(operand, extent.inner) ? Form::kRows
+                                                                                  : Form::kElements;
   }
 
   // Lays out shared memory: the runs' totals, the input, and the results that need their own room.
   void place_operands(bool stages, CudaPlan& plan) const {
     Tiling& tiling = plan.tiling;
     int end = tiling.has_prefixes() ? 2 * plan.threads * sizes_.value : 0;
-    const auto place = [&](Form form, int element_bytes) {
-      const Staging staging{form, round_up(end, kLineBytes)};
+    const auto place = [&](Operand operand, int element_bytes) {
+      const Staging staging = staging_of(operand, tiling, round_up(end, kLineBytes));
       // A tile begins anywhere in its first word, and moves in whole words.
       end = staging.offset + tiling.extent.outer * tiling.pitch.outer * element_bytes +
             2 * kWordBytes;
       return staging;
     };
-    tiling.input = place(form_of(kInput, tiling), sizes_.input);
-    if (const Form form = form_of(kOutput, tiling); stages && form != Form::kScattered) {
-      tiling.output =
-          sizes_.overwrites_input ? Staging{form, tiling.input.offset} : place(form, sizes_.output);
-    }
-    if (const Form form = form_of(kIndices, tiling);
-        stages && sizes_.is_indexed && form != Form::kScattered) {
-      tiling.indices = place(form, sizeof(int64_t));
+    tiling.input = place(kInput, sizes_.input);
+    if (stages) {
+      tiling.output = sizes_.overwrites_input ? staging_of(kOutput, tiling, tiling.input.offset)
+                                              : place(kOutput, sizes_.output);
+      if (sizes_.is_indexed) tiling.indices = place(kIndices, sizeof(int64_t));
     }
     plan.shared_bytes = end;
   }
@@ -279,24 +296,27 @@ class Planner {
                             (tiling.extent.outer * slab * traffic / 2));
   }
 
-  void order_gather(Tiling& tiling) const {
-    const std::array strides{problem_.outer.strides[kInput], problem_.along.strides[kInput],
-                             problem_.inner.strides[kInput]};
+  [[nodiscard]] Staging staging_of(Operand operand, const Tiling& tiling, int offset) const {
+    Staging staging{form_of(operand, tiling), offset, {}};
+    if (staging.form != Form::kElements) return staging;
+    const std::array strides{problem_.outer.strides[operand], problem_.along.strides[operand],
+                             problem_.inner.strides[operand]};
     const std::array extents{tiling.extent.outer, tiling.extent.along, tiling.extent.inner};
     const std::array pitches{tiling.pitch.outer, tiling.pitch.along, tiling.pitch.inner};
-    Gather& gather = tiling.gather;
-    gather.axes = {2, 1, 0};
+    ElementOrder& order = staging.order;
+    order.axes = {2, 1, 0};
     for (const int i : {0, 1, 0}) {
-      if (std::abs(strides[gather.axes[i + 1]]) < std::abs(strides[gather.axes[i]])) {
-        std::swap(gather.axes[i], gather.axes[i + 1]);
+      if (std::abs(strides[order.axes[i + 1]]) < std::abs(strides[order.axes[i]])) {
+        std::swap(order.axes[i], order.axes[i + 1]);
       }
     }
     for (int i = 0; i < 3; ++i) {
-      gather.strides[i] = strides[gather.axes[i]];
-      gather.pitches[i] = pitches[gather.axes[i]];
+      order.strides[i] = strides[order.axes[i]];
+      order.pitches[i] = pitches[order.axes[i]];
     }
-    gather.fast = Divisor(extents[gather.axes[0]]);
-    gather.middle = Divisor(extents[gather.axes[1]]);
+    order.fast = Divisor(extents[order.axes[0]]);
+    order.middle = Divisor(extents[order.axes[1]]);
+    return staging;
   }
 
   void measure_input(Tiling& tiling) const {

@@ -1,6 +1,7 @@
 // Where a block's tile and a thread's run lie, in global and in shared memory.
 #pragma once
 
+#include "elements.cuh"
 #include "run.cuh"
 
 namespace millrace::scan {
@@ -20,7 +21,7 @@ MILLRACE_DEVICE Tile locate_tile(const Tiling& tiling, unsigned number) {
   const auto [slabs, link] = tiling.tiles.along.divmod(rows);
   const auto [batch, slab] = tiling.tiles.outer.divmod(slabs);
   Box<int64_t> first{int64_t{slab} * tiling.extent.outer, int64_t{link} * tiling.extent.along,
-                     int64_t{strip} * tiling.extent.inner};
+                     int64_t{strip} * tiling.extent.inner - tiling.strip_shift};
   const auto clip = [](int full, int64_t left) {
     return left < full ? static_cast<int>(left) : full;
   };
@@ -29,6 +30,10 @@ MILLRACE_DEVICE Tile locate_tile(const Tiling& tiling, unsigned number) {
   tile.extent = {clip(tiling.extent.outer, problem.outer.size - first.outer),
                  clip(tiling.extent.along, problem.along.size - first.along),
                  clip(tiling.extent.inner, problem.inner.size - first.inner)};
+  if (strip == 0) {
+    tile.extent.inner -= tiling.strip_shift;
+    first.inner = 0;
+  }
   if (problem.reverse) first.along = problem.along.size - first.along - tile.extent.along;
   tile.position = first.along;
   tile.chain = static_cast<int>(slabs * tiling.tiles.inner.value + strip);
@@ -89,24 +94,24 @@ struct Staged {
   T* global;
   std::remove_const_t<T>* shared;
   Operand operand;
-  Form form;
+  const Staging& staging;
 
   MILLRACE_DEVICE Staged(T* data, const Tile& tile, Operand operand, const Staging& staging)
       : global(data + tile.origin[operand]),
         shared(reinterpret_cast<std::remove_const_t<T>*>(dynamic_shared<std::byte>() +
                                                          staging.offset + phase_of(global))),
         operand(operand),
-        form(staging.form) {}
+        staging(staging) {}
 
   [[nodiscard]] MILLRACE_DEVICE auto pieces(const Tiling& tiling, const Tile& tile) const {
-    return pieces_of(tiling, tile.extent, operand, form, global, shared);
+    return pieces_of(tiling, tile.extent, operand, staging.form, global, shared);
   }
 
   // Where a run writes its results.
   [[nodiscard]] MILLRACE_DEVICE Cursor<T, int64_t> cursor(const Tiling& tiling,
                                                           const RunPlace& place,
                                                           int direction) const {
-    if (form != Form::kScattered) {
+    if (staging.form != Form::kDirect) {
       return {shared + tiling.in_shared(place.start), direction * tiling.pitch.along};
     }
     return {global + place.in_global(tiling.problem, operand),
@@ -114,7 +119,11 @@ struct Staged {
   }
 
   MILLRACE_DEVICE void write_back(const Tiling& tiling, const Tile& tile) const {
-    if (form != Form::kScattered) store_pieces<T>(pieces(tiling, tile), tiling.is_chained());
+    if (staging.form == Form::kElements) {
+      scatter({tiling, staging.order, tile.extent}, global, shared);
+    } else if (staging.form != Form::kDirect) {
+      store_pieces<T>(pieces(tiling, tile), tiling.is_chained());
+    }
   }
 };
 

@@ -55,39 +55,41 @@ struct Box {
   T inner;
 };
 
-// The contiguous pieces in which an operand's tile moves to or from shared memory.
+// How an operand's tile moves between global and shared memory.
 enum class Form : std::uint8_t {
-  kScattered,  // none: the input is gathered by element, and results go straight to global memory
-  kWhole,      // the tile is one piece
-  kSlabs,      // one for each `outer` index
-  kRows,       // one for each `along` index
+  kDirect,    // it does not: each thread writes its results to global memory
+  kElements,  // element by element
+  kWhole,     // as one contiguous piece
+  kSlabs,     // as a piece for each `outer` index
+  kRows,      // as a piece for each `along` index
 };
 
-// An operand's place in shared memory.
-struct Staging {
-  Form form = Form::kScattered;
-  int offset = 0;  // in bytes
-};
-
-// A tile's axes in the order in which a scattered input is read: the densest first.
-struct Gather {
+// A tile's axes in the order in which Form::kElements walks them: the densest first.
+struct ElementOrder {
   std::array<int, 3> axes{};  // 0 for `outer`, 1 for `along`, 2 for `inner`
-  std::array<int64_t, 3> strides{};
   std::array<int, 3> pitches{};
+  std::array<int64_t, 3> strides{};
   Divisor fast;  // the first axis's extent
   Divisor middle;
+};
+
+struct Staging {
+  Form form = Form::kDirect;
+  int offset = 0;  // in shared memory, in bytes
+  ElementOrder order;
 };
 
 // All that the kernel is told, apart from the operator and the pointers.
 struct Tiling {
   Problem problem;
-  Box<int> extent{};   // of a full tile
-  Box<Divisor> tiles;  // how many there are on each axis
-  Box<int> pitch{};    // a tile's strides in shared memory, in elements, alike for every operand
+  Box<int> extent{};    // of a full tile
+  Box<Divisor> tiles;   // how many there are on each axis
+  int strip_shift = 0;  // how many columns the first strip lacks
+  Box<int> pitch{};     // a tile's strides in shared memory, in elements, alike for every operand
   Staging input;
   Staging output;
   Staging indices;
-  Gather gather;
+
   int64_t input_begin = 0;  // the input's span, as offsets from its element 0
   int64_t input_end = 0;
 
@@ -121,6 +123,7 @@ struct CudaPlan {
   int64_t blocks = 0;
   int threads = 0;
   int shared_bytes = 0;
+  bool may_shift_strips = false;  // whether there is room for the extra strip that this can take
   Workspace workspace;
   Slot<uint64_t> board;  // the ticket counter, then the packets; zeroed before the launch
 };

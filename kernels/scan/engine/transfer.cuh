@@ -114,15 +114,6 @@ MILLRACE_DEVICE void copy_part(std::byte* to, const std::byte* from, int offset,
 template <class T>
 inline constexpr int kGrain = alignof(T) < kWordBytes ? alignof(T) : kWordBytes;
 
-template <int kBytes>
-MILLRACE_DEVICE void start_copy(void* shared, const void* global) {
-  if constexpr (kBytes >= 4) {
-    copy_async<kBytes>(shared, global);
-  } else {
-    *static_cast<Word<kBytes>*>(shared) = *static_cast<const Word<kBytes>*>(global);
-  }
-}
-
 // Starts loading pieces of T. A word may take in its neighbours' bytes, as long as it stays within
 // the tensor's span [begin, end).
 template <class T>
@@ -163,58 +154,49 @@ MILLRACE_DEVICE void prefetch(const void* begin, int bytes) {
 #endif
 }
 
-// Starts loading a tile of any strides, with consecutive threads along the input's densest axis.
-template <class T>
-MILLRACE_DEVICE void start_gathering(const Tiling& tiling, const Box<int>& extent, const T* global,
-                                     T* shared) {
-  const Gather& gather = tiling.gather;
-  const int count = tiling.lines() * tiling.extent.along;
-  const auto limit = [&](int i) {
-    return gather.axes[i] == 0 ? extent.outer : gather.axes[i] == 1 ? extent.along : extent.inner;
-  };
-  const std::array<int, 3> limits{limit(0), limit(1), limit(2)};
-#pragma unroll 1
-  for (int i = thread_index(); i < count; i += block_threads()) {
-    const auto [rest, fast] = gather.fast.divmod(i);
-    const auto [slow, middle] = gather.middle.divmod(rest);
-    if (fast >= limits[0] || middle >= limits[1] || slow >= limits[2]) continue;
-    const auto* from = reinterpret_cast<const std::byte*>(
-        global +
-        (fast * gather.strides[0] + middle * gather.strides[1] + slow * gather.strides[2]));
-    auto* to = reinterpret_cast<std::byte*>(
-        shared +
-        (fast * gather.pitches[0] + middle * gather.pitches[1] + slow * gather.pitches[2]));
-    MILLRACE_UNROLL
-    for (size_t byte = 0; byte < sizeof(T); byte += kGrain<T>) {
-      start_copy<kGrain<T>>(to + byte, from + byte);
-    }
-  }
-}
-
 // The 16 bytes at any address of shared memory. Up to 4 more after them are read.
-MILLRACE_DEVICE uint4 read_word(const std::byte* shared) {
+MILLRACE_DEVICE Vec<u32, 4> read_word(const std::byte* shared) {
   const int phase = phase_of(shared);
-  if (phase == 0) return *reinterpret_cast<const uint4*>(shared);
-  const auto* parts = reinterpret_cast<const unsigned*>(shared - (phase & 3));
+  const auto* parts = reinterpret_cast<const u32*>(shared - (phase & 3));
+  if (phase == 0) return load<4>(parts);
   const auto part = [&](int i) { return __funnelshift_r(parts[i], parts[i + 1], 8 * phase); };
   return {part(0), part(1), part(2), part(3)};
 }
 
-// `streams` marks the results as the first to leave L2, which protects what was prefetched. A
-// piece's ragged ends are written along with the words beside them, because L2 merges the parts of
-// a sector only if they arrive together.
+// The first `bytes` of one word, and the rest of another.
+MILLRACE_DEVICE Vec<u32, 4> splice(const Vec<u32, 4>& first, const Vec<u32, 4>& rest, int bytes) {
+  Vec<u32, 4> word;
+  MILLRACE_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const u32 mask = __funnelshift_lc(~0U, 0, 8 * max(bytes - 4 * i, 0));
+    word[i] = (first[i] & mask) | (rest[i] & ~mask);
+  }
+  return word;
+}
+
+// `streams` marks the results as the first to leave L2, which protects what was prefetched.
 template <class T>
 MILLRACE_DEVICE void store_pieces(const Pieces<std::byte>& pieces, bool streams) {
-  const auto whole = [&](std::byte* global, const std::byte* shared) {
-    const auto word = bit_cast<Vec<std::byte, kWordBytes>>(read_word(shared));
+  const auto write = [&](std::byte* global, const Vec<u32, 4>& word) {
     if (streams) {
-      store_streaming(global, word);
+      store_streaming(reinterpret_cast<u32*>(global), word);
     } else {
-      store(global, word);
+      store(reinterpret_cast<u32*>(global), word);
     }
   };
+  // Pieces that are apart only in shared memory share words, which the earlier one writes.
+  const bool touch = pieces.global_pitch == pieces.bytes && pieces.bytes >= kWordBytes;
+  const auto whole = [&](std::byte* global, const std::byte* shared) {
+    write(global, read_word(shared));
+  };
   for_each_word(pieces, whole, [&](std::byte* global, const std::byte* shared, int offset) {
-    copy_part<kGrain<T>>(global, shared, offset, pieces.bytes);
+    const int place = static_cast<int>(global - pieces.global);
+    if (!touch || place < 0 || place + kWordBytes > pieces.count * pieces.bytes) {
+      copy_part<kGrain<T>>(global, shared, offset, pieces.bytes);
+    } else if (offset >= 0) {
+      const std::byte* next = shared + (pieces.shared_pitch - pieces.bytes);
+      write(global, splice(read_word(shared), read_word(next), pieces.bytes - offset));
+    }
   });
 }
 

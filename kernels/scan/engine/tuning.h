@@ -24,8 +24,8 @@ inline constexpr int kDirectStoreBytes = 128;
 
 // A shorter run would spend more on finding its place and its prefix than on its elements...
 inline constexpr int kShortestRunBytes = 192;
-// ...unless the device has threads to spare.
-inline constexpr int kShortestIdleRunBytes = 48;
+// ...unless other tiles are waiting for it, or the device has threads to spare.
+inline constexpr int kShortestUrgentRunBytes = 48;
 // Lines up to this length take a loop with less to set up. So do rows below this many bytes that
 // are no whole number of words, since most of their elements would be leftovers.
 inline constexpr int kShortLine = 8;

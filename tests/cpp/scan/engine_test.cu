@@ -107,6 +107,32 @@ TEST_P(ScanEngine, TakesElementsOfAnySizeAndALoadThatTransforms) {
   });
 }
 
+TEST_P(ScanEngine, RunsTheTilesOfACardWithLittleSharedMemory) {
+  constexpr Device kSmall{.is_cuda = true,
+                          .multiprocessors = 2,
+                          .shared_bytes_per_block = 64 << 10,
+                          .shared_bytes_per_multiprocessor = 64 << 10,
+                          .l2_bytes = 4 << 20};
+  for_each_problem([&](const scan::Problem& problem, const Sizes& order) {
+    scan::CudaPlan plan;
+    ASSERT_TRUE(scan::Planner(problem, scan::kSizesOf<Recurrence>, kSmall).plan(plan).ok());
+    const std::vector<Affine> counting(order.size(), {1, 1});
+    const Memory input(where(), counting.size() * sizeof(Affine));
+    const Memory workspace(where(), plan.workspace.bytes());
+    const Tensor<f32> output(where(), {std::ssize(order)});
+    input.write(0, counting.data(), input.size());
+    const scan::Buffers<Recurrence> buffers{
+        .input = reinterpret_cast<const Affine*>(input.data()),
+        .output = reinterpret_cast<f32*>(output.memory().data())};
+    ASSERT_EQ(launch_scan(Recurrence{}, buffers, plan, {kSmall, nullptr, workspace.data()}).message,
+              "");
+    const std::vector<f32> counts = output.read();
+    for (size_t i = 0; i < order.size(); ++i) {
+      ASSERT_EQ(counts[order[i]], static_cast<f32>(i % problem.along.size + 1)) << order[i];
+    }
+  });
+}
+
 TEST_P(ScanEngine, RefusesBadCalls) {
   Scanner<Recurrence> scanner;
   EXPECT_EQ(scanner.run({}, {}, nullptr, 0, nullptr).message, "prepare must succeed before run");

@@ -11,7 +11,8 @@ class ScanPromises : public DeviceTest {};
 MILLRACE_ON_BOTH_DEVICES(ScanPromises);
 
 TEST_P(ScanPromises, SameBitsWhereverThePointersLieAndAtAnyThreadCount) {
-  for (const Sizes& shape : {Sizes{1, 300001, 1}, Sizes{50, 48, 1}, Sizes{1, 3000, 90}}) {
+  for (const Sizes& shape :
+       {Sizes{1, 300001, 1}, Sizes{50, 48, 1}, Sizes{1, 3000, 90}, Sizes{1, 1000, 256}}) {
     const auto values = random_values<f32>(count_of(shape), -1, 1);
     for (const int32_t combine : {MILLRACE_COMBINE_SUM, MILLRACE_COMBINE_LOGSUMEXP}) {
       const auto scanned = [&](int offset) {

@@ -33,7 +33,9 @@ const std::vector<Sizes> kKindsOfTile{
     {9, 32, 8},     // slabs, padded in shared memory
     {1, 24001, 3},  // chained narrow columns
     {2, 7, 1301},   // strips of whole columns
-    {1, 1200, 67},  // chained strips, several levels deep
+    {2, 20, 512},   // the same, following the output's sectors
+    {1, 1200, 67},  // chained columns, several levels deep
+    {1, 610, 160},  // chained strips, which follow the output's sectors
 };
 
 TEST_P(Scan, EveryOperatorAndDtype) {
