@@ -29,6 +29,10 @@ MILLRACE_DEVICE uint4 load_shared_word(uint32_t address) {
 }
 
 // One 16-byte write. The compiler splits a plain one if its parts come from separate loads.
-MILLRACE_DEVICE void store_word(void* to, uint4 word) { __stwb(static_cast<uint4*>(to), word); }
+MILLRACE_DEVICE void store_word(void* to, uint4 word) {
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)),
+               "r"(word.x), "r"(word.y), "r"(word.z), "r"(word.w)
+               : "memory");
+}
 
 }  // namespace millrace::resize

@@ -28,35 +28,56 @@ Lines lines_of(const Problem& problem, const Strides& strides) {
   return lines;
 }
 
+// Position x of `count` lines from `first` on.
+template <class T>
+MILLRACE_DEVICE void filter_lines(const ShortAxis& axis, int x, int first, int count,
+                                  const Lines& from, const Lines& to, const T* __restrict__ source,
+                                  T* __restrict__ target) {
+  using R = Real<T>;
+  const Taps<R, int> taps(axis, x);
+  R sums[kGroupLines] = {};
+  MILLRACE_ROLLED
+  for (int j = taps.window.first; j < taps.window.end; j += 2) {
+    // Two taps at a time. Past the window, the second repeats the first with no weight.
+    const int next = min(j + 1, taps.window.end - 1);
+    const T* pair[] = {source + j * from.stride, source + next * from.stride};
+    T values[kGroupLines][2] = {};
+    MILLRACE_UNROLL
+    for (int i = 0; i < kGroupLines; ++i) {
+      if (i == count) break;
+      values[i][0] = pair[0][from.starts[first + i]];
+      values[i][1] = pair[1][from.starts[first + i]];
+    }
+    const R weights[] = {taps.weight(axis, x, j), next > j ? taps.weight(axis, x, next) : 0};
+    MILLRACE_UNROLL
+    for (int i = 0; i < kGroupLines; ++i) {
+      if (weights[0] != 0) sums[i] += weights[0] * widen(values[i][0]);
+      if (weights[1] != 0) sums[i] += weights[1] * widen(values[i][1]);
+    }
+  }
+  MILLRACE_UNROLL
+  for (int i = 0; i < kGroupLines; ++i) {
+    if (i == count) break;
+    target[to.starts[first + i] + x * to.stride] = narrow<T>(sums[i]);
+  }
+}
+
 template <class T>
 __global__ void __launch_bounds__(kThreads)
     lines_kernel(const ShortAxis axis, const __grid_constant__ Lines from,
                  const __grid_constant__ Lines to, int lines, const Divisor groups,
                  const T* __restrict__ source, T* __restrict__ target) {
-  using R = Real<T>;
   const auto [block, group] = groups.divmod(blockIdx.x);
   const int x = block * kThreads + threadIdx.x;
   if (x >= axis.targets()) return;
   const int first = group * kGroupLines;
-
-  const Taps<R, int> taps(axis, x);
-  R sums[kGroupLines] = {};
-  MILLRACE_ROLLED
-  for (int j = taps.window.first; j < taps.window.end; ++j) {
-    T values[kGroupLines] = {};
-    MILLRACE_UNROLL
-    for (int i = 0; i < kGroupLines; ++i) {
-      if (first + i < lines) values[i] = source[from.starts[first + i] + j * from.stride];
-    }
-    const R weight = taps.weight(axis, x, j);
-    MILLRACE_UNROLL
-    for (int i = 0; i < kGroupLines; ++i) {
-      if (weight != 0) sums[i] += weight * widen(values[i]);
-    }
-  }
-  MILLRACE_UNROLL
-  for (int i = 0; i < kGroupLines; ++i) {
-    if (first + i < lines) target[to.starts[first + i] + x * to.stride] = narrow<T>(sums[i]);
+  if (axis.filter == Filter::kLinear) {
+    // Telling the filters apart costs more than linear itself, so it has a copy that does not.
+    ShortAxis linear = axis;
+    linear.filter = Filter::kLinear;
+    filter_lines(linear, x, first, lines - first, from, to, source, target);
+  } else {
+    filter_lines(axis, x, first, lines - first, from, to, source, target);
   }
 }
 

@@ -67,8 +67,8 @@ int64_t period_planes(const Problem& problem, int word_items) {
   const int64_t count = whole * ceil_div(kTuning.least_period_words * word_items, whole * size);
   const Strides& strides = problem.source;
   const int64_t outer = problem.batches > 1 ? strides.batch : strides.plane;
-  auto reach =
-      static_cast<double>(count + line_items / size + 1) * static_cast<double>(std::abs(outer));
+  const int64_t reached = count + ceil_div(line_items, size);
+  auto reach = static_cast<double>(reached) * static_cast<double>(std::abs(outer));
   reach += static_cast<double>((least - 1) * std::abs(strides.plane) +
                                (problem.channels - 1) * std::abs(strides.channel));
   for (int axis = 0; axis < 3; ++axis) {

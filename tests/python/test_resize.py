@@ -1,6 +1,5 @@
 """resize and resize_backward against PyTorch in f64, and against each other."""
 
-import itertools
 import math
 
 import numpy as np
@@ -108,14 +107,16 @@ def test_backward_is_the_adjoint(device, method, source, target):
 
 @pytest.mark.parametrize(("mode", "half"), [("nearest", 0), ("nearest_exact", 1)])
 def test_nearest_on_every_size_pair(device, mode, half):
-    ramps = [ramp(length, device) for length in range(65)]
-    for source, target in itertools.product(range(1, 65), repeat=2):
-        indices = (2 * np.arange(target) + half) * source // (2 * target)
-        got = millrace.resize(ramps[source], target, mode=mode)
-        assert got.flatten().tolist() == indices.tolist(), (source, target)
-        gradient = millrace.resize_backward(ramps[target] + 1, source, mode=mode)
-        wanted = np.bincount(indices, np.arange(target) + 1, minlength=source)
-        assert gradient.flatten().tolist() == wanted.tolist(), (source, target)
+    ramps = [ramp(length, device) + 1 for length in range(65)]
+    for source in range(1, 65):
+        got, wanted = [], []
+        for target in range(1, 65):
+            indices = (2 * np.arange(target) + half) * source // (2 * target)
+            got.append(millrace.resize(ramps[source], target, mode=mode))
+            wanted.append(indices + 1)
+            got.append(millrace.resize_backward(ramps[target], source, mode=mode))
+            wanted.append(np.bincount(indices, np.arange(target) + 1, minlength=source))
+        assert torch.cat(got, 2).flatten().tolist() == np.concatenate(wanted).tolist(), source
 
 
 @every_method

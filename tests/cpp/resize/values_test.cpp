@@ -32,10 +32,12 @@ struct Shapes {
 // One rounding of the result, and the error of weights and sums in the type that computes. That
 // grows with the sum of a result's weights: `gain` for a gradient, and about 1 forward.
 template <class T>
-::testing::AssertionResult agrees(const Tensor<T>& got, std::vector<double> wanted, double gain) {
+::testing::AssertionResult agrees(const Tensor<T>& got, const std::vector<double>& wanted,
+                                  double gain) {
   if constexpr (std::is_same_v<T, u8>) {
-    for (double& value : wanted) value = std::clamp(value, 0.0, 255.0);
-    return all_near(as_doubles(got.read()), wanted, 0.5 + 255 * 64 * rounding_of<f32>());
+    std::vector<double> saturated = wanted;
+    for (double& value : saturated) value = std::clamp(value, 0.0, 255.0);
+    return all_near(as_doubles(got.read()), saturated, 0.5 + 255 * 64 * rounding_of<f32>());
   } else {
     // In f64 the oracle's own sums and polynomials are no better than the library's.
     const double roundings = std::is_same_v<T, f64> ? 512 : 64;
@@ -225,11 +227,11 @@ void check_bits_are_copied(Where where, const Shapes& shapes) {
   const auto element = [](double index) {
     return bit_cast<T>(static_cast<Bits>(static_cast<uint64_t>(index) * 0x9e3779b97f4a7c15));
   };
-  std::vector<T> values;
-  std::vector<T> wanted;
-  for (const double index : indices) values.push_back(element(index));
-  for (const double index : expected_output(indices, shapes.input, shapes.output, kNearestExact))
-    wanted.push_back(element(index));
+  const auto picked = expected_output(indices, shapes.input, shapes.output, kNearestExact);
+  std::vector<T> values(indices.size());
+  std::vector<T> wanted(picked.size());
+  std::ranges::transform(indices, values.begin(), element);
+  std::ranges::transform(picked, wanted.begin(), element);
   const Tensor<T> output(where, shapes.output, shapes.output_layout(shapes.output));
   ASSERT_TRUE(succeeded(
       resize(Tensor<T>::of(values, where, shapes.input, shapes.input_layout(shapes.input)), output,
