@@ -73,7 +73,7 @@ MILLRACE_DEVICE void count_pieces(const Round& round, const Pieces& pieces) {
     MILLRACE_UNROLL
     for (int i = 0; i < kDenseWords * kWordKeys; ++i) {
       const u32 bin = words[i / kWordKeys].bin(round, i % kWordKeys, round.bucket_bins());
-      atomicAdd(dynamic_shared<u32>() + bin, 1);
+      atomicAdd(dynamic_shared<u32>() + padded(bin), 1);
     }
   }
 }
@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(kMaxThreads)
     count_buckets(const __grid_constant__ Problem problem, Round round) {
   const Output output(problem, problem.row(round.row));
   for_each_share(round, [&](const Share& share) {
-    clear_shared(static_cast<int>(round.bucket_bins() * sizeof(u32)));
+    clear_shared(static_cast<int>(padded(round.bucket_bins()) * sizeof(u32)));
     __syncthreads();
     for (u32 turn = 0; turn < share.turns(round); turn += kMaxThreads) {
       count_pieces(round, Pieces(round, share, turn));
@@ -90,7 +90,7 @@ __global__ void __launch_bounds__(kMaxThreads)
     __syncthreads();
 #pragma unroll 1
     for (u32 bin = threadIdx.x; bin < round.bucket_bins(); bin += kMaxThreads) {
-      const u32 count = dynamic_shared<u32>()[bin];
+      const u32 count = dynamic_shared<u32>()[padded(bin)];
       if (count != 0) output.add((share.bucket << round.shift) + bin, count);
     }
   });

@@ -16,6 +16,10 @@ MILLRACE_DEVICE int lane_id() { return static_cast<int>(threadIdx.x) % kWarpSize
 // 2^32 over it: the multiplier that spreads consecutive keys most evenly.
 inline constexpr u32 kGoldenRatio = 0x9e3779b1U;
 
+struct Larger {
+  MILLRACE_DEVICE u32 operator()(u32 a, u32 b) const { return max(a, b); }
+};
+
 struct Plus {
   template <class Value>
   MILLRACE_DEVICE Value operator()(Value a, Value b) const {

@@ -105,23 +105,29 @@ struct FixedSums {
   }
 };
 
+// Reads a scale that others may be raising, through the L1 cache. A stale one can only be too low,
+// which costs an atomic that does nothing.
+MILLRACE_DEVICE u32 peek(const u32* scale) {
+  u32 value = 0;
+  asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(value) : "l"(scale));
+  return value;
+}
+
 __global__ void __launch_bounds__(kMaxThreads)
     find_scales(const __grid_constant__ Problem problem, int64_t parts, FixedSums sums) {
   for (int64_t item = blockIdx.x; item < problem.rows * parts; item += gridDim.x) {
     u32* scales = sums.scales() + item / parts * problem.bins;
-    // A stale scale from the L1 cache can only be too low, which costs an atomic that does nothing.
     const auto raise = [&](u32 key, u32 exponent) {
-      if (exponent > __ldca(scales + key)) atomicMax(scales + key, exponent);
+      if (exponent > peek(scales + key)) atomicMax(scales + key, exponent);
     };
     WeightedReader(problem, problem.row(item / parts))
         .read(item % parts, parts, [&](u32(&keys)[kItems], f64(&weights)[kItems]) {
           peel_crowds(
-              keys, kCrowd, [&](int i) { return exponent_of(weights[i]); },
-              [](u32 a, u32 b) { return max(a, b); }, raise);
+              keys, kCrowd, [&](int i) { return exponent_of(weights[i]); }, Larger{}, raise);
           u32 known[kItems];
           MILLRACE_UNROLL
           for (int i = 0; i < kItems; ++i) {
-            known[i] = keys[i] == kDropped ? kNotFinite : __ldca(scales + keys[i]);
+            known[i] = keys[i] == kDropped ? kNotFinite : peek(scales + keys[i]);
           }
           MILLRACE_UNROLL
           for (int i = 0; i < kItems; ++i) {

@@ -124,15 +124,15 @@ void reserve_round(int64_t samples, Plan& plan) {
 bool plan_partitioned_counts(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
   PartitionPlan& partition = plan.partition;
-  partition.shift =
-      std::min<int>(kMaxBucketShift, std::bit_width<u32>(bucket_shared_bytes(device) / 4 - 1) - 1);
+  partition.shift = std::min<int>(
+      kMaxBucketShift, std::bit_width<u32>(bucket_shared_bytes(device) / 4 * 32 / 33 - 1) - 1);
   partition.buckets = static_cast<int>(ceil_div(problem.bins, 1U << partition.shift));
   if (partition.buckets > kMaxBuckets || problem.n < kMinPartitionSamples) return false;
 
   plan.method = Method::kPartitionedCounts;
   plan.copies =
       std::min<int>(kMaxCopies, std::bit_floor<u32>(kRankCounters / (partition.buckets + 1)));
-  partition.shared_bytes = ((1 << partition.shift) + 1) * 4;
+  partition.shared_bytes = static_cast<int>(padded(1U << partition.shift) + 1) * 4;
   // A sample takes under 3 bytes of workspace.
   const int64_t affordable = (row_bytes(problem) + kSpareWorkspace) / 3;
   const int64_t rounds = ceil_div(problem.n, std::min(affordable, kMaxRoundSamples));
@@ -152,14 +152,14 @@ constexpr int kSumBytes = 12;
 int fixed_point_bytes(const Problem& problem) { return problem.count_type == DType::kF32 ? 8 : 12; }
 
 u32 fitting_sums(const Device& device, const Problem& problem) {
-  return usable_shared_bytes(device) / (kSumBytes + fixed_point_bytes(problem)) - kWarp;
+  return usable_shared_bytes(device) / (kSumBytes + fixed_point_bytes(problem)) * 32 / 33 - kWarp;
 }
 
 bool plan_partitioned_sums(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
   PartitionPlan& partition = plan.partition;
   if (problem.bins <= kQuickSlices * fitting_sums(device, problem) ||
-      problem.bins > kMaxSumBuckets << kMaxBucketShift || problem.n < kMinPartitionSamples ||
+      problem.bins > kMaxSumBuckets << kMaxBucketShift || problem.n < kMinPartitionedTerms ||
       problem.n > kMaxPartitionedTerms) {
     return false;
   }
@@ -167,7 +167,7 @@ bool plan_partitioned_sums(const Device& device, Plan& plan) {
       std::max<int>(kMinSumBucketShift, std::bit_width((problem.bins - 1) / kMaxSumBuckets));
   partition.buckets = static_cast<int>(ceil_div(problem.bins, 1U << partition.shift));
   partition.shared_bytes =
-      ((1 << partition.shift) + kWarp) * (kSumBytes + fixed_point_bytes(problem));
+      static_cast<int>(sum_slots(1U << partition.shift)) * (kSumBytes + fixed_point_bytes(problem));
   const int sort_bytes = 2 * 4 * kRankCounters + kPartitionTile * (2 + problem.weight_bytes);
   if (std::max(partition.shared_bytes, sort_bytes) > bucket_shared_bytes(device)) return false;
 
@@ -196,7 +196,7 @@ bool plan_shared_sums(const Device& device, Plan& plan) {
 
   plan.method = Method::kSharedSums;
   sums.slice_bins = ceil_div(problem.bins, sums.slices);
-  const auto slots = static_cast<int>(sums.slice_bins + kWarp);
+  const auto slots = static_cast<int>(sum_slots(sums.slice_bins));
   const int copies =
       (std::min(usable_shared_bytes(device), kMaxSumCopiesBytes) / slots - kSumBytes) / word_bytes;
   plan.copies = copies_for(problem, std::min(copies, kMaxSumCopies));

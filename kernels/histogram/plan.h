@@ -24,9 +24,12 @@ struct Split {
   int shared_bytes = 0;
 };
 
-// Where a bin's 32-bit counter lies. The gaps spread quantised samples, which fill only every
-// second, fourth or eighth bin, over all the banks.
+// Where a bin's word lies in shared memory. The gaps spread quantised samples, which fill only
+// every second, fourth or eighth bin, over all the banks.
 MILLRACE_HOST_DEVICE u32 padded(u32 bin) { return bin + bin / 32; }
+
+// The slots of SharedSums: one for each bin, and a spare one for each lane.
+MILLRACE_HOST_DEVICE u32 sum_slots(u32 bins) { return padded(bins + 32); }
 
 // Words before the 16-bit counters, in which each warp merges its crowded keys.
 inline constexpr int kPackedTallies = kMaxThreads / 32 * 33;

@@ -9,6 +9,7 @@
 
 #include "../core/vec.cuh"
 #include "crowds.cuh"
+#include "plan.h"
 #include "scale.cuh"
 
 namespace millrace::histogram {
@@ -20,33 +21,34 @@ inline constexpr u32 kSlack = 4;
 // A term has 44 bits, so the words have room for fewer than 2^19.
 inline constexpr u32 kTilesPerSettling = (1 << 19) / (kMaxThreads * kItems) - 1;
 
-// f64 results have a third word, for a fraction below the other two. The words come in as many
-// copies as fit, each for some of the lanes. Each lane has a bin past the last, for the samples
-// that are dropped or peeled off: that is cheaper than a branch.
+// A bin's slot holds its total, its scale and its fixed-point words. f64 results have a third word,
+// for a fraction below the other two. The words come in `copies` copies, each for some of the
+// lanes. Each lane has a slot past the last bin, for the samples that are dropped or peeled off:
+// that is cheaper than a branch. The whole block calls every public function but sum() together.
 template <bool kHasFraction>
 class SharedSums {
  public:
-  // The whole block constructs this together.
   MILLRACE_DEVICE SharedSums(u32 bins, u32 copies)
-      : bins_(bins), slots_(bins + kWarpSize), copies_(copies) {
+      : bins_(bins), slots_(sum_slots(bins)), copies_(copies) {
 #pragma unroll 1
-    for (u32 bin = threadIdx.x; bin < slots_; bin += blockDim.x) {
-      total(bin) = 0;
-      scale(bin) = kMinScale;
-      clear_words(bin);
+    for (u32 slot = threadIdx.x; slot < slots_; slot += blockDim.x) {
+      total(slot) = 0;
+      scale(slot) = kMinScale;
+      clear_words(slot);
     }
     __syncthreads();
   }
 
-  // The whole block adds a tile. Every key is a bin or kDropped.
+  // Adds a tile. Every key is a bin or kDropped.
   MILLRACE_DEVICE void add(u32 (&keys)[kItems], f64 (&terms)[kItems]) {
     if (++tiles_ % kTilesPerSettling == 0) settle();
+
     u32 scales[kItems];
     bool is_outgrown = false;
     MILLRACE_UNROLL
     for (int i = 0; i < kItems; ++i) {
       terms[i] = keys[i] == kDropped ? 0 : terms[i];
-      scales[i] = scale(bin_of(keys[i]));
+      scales[i] = scale(slot_of(keys[i]));
       is_outgrown |= exponent_of(terms[i]) >= scales[i];
     }
     if (__syncthreads_or(is_outgrown) != 0) rescale(keys, terms, scales);
@@ -56,90 +58,107 @@ class SharedSums {
     peel_crowds(
         keys, kCrowd * static_cast<int>(copies_), [&](int i) { return terms[i]; }, Plus{},
         [this](u32 key, f64 units) { add_units<1>(&key, &units); });
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) keys[i] = bin_of(keys[i]);
     add_units<kItems>(keys, terms);
   }
 
-  [[nodiscard]] MILLRACE_DEVICE f64 sum(u32 bin) const { return sum_at(bin, scale(bin)); }
+  [[nodiscard]] MILLRACE_DEVICE f64 sum(u32 bin) const {
+    return sum_at(padded(bin), scale(padded(bin)));
+  }
 
  private:
   enum Field : u8 { kHigh, kLow, kFraction };
 
-  [[nodiscard]] MILLRACE_DEVICE u32 bin_of(u32 key) const { return min(key, bins_ + lane_id()); }
+  [[nodiscard]] MILLRACE_DEVICE u32 slot_of(u32 key) const {
+    return padded(min(key, bins_ + lane_id()));
+  }
 
-  [[nodiscard]] static MILLRACE_DEVICE f64& total(u32 bin) { return dynamic_shared<f64>()[bin]; }
+  [[nodiscard]] static MILLRACE_DEVICE f64& total(u32 slot) { return dynamic_shared<f64>()[slot]; }
 
-  [[nodiscard]] MILLRACE_DEVICE u32& scale(u32 bin) const {
-    return dynamic_shared<u32>()[2 * slots_ + bin];
+  [[nodiscard]] MILLRACE_DEVICE u32& scale(u32 slot) const {
+    return dynamic_shared<u32>()[2 * slots_ + slot];
   }
 
   // The lane's own copy, or the one `turn` after it.
-  [[nodiscard]] MILLRACE_DEVICE u32& word(Field field, u32 bin, u32 turn = 0) const {
+  [[nodiscard]] MILLRACE_DEVICE u32& word(Field field, u32 slot, u32 turn = 0) const {
     const u32 copy = (lane_id() + turn) & (copies_ - 1);
-    return dynamic_shared<u32>()[3 * slots_ + field * slots_ * copies_ + copy + bin * copies_];
+    return dynamic_shared<u32>()[3 * slots_ + field * slots_ * copies_ + copy + slot * copies_];
   }
 
-  MILLRACE_DEVICE void clear_words(u32 bin) const {
+  MILLRACE_DEVICE void clear_words(u32 slot) const {
 #pragma unroll 1
     for (u32 turn = 0; turn < copies_; ++turn) {
-      word(kHigh, bin, turn) = 0;
-      word(kLow, bin, turn) = 0;
-      if constexpr (kHasFraction) word(kFraction, bin, turn) = 0;
+      word(kHigh, slot, turn) = 0;
+      word(kLow, slot, turn) = 0;
+      if constexpr (kHasFraction) word(kFraction, slot, turn) = 0;
     }
   }
 
-  [[nodiscard]] MILLRACE_DEVICE f64 sum_at(u32 bin, u32 scale) const {
+  [[nodiscard]] MILLRACE_DEVICE f64 sum_at(u32 slot, u32 scale) const {
     u64 high = 0;
     u64 low = 0;
     u64 fraction = 0;
 #pragma unroll 1
     for (u32 turn = 0; turn < copies_; ++turn) {
-      high += word(kHigh, bin, turn);
-      low += word(kLow, bin, turn);
-      if constexpr (kHasFraction) fraction += word(kFraction, bin, turn);
+      high += word(kHigh, slot, turn);
+      low += word(kLow, slot, turn);
+      if constexpr (kHasFraction) fraction += word(kFraction, slot, turn);
     }
     if (scale == kNotFinite) return pulled(high != 0, low != 0);
     const auto whole = static_cast<i64>((high << 32) + low + (fraction >> 32));
     const f64 fixed = static_cast<f64>(whole) + static_cast<u32>(fraction) * 0x1p-32;
-    return total(bin) + from_units(fixed * power_of_two(-kUnitBits), scale);
+    return total(slot) + from_units(fixed * power_of_two(-kUnitBits), scale);
   }
 
-  // The whole block moves every bin's words into its total.
+  // Moves a slot's words, which are on this scale, into its total.
+  MILLRACE_DEVICE void empty(u32 slot, u32 scale) const {
+    total(slot) = sum_at(slot, scale);
+    clear_words(slot);
+  }
+
   MILLRACE_DEVICE void settle() const {
     __syncthreads();
 #pragma unroll 1
-    for (u32 bin = threadIdx.x; bin < bins_; bin += blockDim.x) {
-      if (scale(bin) == kNotFinite) continue;
-      total(bin) = sum(bin);
-      clear_words(bin);
+    for (u32 slot = threadIdx.x; slot < padded(bins_); slot += blockDim.x) {
+      if (scale(slot) != kNotFinite) empty(slot, scale(slot));
     }
     __syncthreads();
   }
 
-  // Of the threads that raise a bin's scale from `before`, the first one empties its words.
-  MILLRACE_DEVICE void grow(u32 bin, u32 before, u32 exponent) const {
+  // A request for a larger scale has a term's exponent in its upper half, and the bin's scale
+  // before this tile in its lower. Of the threads that raise a scale, the first one empties the
+  // words.
+  MILLRACE_DEVICE void grow(u32 bin, u32 request) const {
+    const u32 exponent = request >> 16;
+    const u32 before = request & 0xffff;
     const u32 wanted = exponent == kNotFinite ? kNotFinite : min(exponent + kSlack, kMaxScale);
-    if (wanted <= before || atomicMax(&scale(bin), wanted) != before) return;
-    total(bin) = sum_at(bin, before);
-    clear_words(bin);
+    if (wanted > before && atomicMax(&scale(padded(bin)), wanted) == before)
+      empty(padded(bin), before);
   }
 
   // Raises the scales that the tile has outgrown, and takes care of terms that are not finite.
   MILLRACE_DEVICE void rescale(const u32 (&keys)[kItems], f64 (&terms)[kItems],
                                u32 (&scales)[kItems]) const {
+    u32 outgrown[kItems];
+    MILLRACE_UNROLL
+    for (int i = 0; i < kItems; ++i)
+      outgrown[i] = exponent_of(terms[i]) >= scales[i] ? keys[i] : kDropped;
+    const auto request = [&](int i) { return exponent_of(terms[i]) << 16 | scales[i]; };
+    // Sorted keys bring a crowd to a new bin in every tile.
+    peel_crowds(outgrown, kCrowd, request, Larger{},
+                [this](u32 bin, u32 largest) { grow(bin, largest); });
     MILLRACE_UNROLL
     for (int i = 0; i < kItems; ++i) {
-      const u32 exponent = exponent_of(terms[i]);
-      if (exponent >= scales[i]) grow(keys[i], scales[i], exponent);
+      if (outgrown[i] != kDropped) grow(outgrown[i], request(i));
     }
     __syncthreads();
+
     MILLRACE_UNROLL
     for (int i = 0; i < kItems; ++i) {
-      scales[i] = scale(bin_of(keys[i]));
+      const u32 slot = slot_of(keys[i]);
+      scales[i] = scale(slot);
       if (exponent_of(terms[i]) != kNotFinite) continue;
-      if (pulls_up(terms[i])) atomicOr(&word(kHigh, keys[i]), 1);
-      if (pulls_down(terms[i])) atomicOr(&word(kLow, keys[i]), 1);
+      if (pulls_up(terms[i])) atomicOr(&word(kHigh, slot), 1);
+      if (pulls_down(terms[i])) atomicOr(&word(kLow, slot), 1);
       terms[i] = 0;
     }
   }
@@ -147,14 +166,15 @@ class SharedSums {
   // Shared memory has no 64-bit addition, so each word's carry goes into the next. The N terms go
   // word by word, so that their atomics overlap.
   template <int N>
-  MILLRACE_DEVICE void add_units(const u32* bins, const f64* units) const {
+  MILLRACE_DEVICE void add_units(const u32* keys, const f64* units) const {
     u64 fixed[N];
     MILLRACE_UNROLL
     for (int i = 0; i < N; ++i) {
       const f64 exact = units[i] * power_of_two(kUnitBits);
       if constexpr (kHasFraction) {
         const u32 fraction = __double2uint_rn((exact - floor(exact)) * 0x1p32);
-        fixed[i] = __double2ll_rd(exact) + add_with_carry(word(kFraction, bins[i]), fraction);
+        fixed[i] =
+            __double2ll_rd(exact) + add_with_carry(word(kFraction, slot_of(keys[i])), fraction);
       } else {
         fixed[i] = __double2ll_rn(exact);
       }
@@ -162,10 +182,11 @@ class SharedSums {
     u32 high[N];
     MILLRACE_UNROLL
     for (int i = 0; i < N; ++i) {
-      high[i] = (fixed[i] >> 32) + add_with_carry(word(kLow, bins[i]), static_cast<u32>(fixed[i]));
+      high[i] = (fixed[i] >> 32) +
+                add_with_carry(word(kLow, slot_of(keys[i])), static_cast<u32>(fixed[i]));
     }
     MILLRACE_UNROLL
-    for (int i = 0; i < N; ++i) atomicAdd(&word(kHigh, bins[i]), high[i]);
+    for (int i = 0; i < N; ++i) atomicAdd(&word(kHigh, slot_of(keys[i])), high[i]);
   }
 
   static MILLRACE_DEVICE u32 add_with_carry(u32& word, u32 term) {

@@ -49,7 +49,7 @@ inline constexpr int kPartitionTile = kMaxThreads * kItems;
 inline constexpr int kRankCounters = 4 * kMaxThreads;
 // With more buckets, a tile's piece of each would be shorter than a 32-byte sector.
 inline constexpr int kMaxBuckets = 512;
-// 2^15 counters are the most that fit any card's shared memory as a power of two.
+// No card's shared memory holds 2^16 counters.
 inline constexpr int kMaxBucketShift = 15;
 // Below this many samples in a row, global atomics are done before the two passes would be.
 inline constexpr int64_t kMinPartitionSamples = 3 << 20;
@@ -60,6 +60,8 @@ inline constexpr int64_t kMaxRoundSamples = 1 << 28;
 inline constexpr int kMaxSumBuckets = kRankCounters / 32;
 // Larger buckets have longer pieces, but leave too little L1 cache.
 inline constexpr int kMinSumBucketShift = 12;
+// The other methods for sums are slow enough that a partition pays sooner.
+inline constexpr int64_t kMinPartitionedTerms = 1 << 20;
 // Sums are rounded once, so they take a single round, whose places must fit 32 bits.
 inline constexpr int64_t kMaxPartitionedTerms = 1 << 30;
 // Up to this many slices read a row faster than a partition does.

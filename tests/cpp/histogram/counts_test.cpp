@@ -159,18 +159,18 @@ TEST_P(HistogramCounts, AnySkewAtAnyNumberOfBins) {
 }
 
 TEST_P(HistogramCounts, RowsLongEnoughToPartition) {
-  for (const Skew skew : {Skew::kUniform, Skew::kHalfEqual, Skew::kSorted}) {
-    const int64_t bins = skew == Skew::kUniform ? 1200007 : 250000;
-    const int64_t rows = skew == Skew::kSorted ? 2 : 1;
-    EXPECT_TRUE(matches_oracle({.type = kI32,
-                                .samples = skewed_keys(skew, rows * 3150001, bins),
-                                .batch = {rows},
-                                .bins = {bins},
-                                .source = Bins::kIntegers,
-                                .count_type = kI32,
-                                .threads = 5},
-                               where()));
-  }
+  constexpr int64_t kCount = 3150001;
+  constexpr int64_t kBins = 1200007;
+  Values keys = skewed_keys(Skew::kHalfEqual, kCount, kBins);
+  for (const double key : skewed_keys(Skew::kSorted, kCount, kBins / 2)) keys.push_back(key);
+  EXPECT_TRUE(matches_oracle({.type = kI32,
+                              .samples = keys,
+                              .batch = {2},
+                              .bins = {kBins},
+                              .source = Bins::kIntegers,
+                              .count_type = kI32,
+                              .threads = 5},
+                             where()));
 }
 
 TEST_P(HistogramCounts, ManySamplesAmongExplicitEdges) {

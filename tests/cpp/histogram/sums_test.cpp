@@ -42,7 +42,7 @@ TEST_P(HistogramSums, AnySkewAtAnyNumberOfBins) {
 }
 
 TEST_P(HistogramSums, RowsLongEnoughToPartition) {
-  constexpr int64_t kCount = 3150001;
+  constexpr int64_t kCount = 1050001;
   Case test =
       weighted(skewed_keys(Skew::kHalfEqual, kCount, 70000), 70000, wild_weights(kCount, 40), kF32);
   test.weights[12345] = kNan;
