@@ -64,7 +64,10 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory() as shims, ThreadPoolExecutor(arguments.jobs) as pool:
         # clang's CUDA wrapper includes this header of cuRAND, which the project does not need.
-        Path(shims, "curand_mtgp32_kernel.h").touch()
+        # The stand-in also declares an intrinsic that the wrapper lacks.
+        Path(shims, "curand_mtgp32_kernel.h").write_text(
+            "template <class T> __attribute__((device)) void __stcs(T*, T);\n"
+        )
 
         def passes(file: Path) -> bool:
             command = ["clang-tidy", "--quiet", str(file), "--", *flags(file, Path(shims))]
