@@ -33,11 +33,13 @@ MILLRACE_DEVICE Address advance(Address address, u32 count, i64 stride) {
   return address;
 }
 
-// The value at an address that no thread writes, or zeros, with no access, if it is not wanted.
-template <class Value>
-MILLRACE_DEVICE Value load_if(bool is_wanted, Address address) {
+// The value at an address that no thread writes, or zeros, with no access, if it is not wanted. A
+// miss brings the whole line to L2, since a warped row reads one in several pieces at different
+// times. A Value narrower than a word may be returned as a Result of a word, in its low bits.
+template <class Value, class Result = Value>
+MILLRACE_DEVICE Result load_if(bool is_wanted, Address address) {
 #define MILLRACE_LOAD_IF(flag, instruction) \
-  "{ .reg .pred p; setp.ne.u32 p, " flag ", 0; @p ld.global.nc" instruction "; }"
+  "{ .reg .pred p; setp.ne.u32 p, " flag ", 0; @p ld.global.nc.L2::128B" instruction "; }"
   const u32 flag = is_wanted ? 1 : 0;
   if constexpr (sizeof(Value) > 16) {
     using Half = Vec<u32, 4>;
@@ -62,7 +64,7 @@ MILLRACE_DEVICE Value load_if(bool is_wanted, Address address) {
     } else {
       asm volatile(MILLRACE_LOAD_IF("%2", ".u8 %0, [%1]") : "+r"(word) : "l"(address), "r"(flag));
     }
-    return bit_cast<Value>(static_cast<Word<sizeof(Value)>>(word));
+    return bit_cast<Result>(static_cast<Word<sizeof(Result)>>(word));
   }
 #undef MILLRACE_LOAD_IF
 }
@@ -72,9 +74,39 @@ MILLRACE_DEVICE Value load_at(Address address) {
   return load_if<Value>(true, address);
 }
 
+// An element as it was loaded. Even packing two halves into a register would wait for them.
+template <class T>
+using Fetched = std::conditional_t<sizeof(T) < 4, u32, T>;
+
+template <class T>
+MILLRACE_DEVICE Real<T> value_of(Fetched<T> fetched) {
+  if constexpr (sizeof(T) < 4) {
+    return widen(bit_cast<T>(static_cast<Word<sizeof(T)>>(fetched)));
+  } else {
+    return fetched;
+  }
+}
+
 template <class Value>
 MILLRACE_DEVICE void store_at(Address address, const Value& value) {
   *static_cast<Value*>(__cvta_global_to_generic(address)) = value;
+}
+
+MILLRACE_DEVICE u32 shared_address(const void* pointer) {
+  return static_cast<u32>(__cvta_generic_to_shared(pointer));
+}
+
+template <class Value>
+MILLRACE_DEVICE Value* shared_at(u32 address) {
+  return static_cast<Value*>(__cvta_shared_to_generic(address));
+}
+
+// Keeps words in registers, which the compiler would otherwise work out again in every turn of a
+// loop.
+template <class... Words>
+MILLRACE_DEVICE void keep(Words&... words) {
+  const auto hide = [](auto& word) { asm volatile("" : "+r"(word)); };
+  (hide(words), ...);
 }
 
 // Strided, in bytes.

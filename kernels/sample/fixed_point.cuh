@@ -7,8 +7,7 @@
 
 #include <limits>
 
-#include "../core/launch.cuh"
-#include "../core/vec.cuh"
+#include "addressing.cuh"
 #include "plan.h"
 
 namespace millrace::sample {
@@ -22,10 +21,10 @@ MILLRACE_DEVICE R finite_or_nan(R x) {
 }
 
 // The largest finite magnitude among `largest` and the values.
-template <class T, int N>
-MILLRACE_DEVICE Real<T> largest_finite(Real<T> largest, const Vec<T, N>& values) {
+template <class R, int N>
+MILLRACE_DEVICE R largest_finite(R largest, const Vec<R, N>& values) {
   MILLRACE_UNROLL
-  for (int i = 0; i < N; ++i) largest = fmax(largest, fabs(finite_or_nan(widen(values[i]))));
+  for (int i = 0; i < N; ++i) largest = fmax(largest, fabs(finite_or_nan(values[i])));
   return largest;
 }
 
@@ -44,29 +43,35 @@ MILLRACE_DEVICE u32 warp_max(u32 value) {
 #endif
 }
 
-// A cell in shared memory holds one word of flags, and then the sums of a thread's channels.
+// A cell in shared memory holds a word of notes, and then the sums of a thread's channels. The
+// notes are the flags of each sum and, above those, the carries of sums that have one word only.
 template <class T>
 class FixedPoint {
   using R = Real<T>;
-  // Terms for f16 are so short that the lowest word, taken as signed, hardly ever wraps.
+  static constexpr DType kDType =
+      sizeof(T) == 8 ? DType::kF64 : (std::is_same_v<T, f16> ? DType::kF16 : DType::kF32);
+  // Terms for f16 are so short that one signed word hardly ever wraps.
   static constexpr bool kIsShort = std::is_same_v<T, f16>;
   static constexpr int kExponentBias = std::numeric_limits<R>::max_exponent - 1;
   static constexpr int kFlagBits = 2;
+  static constexpr int kAllFlagBits = kFlagBits * tuning::kChunk;
   static constexpr u32 kPositive = 1;
   static constexpr u32 kNegative = 2;
   static constexpr u32 kFlags = kPositive | kNegative;
 
  public:
-  static constexpr int kWords = sum_words(sizeof(T));
-  static constexpr int kMergedWords = merged_words(sizeof(T));
+  static constexpr int kWords = sum_words(kDType);
+  static constexpr int kMergedWords = merged_words(kDType);
   // The largest gradient becomes at least 2^kBits. With under 2^(kBits + 2) for a term, that leaves
-  // room for kMaxBlockTerms in a block's sum and kMaxPoints in a merged one.
-  static constexpr int kBits = kIsShort ? 20 : (kWords == 2 ? 40 : 72);
+  // room for most_block_terms in a block's sum and kMaxPoints in a merged one.
+  static constexpr int kBits = kIsShort ? 20 : (kWords == 3 ? 72 : 40);
 
-  using Sum = std::conditional_t<kWords == 2, i64, i128>;
+  using Sum = std::conditional_t<kWords == 3, i128, i64>;
 
-  MILLRACE_DEVICE explicit FixedPoint(u32 largest_exponent) {
-    const int shift = kBits + kExponentBias - static_cast<int>(max(largest_exponent, 1U));
+  MILLRACE_DEVICE FixedPoint(u32 largest_exponent, int depth) : depth_(depth) {
+    constexpr u32 kLeast =
+        kIsShort ? kExponentBias - 24 : 1;  // the exponent of the smallest gradient
+    const int shift = kBits + kExponentBias - static_cast<int>(max(largest_exponent, kLeast));
     up_ = power_of_two(shift);
     down_ = power_of_two(-shift);
   }
@@ -76,10 +81,9 @@ class FixedPoint {
   // Adds a finite, scaled gradient times each weight to one channel of each cell. All the lowest
   // words go first, so that their latencies overlap.
   template <size_t kCount>
-  static MILLRACE_DEVICE void add(const std::array<u32*, kCount>& cells, int channel,
-                                  const std::array<R, kCount>& weights, R gradient) {
+  MILLRACE_DEVICE void add(const std::array<u32*, kCount>& cells, int channel,
+                           const std::array<R, kCount>& weights, R gradient) const {
     const int lowest = 1 + channel * kWords;
-    std::array<u32, kCount> carried;
     if constexpr (kIsShort) {
       constexpr f32 kRounder = 0x1.8p23F;  // adding it leaves a whole number in the low bits
       std::array<i32, kCount> terms;
@@ -94,15 +98,18 @@ class FixedPoint {
       if (near_wrapping >> 31 == 0) [[likely]]
         return;
       MILLRACE_UNROLL
-      for (size_t i = 0; i < kCount; ++i)
-        carried[i] = (i64{before[i]} + terms[i] + (1U << 31)) >> 32;
+      for (size_t i = 0; i < kCount; ++i) {
+        const auto carry = static_cast<u32>((i64{before[i]} + terms[i] + (1U << 31)) >> 32);
+        if (carry != 0) atomicAdd(cells[i], carry << (kAllFlagBits + channel * carry_bits(depth_)));
+      }
     } else {
+      std::array<u32, kCount> carried;
       MILLRACE_UNROLL
       for (size_t i = 0; i < kCount; ++i)
         carried[i] = add_below_top(cells[i] + lowest, weights[i] * gradient);
+      MILLRACE_UNROLL
+      for (size_t i = 0; i < kCount; ++i) atomicAdd(cells[i] + lowest + kWords - 1, carried[i]);
     }
-    MILLRACE_UNROLL
-    for (size_t i = 0; i < kCount; ++i) atomicAdd(cells[i] + lowest + kWords - 1, carried[i]);
   }
 
   static MILLRACE_DEVICE void add_non_finite(u32* cell, int channel, R term) {
@@ -110,16 +117,60 @@ class FixedPoint {
     atomicOr(cell, flags << channel * kFlagBits);
   }
 
-  static MILLRACE_DEVICE u32 flags_of(u32 cell_flags, int channel) {
-    return cell_flags >> channel * kFlagBits & kFlags;
+  // The value of a sum whose cell has no notes, as nearly all do.
+  [[nodiscard]] MILLRACE_DEVICE R read_plain(const u32* cell, int channel) const {
+    if constexpr (kIsShort) {
+      return times(static_cast<R>(static_cast<i32>(cell[1 + channel])), down_);
+    } else {
+      return unscale(sum_of(cell, channel));
+    }
   }
 
-  static MILLRACE_DEVICE Sum sum_of(const u32* cell, int channel) {
+  [[nodiscard]] MILLRACE_DEVICE R read(const u32* cell, int channel) const {
+    const u32 flags = flags_of(cell, channel);
+    return flags != 0 ? flagged_value(flags) : unscale(sum_of(cell, channel));
+  }
+
+  // Adds a block's sum to a merged one in global memory, whose words are `stride` apart. The top
+  // word counts in fours, which leaves its low bits to the flags.
+  MILLRACE_DEVICE void merge(const u32* cell, int channel, u32* words, i64 stride) const {
+    i128 sum = sum_of(cell, channel);
+    MILLRACE_UNROLL
+    for (int w = 0; w < kMergedWords - 1; ++w, words += stride, sum >>= 32) {
+      if (static_cast<u32>(sum) != 0) sum += atomicAdd(words, static_cast<u32>(sum));
+    }
+    if (sum != 0) atomicAdd(words, static_cast<u32>(sum) << kFlagBits);
+    if (const u32 flags = flags_of(cell, channel); flags != 0) atomicOr(words, flags);
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE R read_merged(const u32* words, i64 stride) const {
+    const u32 top = __ldcg(words + (kMergedWords - 1) * stride);
+    i128 sum = static_cast<i32>(top) >> kFlagBits;
+    MILLRACE_UNROLL
+    for (int w = kMergedWords - 2; w >= 0; --w) sum = sum << 32 | __ldcg(words + w * stride);
+    return (top & kFlags) != 0 ? flagged_value(top) : unscale(sum);
+  }
+
+ private:
+  // In two factors, since the scale of a tiny or a huge gradient is beyond the range of one.
+  using Power = std::array<R, 2>;
+
+  static MILLRACE_DEVICE u32 flags_of(const u32* cell, int channel) {
+    return *cell >> channel * kFlagBits & kFlags;
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE Sum sum_of(const u32* cell, int channel) const {
     const u32* words = cell + 1 + channel * kWords;
     Sum sum = static_cast<i32>(words[kWords - 1]);
-    MILLRACE_UNROLL
-    for (int w = kWords - 2; w >= 0; --w) {
-      sum = kIsShort ? (sum << 32) + static_cast<i32>(words[w]) : sum << 32 | words[w];
+    if constexpr (kIsShort) {
+      // The counts are signed, so each has borrowed from the next.
+      const int bits = carry_bits(depth_);
+      u32 counts = *cell >> kAllFlagBits;
+      for (int j = 0; j < channel; ++j) counts = (counts + (1U << (bits - 1))) >> bits;
+      sum += i64{static_cast<i32>(counts << (32 - bits)) >> (32 - bits)} << 32;
+    } else {
+      MILLRACE_UNROLL
+      for (int w = kWords - 2; w >= 0; --w) sum = sum << 32 | words[w];
     }
     return sum;
   }
@@ -135,33 +186,10 @@ class FixedPoint {
   }
 
   // What the flagged terms add up to: zero, an infinity or NaN.
-  static MILLRACE_DEVICE R value_of(u32 flags) {
+  static MILLRACE_DEVICE R flagged_value(u32 flags) {
     constexpr R kInfinity = std::numeric_limits<R>::infinity();
     return ((flags & kPositive) != 0 ? kInfinity : 0) - ((flags & kNegative) != 0 ? kInfinity : 0);
   }
-
-  // Adds a block's sum to a merged one in global memory, whose words are `stride` apart. The top
-  // word counts in fours, which leaves its low bits to the flags.
-  static MILLRACE_DEVICE void merge(u32* words, i64 stride, i128 sum, u32 flags) {
-    MILLRACE_UNROLL
-    for (int w = 0; w < kMergedWords - 1; ++w, words += stride, sum >>= 32) {
-      if (static_cast<u32>(sum) != 0) sum += atomicAdd(words, static_cast<u32>(sum));
-    }
-    if (sum != 0) atomicAdd(words, static_cast<u32>(sum) << kFlagBits);
-    if (flags != 0) atomicOr(words, flags);
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE R read_merged(const u32* words, i64 stride) const {
-    const u32 top = __ldcg(words + (kMergedWords - 1) * stride);
-    i128 sum = static_cast<i32>(top) >> kFlagBits;
-    MILLRACE_UNROLL
-    for (int w = kMergedWords - 2; w >= 0; --w) sum = sum << 32 | __ldcg(words + w * stride);
-    return (top & kFlags) != 0 ? value_of(top) : unscale(sum);
-  }
-
- private:
-  // In two factors, since the scale of a tiny or a huge gradient is beyond the range of one.
-  using Power = std::array<R, 2>;
 
   static MILLRACE_DEVICE Power power_of_two(int exponent) {
     const auto factor = [](int part) {
@@ -169,6 +197,7 @@ class FixedPoint {
       return bit_cast<R>(static_cast<Bits>(part + kExponentBias)
                          << (std::numeric_limits<R>::digits - 1));
     };
+    if (kIsShort) return {factor(exponent), 1};
     return {factor(exponent >> 1), factor(exponent - (exponent >> 1))};
   }
 
@@ -187,6 +216,7 @@ class FixedPoint {
     return (rest + atomicAdd(words, static_cast<u32>(rest))) >> 32;
   }
 
+  int depth_;
   Power up_;
   Power down_;
 };

@@ -7,7 +7,7 @@
 
 #include "addressing.cuh"
 #include "footprint.h"
-#include "tuning.h"
+#include "plan.h"
 
 namespace millrace::sample {
 
@@ -15,27 +15,42 @@ using tuning::kChunk;
 
 enum class Access : u8 {
   kStrided,
-  kRows,    // neighbours along x are adjacent, so their offsets are constants
-  kPixels,  // chunks of channels are whole, aligned vectors
-  kShared,  // rows in shared memory
+  kRows,      // neighbours along x are adjacent, so their offsets are constants
+  kThinRows,  // the same, and one thread takes all of a point's channels in one chunk
+  kPixels,    // chunks of channels are whole, aligned vectors
+  kShared,    // rows in shared memory
 };
 
 template <class T>
 using Chunk = Vec<T, kChunk>;
 
 // The first `count` channels at `from`, and zeros for the others.
+template <class T>
+MILLRACE_DEVICE Chunk<Fetched<T>> fetch_chunk(Address from, i64 stride, int count) {
+  Chunk<Fetched<T>> chunk;
+  MILLRACE_UNROLL
+  for (int j = 0; j < kChunk; ++j) {
+    if (j > 0) from = advance(from, stride);
+    chunk[j] = load_if<T, Fetched<T>>(j < count, from);
+  }
+  return chunk;
+}
+
+template <class T>
+MILLRACE_DEVICE Chunk<Real<T>> values_of(const Chunk<Fetched<T>>& fetched) {
+  Chunk<Real<T>> values;
+  MILLRACE_UNROLL
+  for (int j = 0; j < kChunk; ++j) values[j] = value_of<T>(fetched[j]);
+  return values;
+}
+
 template <Access kAccess, class T>
-MILLRACE_DEVICE Chunk<T> load_chunk(Address from, i64 stride, int count) {
+MILLRACE_DEVICE Chunk<Real<T>> load_chunk(Address from, i64 stride, int count) {
   if constexpr (kAccess == Access::kPixels) {
-    return load_if<Chunk<T>>(count > 0, from);
+    const auto chunk = load_if<Chunk<T>>(count > 0, from);
+    return {widen(chunk[0]), widen(chunk[1]), widen(chunk[2]), widen(chunk[3])};
   } else {
-    Chunk<T> chunk;
-    MILLRACE_UNROLL
-    for (int j = 0; j < kChunk; ++j) {
-      if (j > 0) from = advance(from, stride);
-      chunk[j] = load_if<T>(j < count, from);
-    }
-    return chunk;
+    return values_of<T>(fetch_chunk<T>(from, stride, count));
   }
 }
 
@@ -125,7 +140,7 @@ template <class T, int kRank, int kTaps, Access kAccess>
 struct Window {
   using R = Real<T>;
   static constexpr bool kIsShared = kAccess == Access::kShared;
-  static constexpr bool kHasRows = kIsShared || kAccess == Access::kRows;
+  static constexpr bool kHasRows = kAccess != Access::kStrided && kAccess != Access::kPixels;
   static constexpr int kRows = kSlabRows<kTaps>;
   using Place = std::conditional_t<kIsShared, int, Address>;
   using Stride = std::conditional_t<kIsShared, int, i64>;
@@ -153,14 +168,13 @@ struct Window {
   }
 
   // Adds the derivatives by position of those values, weighted by `gradients`.
-  MILLRACE_DEVICE void differentiate(Place corner, int count, const Chunk<T>& gradients,
+  MILLRACE_DEVICE void differentiate(Place corner, int count, const Chunk<R>& gradients,
                                      Point<R, kRank>& sums) const {
     for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
       PerTap<R> products{};
       read_slab(corner, slab, count, [&](int j, const PerTap<T>& values) {
         for_each_tap([&](int r, int x) {
-          products[r][x] =
-              multiply_add<R>(widen(gradients[j]), widen(values[r][x]), products[r][x]);
+          products[r][x] = multiply_add<R>(gradients[j], widen(values[r][x]), products[r][x]);
         });
       });
       std::array<R, kRows> levels{};
@@ -239,7 +253,8 @@ struct Reader {};
 // Calls body(Reader<kRank, kTaps, kAccess>) for the fastest access that the images and the values
 // at their points allow.
 template <class T, class Body>
-auto with_reader(const Problem& problem, const Layout& input, const Layout& values, Body body) {
+auto with_reader(const Problem& problem, const Patches& patches, const Layout& input,
+                 const Layout& values, Body body) {
   const auto has_vectors = [&](const Layout& layout) {
     return layout.channel == sizeof(T) && problem.channels % kChunk == 0 &&
            layout.is_aligned_to(alignof(Chunk<T>));
@@ -247,6 +262,11 @@ auto with_reader(const Problem& problem, const Layout& input, const Layout& valu
   return with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
     if (has_vectors(input) && has_vectors(values))
       return body(Reader<kRank, kTaps, Access::kPixels>{});
+    if constexpr (kTaps == 2) {
+      const bool is_thin = problem.channels <= kChunk && patches.lane_bits == 0;
+      if (input.axis[0] == sizeof(T) && is_thin)
+        return body(Reader<kRank, kTaps, Access::kThinRows>{});
+    }
     if constexpr (kTaps > 1) {
       if (input.axis[0] == sizeof(T)) return body(Reader<kRank, kTaps, Access::kRows>{});
     }

@@ -75,7 +75,9 @@ class PointStream {
 };
 
 template <class T, int kRank, int kTaps, Access kAccess>
-__global__ void __launch_bounds__(tuning::kPatchThreads, tuning::resident_patches(sizeof(T), kRank))
+__global__ void __launch_bounds__(tuning::kPatchThreads,
+                                  tuning::resident_patches(sizeof(T), kRank,
+                                                           kAccess == Access::kThinRows))
     sample_patches(const __grid_constant__ Sampling<T> call) {
   const Patches& patches = call.patches;
   Seat seat = take_seat<kRank>(patches);
@@ -104,7 +106,7 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::resident_patche
       // Here, not before the loop, where the compiler would wait for it.
       if (left == channels && steps > 1) points.fetch_next();
       store_chunk<kAccess, T>(to, output.channel, left, window.interpolate(corner, left));
-      if (left <= patches.round_channels) break;
+      if (kAccess == Access::kThinRows || left <= patches.round_channels) break;
       corner = advance(corner, patches.round_channels, input.channel);
       to = advance(to, patches.round_channels, output.channel);
     }
@@ -130,7 +132,7 @@ Status run_cuda(const GridSampleArgs& args, const GridSamplePlan& plan, const Co
                          Grid<T>(args.grid),
                          output};
   const auto kernel =
-      with_reader<T>(problem, call.input, output,
+      with_reader<T>(problem, plan.patches, call.input, output,
                      []<int kRank, int kTaps, Access kAccess>(Reader<kRank, kTaps, kAccess>) {
                        return &sample_patches<T, kRank, kTaps, kAccess>;
                      });

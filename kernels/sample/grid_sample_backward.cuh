@@ -17,7 +17,7 @@ Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
                   reinterpret_cast<Vec<Real<T>, 2>*>(context.at(plan.partial_gradients)));
   }
   const auto kernel =
-      with_reader<T>(plan.problem, call.input, call.grad_output,
+      with_reader<T>(plan.problem, plan.patches, call.input, call.grad_output,
                      []<int kRank, int kTaps, Access kAccess>(Reader<kRank, kTaps, kAccess>) {
                        return &survey_patches<T, kRank, kTaps, kAccess>;
                      });

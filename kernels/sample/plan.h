@@ -65,13 +65,15 @@ struct Tiles {
   Index pitch{};       // of the cells in shared memory, in bytes
   i64 blocks = 0;
   int threads = 0;
+  int slots = 0;  // points that they work on at once
   int shared_bytes = 0;
   Divisor page;  // points of a list that one block sums
   u32 spare_pages = 0;
 };
 
-// What is known of a tile once every point has been listed. One to a sector, as each is contended.
-struct alignas(32) TileRecord {
+// What is known of a tile once every point has been listed. Neighbours are contended at the same
+// time, so they lie far enough apart to be in different slices of the L2 cache.
+struct alignas(256) TileRecord {
   u32 points;
   u32 largest_exponent;  // of their finite gradients
   u64 merged_start;
@@ -83,11 +85,20 @@ struct alignas(32) Claims {
   u32 pages;
 };
 
-// 32-bit words in a sum of one block, and in the merged sum of a crowded tile.
-constexpr int sum_words(int element_bytes) { return element_bytes == 8 ? 3 : 2; }
-constexpr int merged_words(int element_bytes) { return sum_words(element_bytes) + 1; }
+// 32-bit words of a fixed-point sum in one block's cells, and of a crowded tile's merged sum.
+constexpr int sum_words(DType dtype) {
+  if (dtype == DType::kF16) return 1;
+  return dtype == DType::kF64 ? 3 : 2;
+}
+constexpr int merged_words(DType dtype) { return dtype == DType::kF64 ? 4 : 3; }
+
+// The one-word sums of a cell's `depth` channels each count their carries in this many spare bits.
+constexpr int carry_bits(int depth) { return 24 / depth; }
+
 // Terms that a block's sum has room for.
-inline constexpr int kMaxBlockTerms = 1 << 19;
+constexpr i64 most_block_terms(DType dtype, int depth) {
+  return i64{1} << (sum_words(dtype) == 1 ? 9 + carry_bits(depth) : 19);
+}
 
 struct GridSamplePlan {
   Workspace workspace;

@@ -43,8 +43,7 @@ MILLRACE_DEVICE Seat take_seat(const Patches& patches) {
   }
   seat.group = block_digit(patches.groups);
   seat.image = static_cast<int>((block << patches.image_bits) + thread);
-  // The compiler would otherwise work these out again at every step.
-  asm volatile("" : "+r"(seat.lane), "+r"(seat.index[0]), "+r"(seat.index[1]), "+r"(seat.image));
+  keep(seat.lane, seat.index[0], seat.index[1], seat.image);
   return seat;
 }
 
@@ -75,14 +74,14 @@ struct Grid : Layout {
   // Loading and decoding are apart so that a point can be fetched long before it is needed.
   [[nodiscard]] MILLRACE_DEVICE R fetch_one(Address from) const {
     if constexpr (kIsHalf<T>) {
-      if (is_half) return bit_cast<R>(u32{load_at<u16>(from)});
+      if (is_half) return load_if<T, R>(true, from);
     }
     return load_at<R>(from);
   }
 
   [[nodiscard]] MILLRACE_DEVICE R decode_one(R fetched) const {
     if constexpr (kIsHalf<T>) {
-      if (is_half) return widen(T{static_cast<u16>(bit_cast<u32>(fetched))});
+      if (is_half) return value_of<T>(bit_cast<u32>(fetched));
     }
     return fetched;
   }

@@ -50,17 +50,16 @@ struct ResidentPlanes {
 #pragma unroll 2
     for (int pixel = threadIdx.x; pixel < plane(); pixel += tuning::kResidentThreads) {
       const Address from = input.at<2>(start, pixels.index_of<2>(pixel));
-      Chunk<T> chunk{};
-      if constexpr (sizeof(T) < 4)
-        chunk = load_chunk<Access::kStrided, T>(from, input.channel, count);
+      Chunk<Fetched<T>> chunk{};
+      if constexpr (sizeof(T) < 4) chunk = fetch_chunk<T>(from, input.channel, count);
       MILLRACE_UNROLL
       for (int j = 0; j < kChunk; ++j) {
         if (j >= count) break;
         if constexpr (sizeof(T) < 4) {
-          planes[j * plane() + pixel] = chunk[j];
+          planes[j * plane() + pixel] = bit_cast<T>(static_cast<Word<sizeof(T)>>(chunk[j]));
         } else {
           copy_async<sizeof(T)>(planes + j * plane() + pixel,
-                                reinterpret_cast<const T*>(from + j * input.channel));
+                                __cvta_global_to_generic(from + j * input.channel));
         }
       }
     }
@@ -127,8 +126,8 @@ __global__ void __launch_bounds__(tuning::kResidentThreads)
                            const Layout grad_output, const Grid<T> grad_grid,
                            Vec<Real<T>, 2>* partial) {
   using R = Real<T>;
-  struct Fetched {
-    Chunk<T> gradients;
+  struct Inputs {
+    Chunk<Fetched<T>> gradients;
     Vec<R, 2> sums;
   };
   const Residence& residence = planes.residence;
@@ -141,14 +140,14 @@ __global__ void __launch_bounds__(tuning::kResidentThreads)
     const Address gradients = grad_output.start(image, first_channel);
     const auto fetch = [&](u32 number, const Index& index) {
       const Address from = grad_output.at<2>(gradients, index);
-      return Fetched{load_chunk<Access::kStrided, T>(from, grad_output.channel, count),
-                     group > 0 ? partial[number] : Vec<R, 2>{}};
+      return Inputs{fetch_chunk<T>(from, grad_output.channel, count),
+                    group > 0 ? partial[number] : Vec<R, 2>{}};
     };
     const auto visit = [&](u32 number, const Index& index, const auto& window, int corner,
-                           const Fetched& fetched) {
+                           const Inputs& fetched) {
       Point<R, 2> sums{fetched.sums[0], fetched.sums[1]};
       if (touches_image<2, 2>(planes.sampler, window.footprint)) {
-        window.differentiate(corner, count, fetched.gradients, sums);
+        window.differentiate(corner, count, values_of<T>(fetched.gradients), sums);
       }
       if (group + 1 < residence.groups) {
         partial[number] = {sums[0], sums[1]};

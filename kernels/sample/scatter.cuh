@@ -34,11 +34,11 @@ class TileSum {
         min(tiles_.depth, ((call.problem.channels - 1 - first_channel_) >> tiles_.lane_bits) + 1);
     grid_ = call.grid.start(box_.image);
     gradients_ = call.grad_output.start(box_.image, first_channel_);
-    first_cell_ = static_cast<u32>(
-        __cvta_generic_to_shared(dynamic_shared<u32>() + lane * tiles_.cell_words));
+    first_cell_ = shared_address(dynamic_shared<u32>() + lane * tiles_.cell_words);
     MILLRACE_UNROLL
     for (int a = 0; a < kRank; ++a) first_cell_ += (kTaps - 1) * tiles_.pitch[a];
-    asm volatile("" : "+r"(depth_), "+r"(first_cell_));  // or they are worked out for every point
+    keep(depth_, first_cell_);
+    asm volatile("" : "+l"(numbers_));
   }
 
   // For a tile that the first pass did not survey. Every thread of the block must call this.
@@ -49,16 +49,16 @@ class TileSum {
     u32 largest = 0;
     for (u32 first = 0; first < points_; first += kInFlight * slots()) {
       const auto number = [&](int k) { return first + k * slots() + first_slot(); };
-      std::array<Chunk<T>, kInFlight> gradients{};
+      std::array<Chunk<Fetched<T>>, kInFlight> gradients;
       MILLRACE_UNROLL
       for (int k = 0; k < kInFlight; ++k) {
-        if (number(k) < points_ && depth_ > 0) gradients[k] = fetch_gradients(index_of(number(k)));
+        gradients[k] = fetch_gradients(index_of(number(k)), number(k) < points_ ? depth_ : 0);
       }
       std::array<u32, kInFlight> exponents;
       u32 candidate = 0;
       MILLRACE_UNROLL
       for (int k = 0; k < kInFlight; ++k) {
-        exponents[k] = exponent_of(largest_finite(0, gradients[k]));
+        exponents[k] = exponent_of(largest_finite(R{0}, values_of<T>(gradients[k])));
         candidate = max(candidate, exponents[k]);
       }
       // A new record is rare, so only then are the points located.
@@ -82,22 +82,22 @@ class TileSum {
     const u32 end = depth_ > 0 ? points_ : 0;
     u32 i = first_slot();
     Sample next{};
-    u32 number = i + slots() < end ? number_at(i + slots()) : 0;
-    if (i < end) next = fetch(number_at(i));
-#pragma unroll 4
-    for (int k = threadIdx.x; k < tiles_.shared_bytes / 16; k += blockDim.x)
-      dynamic_shared<uint4>()[k] = {};
+    u32 number = number_at(i + slots(), end);
+    if (i < end) next = fetch(number_at(i, end));
+    const u32 vectors = static_cast<u32>(tiles_.shared_bytes) / sizeof(uint4);
+#pragma unroll 1
+    for (u32 k = threadIdx.x; k < vectors; k += blockDim.x) dynamic_shared<uint4>()[k] = {};
     __syncthreads();
 #pragma unroll 1
     while (i < end) {
       const auto footprint = footprint_of(next.point, next.index);
-      Chunk<R> gradients;
+      Chunk<R> gradients = values_of<T>(next.gradients);
       MILLRACE_UNROLL
-      for (int j = 0; j < kChunk; ++j) gradients[j] = fixed.scale(widen(next.gradients[j]));
+      for (int j = 0; j < kChunk; ++j) gradients[j] = fixed.scale(gradients[j]);
       i += slots();
       if (i < end) next = fetch(number);
-      if (i + slots() < end) number = number_at(i + slots());
-      if (touches(footprint)) add(footprint, gradients);
+      number = number_at(i + slots(), end);
+      if (touches(footprint)) add(footprint, gradients, fixed);
     }
     __syncthreads();
   }
@@ -108,17 +108,18 @@ class TileSum {
 
   MILLRACE_DEVICE void write(const Fixed& fixed) const {
     write_pixels([&](const Index& pixel) {
-      const u32* cell = cell_at(cell_address(pixel));
+      const u32* cell = shared_at<u32>(cell_address(pixel));
       Chunk<R> values{};
       MILLRACE_UNROLL
       for (int j = 0; j < kChunk; ++j) {
-        if (j == 0 || j < depth_) values[j] = fixed.unscale(Fixed::sum_of(cell, j));
+        if (j == 0 || j < depth_) values[j] = fixed.read_plain(cell, j);
       }
       if (*cell != 0) [[unlikely]] {
-        MILLRACE_UNROLL
-        for (int j = 0; j < kChunk; ++j) {
-          if (const u32 flags = Fixed::flags_of(*cell, j); flags != 0)
-            values[j] = Fixed::value_of(flags);
+#pragma unroll 1
+        for (int j = 0; j < depth_; ++j) {
+          const R value = fixed.read(cell, j);
+          MILLRACE_UNROLL
+          for (int k = 0; k < kChunk; ++k) values[k] = k == j ? value : values[k];
         }
       }
       return values;
@@ -139,8 +140,7 @@ class TileSum {
       });
     };
     for_each_sum([&](const Index& pixel, int j, u32* words) {
-      const u32* cell = cell_at(cell_address(pixel));
-      Fixed::merge(words, stride, Fixed::sum_of(cell, j), Fixed::flags_of(*cell, j));
+      fixed.merge(shared_at<u32>(cell_address(pixel)), j, words, stride);
     });
 
     __threadfence();
@@ -165,7 +165,7 @@ class TileSum {
   struct Sample {
     Index index;
     Point<R, kRank> point;
-    Chunk<T> gradients;
+    Chunk<Fetched<T>> gradients;
   };
 
   // This thread's cell at a pixel of the tile or its margin.
@@ -176,20 +176,18 @@ class TileSum {
     return address;
   }
 
-  static MILLRACE_DEVICE u32* cell_at(u32 address) {
-    return static_cast<u32*>(__cvta_shared_to_generic(address));
-  }
-
   [[nodiscard]] MILLRACE_DEVICE Address first_result() const {
     return call_.grad_input.template at<kRank>(call_.grad_input.start(box_.image, first_channel_),
                                                box_.origin);
   }
 
   [[nodiscard]] MILLRACE_DEVICE u32 first_slot() const { return threadIdx.x >> tiles_.lane_bits; }
-  [[nodiscard]] MILLRACE_DEVICE u32 slots() const { return tiles_.threads >> tiles_.lane_bits; }
+  [[nodiscard]] MILLRACE_DEVICE u32 slots() const { return tiles_.slots; }
 
-  [[nodiscard]] MILLRACE_DEVICE u32 number_at(u32 i) const {
-    return tiles_.is_listed ? __ldg(numbers_ + i) : i;
+  [[nodiscard]] MILLRACE_DEVICE u32 number_at(u32 i, u32 end) const {
+    u32 number = i;
+    if (tiles_.is_listed && i < end) number = __ldg(numbers_ + i);
+    return number;
   }
 
   [[nodiscard]] MILLRACE_DEVICE Index index_of(u32 number) const {
@@ -200,15 +198,16 @@ class TileSum {
     return call_.grid.template fetch<kRank>(call_.grid.template at<kRank>(grid_, index));
   }
 
-  [[nodiscard]] MILLRACE_DEVICE Chunk<T> fetch_gradients(const Index& index) const {
+  [[nodiscard]] MILLRACE_DEVICE Chunk<Fetched<T>> fetch_gradients(const Index& index,
+                                                                  int count) const {
     const Layout& from = call_.grad_output;
-    return load_chunk<Access::kStrided, T>(from.at<kRank>(gradients_, index),
-                                           from.channel << tiles_.lane_bits, depth_);
+    return fetch_chunk<T>(from.at<kRank>(gradients_, index), from.channel << tiles_.lane_bits,
+                          count);
   }
 
   [[nodiscard]] MILLRACE_DEVICE Sample fetch(u32 number) const {
     const Index index = index_of(number);
-    return {index, fetch_point(index), fetch_gradients(index)};
+    return {index, fetch_point(index), fetch_gradients(index, depth_)};
   }
 
   [[nodiscard]] MILLRACE_DEVICE Taps footprint_of(const Point<R, kRank>& fetched,
@@ -220,41 +219,60 @@ class TileSum {
     return touches_image<kRank, kTaps>(call_.sampler, footprint);
   }
 
-  MILLRACE_DEVICE void add(const Taps& footprint, const Chunk<R>& gradients) const {
-    constexpr int kCount = kTaps * kSlabRows<kTaps>;
+  // Adds a point's terms for some taps.
+  template <size_t kCount>
+  MILLRACE_DEVICE void add_taps(const std::array<u32*, kCount>& cells,
+                                const std::array<R, kCount>& weights, Chunk<R> gradients,
+                                bool are_finite, const Fixed& fixed) const {
+    if (!are_finite) [[unlikely]] {
+#pragma unroll 1
+      for (int j = 0; j < depth_; ++j) {
+        const R gradient = pick(bit_cast<std::array<R, kChunk>>(gradients), j);
+        if (isfinite(gradient)) continue;
+        MILLRACE_UNROLL
+        for (size_t tap = 0; tap < kCount; ++tap)
+          Fixed::add_non_finite(cells[tap], j, weights[tap] * gradient);
+      }
+      MILLRACE_UNROLL
+      for (int j = 0; j < kChunk; ++j) gradients[j] = isfinite(gradients[j]) ? gradients[j] : 0;
+    }
+    MILLRACE_UNROLL
+    for (int j = 0; j < kChunk; ++j) {
+      if (j > 0 && j >= depth_) break;
+      fixed.add(cells, j, weights, gradients[j]);
+    }
+  }
+
+  MILLRACE_DEVICE void add(const Taps& footprint, const Chunk<R>& gradients,
+                           const Fixed& fixed) const {
+    // In a volume, so many rows fall in the margin that it pays to go row by row and leave them
+    // out: lanes that sit out take no part in the bank conflicts, which are most of the cost.
+    constexpr int kRows = kRank == 3 ? 1 : kSlabRows<kTaps>;
     Index first{};
     MILLRACE_UNROLL
     for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first - box_.origin[a];
     const u32 corner = cell_address(first);
+    const auto is_margin = [&](int a, int tap) {
+      return kRank == 3 && static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
+    };
     // Scaled gradients are far too small for their sum to overflow.
     const bool are_finite = isfinite((gradients[0] + gradients[1]) + (gradients[2] + gradients[3]));
 
     for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
-      std::array<u32*, kCount> cells;
-      std::array<R, kCount> weights;
       MILLRACE_UNROLL
-      for (int tap = 0; tap < kCount; ++tap) {
-        const auto& row = slab[tap / kTaps];
-        const int x = tap % kTaps;
-        cells[tap] = cell_at(corner + x * tiles_.pitch[0] + row.y * tiles_.pitch[1] +
-                             row.z * tiles_.pitch[2]);
-        weights[tap] = row.weight * footprint[0].weight[x];
-      }
-      Chunk<R> finite = gradients;
-      if (!are_finite) [[unlikely]] {
+      for (int r = 0; r < kSlabRows<kTaps>; r += kRows) {
+        if (is_margin(1, slab[r].y) || is_margin(2, slab[r].z)) continue;
+        std::array<u32*, kRows * kTaps> cells;
+        std::array<R, kRows * kTaps> weights;
         MILLRACE_UNROLL
-        for (int j = 0; j < kChunk; ++j) {
-          if (isfinite(finite[j])) continue;
-          MILLRACE_UNROLL
-          for (int tap = 0; tap < kCount; ++tap)
-            Fixed::add_non_finite(cells[tap], j, weights[tap] * finite[j]);
-          finite[j] = 0;
+        for (int tap = 0; tap < kRows * kTaps; ++tap) {
+          const auto& row = slab[r + tap / kTaps];
+          const int x = tap % kTaps;
+          cells[tap] = shared_at<u32>(corner + x * tiles_.pitch[0] + row.y * tiles_.pitch[1] +
+                                      row.z * tiles_.pitch[2]);
+          weights[tap] = row.weight * footprint[0].weight[x];
         }
-      }
-      MILLRACE_UNROLL
-      for (int j = 0; j < kChunk; ++j) {
-        if (j > 0 && j >= depth_) break;
-        Fixed::add(cells, j, weights, finite[j]);
+        add_taps(cells, weights, gradients, are_finite, fixed);
       }
     });
   }
@@ -322,8 +340,9 @@ __global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank)
     }
 
     const TileSum<T, kRank, kTaps> tile(call, name.tile, group, lists.page(tiles, page), points);
-    const FixedPoint<T> fixed(tiles.is_listed ? record.largest_exponent
-                                              : tile.find_largest_exponent(shared_exponent));
+    const FixedPoint<T> fixed(
+        tiles.is_listed ? record.largest_exponent : tile.find_largest_exponent(shared_exponent),
+        tiles.depth);
     if (points > 0) tile.sum(fixed);
     if (points == 0) {
       tile.write_zeros();

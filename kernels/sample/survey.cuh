@@ -28,10 +28,13 @@ struct Backward {
 };
 
 template <class T, int kRank, int kTaps, Access kAccess>
-__global__ void __launch_bounds__(tuning::kPatchThreads, tuning::resident_patches(sizeof(T), kRank))
+__global__ void __launch_bounds__(tuning::kPatchThreads,
+                                  tuning::resident_patches(sizeof(T), kRank,
+                                                           kAccess == Access::kThinRows))
     survey_patches(const __grid_constant__ Backward<T> call) {
   using R = Real<T>;
   constexpr int kOuter = kRank - 1;
+  constexpr bool kIsThin = kAccess == Access::kThinRows;
   __shared__ WarpNotes block_notes[tuning::kPatchThreads / kWarpSize];
   WarpNotes& notes = block_notes[threadIdx.x / kWarpSize];
   const auto& [problem, patches, tiles, numbering, sampler, lists, grad_output, input, grid,
@@ -42,14 +45,20 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::resident_patche
 
   Seat seat = take_seat<kRank>(patches);
   const int steps = steps_inside<kRank>(problem, patches, seat);
-  const int first_channel = seat.lane * kChunk;
-  const int channels = makes_lists || differentiates ? problem.channels - first_channel : 0;
+  const int lane = kIsThin ? 0 : seat.lane;
+  const int first_channel = lane * kChunk;
+  int channels = makes_lists || differentiates ? problem.channels - first_channel : 0;
   const Address image = input.start(seat.image, first_channel);
   Address point_at = grid.template at<kRank>(grid.start(seat.image), seat.index);
   Address result_at = grad_grid.template at<kRank>(grad_grid.start(seat.image), seat.index);
   Address gradients_at =
       grad_output.template at<kRank>(grad_output.start(seat.image, first_channel), seat.index);
 
+  int width = differentiates && channels > 0 ? problem.source[0] : 0;
+  u32 note_at = shared_address(&notes[lane_index()]);
+  keep(channels, width, note_at);
+
+  bool has_notes = false;
   Point<R, kRank> point{};
   if (steps > 0) point = grid.template fetch<kRank>(point_at);
 #pragma unroll 1
@@ -60,7 +69,7 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::resident_patche
         problem.source, input.channel, input.axis};
     const bool touches = touches_image<kRank, kTaps>(sampler, window.footprint) && step < steps;
     int left = touches ? channels : 0;
-    if (left <= 0 || !differentiates) window.size[0] = 0;
+    window.size[0] = touches ? width : 0;
 
     // Go through this lane's channels.
     Point<R, kRank> sums{};
@@ -68,12 +77,15 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::resident_patche
     Address corner = input.template corner<kRank, kTaps>(image, window.footprint);
     Address from = gradients_at;
     point_at = advance(point_at, patches.step, grid.axis[kOuter]);
+    const bool has_work = __any_sync(kFullWarp, left > 0);
+    has_notes |= has_work;
+    if (!has_work && step + 1 < steps) point = grid.template fetch<kRank>(point_at);
 #pragma unroll 1
-    for (;; left -= patches.round_channels) {
-      const bool is_last = left <= patches.round_channels;
+    for (; has_work; left -= patches.round_channels) {
+      const bool is_last = kIsThin || left <= patches.round_channels;
       // Here, not before the loop, where the compiler would wait for it.
       if (is_last && step + 1 < steps) point = grid.template fetch<kRank>(point_at);
-      const Chunk<T> gradients = load_chunk<kAccess, T>(from, grad_output.channel, left);
+      const Chunk<R> gradients = load_chunk<kAccess, T>(from, grad_output.channel, left);
       if (kTaps == 2 || differentiates) window.differentiate(corner, left, gradients, sums);
       largest = largest_finite(largest, gradients);
       if (is_last) break;
@@ -84,25 +96,26 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::resident_patche
     // Combine the point's lanes, and record it.
     u32 exponent = exponent_of(largest);
 #pragma unroll 1
-    for (int bit = 0; bit < patches.lane_bits; ++bit) {
+    for (int bit = 0; !kIsThin && bit < patches.lane_bits; ++bit) {
       exponent = max(exponent, __shfl_xor_sync(kFullWarp, exponent, 1 << bit));
       MILLRACE_UNROLL
       for (int a = 0; a < kRank; ++a) sums[a] += __shfl_xor_sync(kFullWarp, sums[a], 1 << bit);
     }
-    if (writes_grid && step < steps && seat.lane == 0) {
+    if (writes_grid && step < steps && lane == 0) {
       MILLRACE_UNROLL
       for (int a = 0; a < kRank; ++a) sums[a] = apply_gain(window.footprint[a].gain, sums[a]);
       grad_grid.template write<kRank>(result_at, sums);
     }
     const Note note = note_of<kRank, kTaps>(problem, tiles, seat.image, window.footprint, exponent);
-    notes[step * kWarpSize + lane_index()] = touches && seat.lane == 0 ? note : Note{kNoTile, 0};
+    *shared_at<Note>(note_at) = touches && lane == 0 ? note : Note{kNoTile, 0};
 
+    note_at += kWarpSize * sizeof(Note);
     seat.index[kOuter] += patches.step;
     result_at = advance(result_at, patches.step, grad_grid.axis[kOuter]);
     gradients_at = advance(gradients_at, patches.step, grad_output.axis[kOuter]);
   }
 
-  if (!makes_lists) return;
+  if (!makes_lists || !has_notes) return;
   u32 first_number = seat.index[kOuter] - patches.steps * patches.step;
   u32 number_step = patches.step;
   MILLRACE_UNROLL

@@ -80,11 +80,8 @@ MILLRACE_DEVICE u32 lower_lanes() { return (1U << lane_index()) - 1; }
 // A lane's place in a list, before it is known.
 struct Ticket {
   u32 tile;
-  u32 peers;           // the lanes with the same tile
-  u32 start;           // of their places, in the first of them
-  u32 known_exponent;  // the tile's largest is at least this
-
-  [[nodiscard]] MILLRACE_DEVICE u32 rank() const { return __popc(peers & lower_lanes()); }
+  u32 peers;  // the lanes with the same tile
+  u32 start;  // of their places, in the last of them
 };
 
 // Whole warps call reserve and the functions that enter points.
@@ -114,40 +111,35 @@ struct TileLists {
     }
   }
 
-  // Asks for a place in a list for each lane whose tile is not kNoTile. Lanes with the same tile
-  // share one atomic, whose answer is not needed until the point is entered.
-  [[nodiscard]] MILLRACE_DEVICE Ticket reserve(u32 tile) const {
-    Ticket ticket{tile, __match_any_sync(kFullWarp, tile), 0, ~0U};
-    if (tile == kNoTile) return ticket;
-    TileRecord& record = records[tile];
-    if (ticket.rank() == 0) ticket.start = atomicAdd(&record.points, __popc(ticket.peers));
-    ticket.known_exponent = __ldcg(&record.largest_exponent);
+  // Asks for a place in a list for each lane whose tile is not kNoTile, and reports the exponent of
+  // its largest gradient. Lanes with the same tile share one atomic, whose answer is not yet
+  // needed.
+  [[nodiscard]] MILLRACE_DEVICE Ticket reserve(u32 tile, u32 exponent) const {
+    Ticket ticket{tile, __match_any_sync(kFullWarp, tile), 0};
+    const bool is_leader = ticket.peers >> lane_index() == 1;
+    // If a peer holds the warp's largest exponent, the leader reports it; if not, each its own.
+    const u32 top = warp_max(exponent);
+    const bool has_top = (__ballot_sync(kFullWarp, exponent == top) & ticket.peers) != 0;
+    if (tile != kNoTile && (is_leader || !has_top)) {
+      TileRecord& record = records[tile];
+      if (is_leader) ticket.start = atomicAdd(&record.points, __popc(ticket.peers));
+      atomicMax(&record.largest_exponent, has_top ? top : exponent);
+    }
     return ticket;
   }
 
-  // Enters a point, the exponent of whose largest gradient is given, in the place reserved for it.
-  MILLRACE_DEVICE void enter(const Tiles& tiles, const Ticket& ticket, u32 number,
-                             u32 exponent) const {
-    const bool is_record = exponent > ticket.known_exponent;
-    if (__any_sync(kFullWarp, is_record)) {
-      // Peers that hold the warp's largest exponent report it once; others each report their own.
-      const u32 top = warp_max(is_record ? exponent : 0);
-      const u32 holders = __ballot_sync(kFullWarp, is_record && exponent == top) & ticket.peers;
-      if (is_record && (holders == 0 || (holders >> lane_index()) == 1)) {
-        atomicMax(&records[ticket.tile].largest_exponent, exponent);
-      }
-    }
-
-    u32 position = __shfl_sync(kFullWarp, ticket.start, __ffs(static_cast<int>(ticket.peers)) - 1) +
-                   ticket.rank();
+  // Enters a point in the place reserved for it.
+  MILLRACE_DEVICE void enter(const Tiles& tiles, const Ticket& ticket, u32 number) const {
+    const int leader = kWarpSize - 1 - __clz(static_cast<int>(ticket.peers));
+    u32 position =
+        __shfl_sync(kFullWarp, ticket.start, leader) + __popc(ticket.peers & lower_lanes());
     u32 list = ticket.tile;
-    if (list == kNoTile) return;
     if (position >= tiles.page.value) [[unlikely]] {
       const auto [further, rest] = tiles.page.divmod(position);
       list = static_cast<u32>(tiles.count) + find_slot(tiles, {list, further});
       position = rest;
     }
-    page(tiles, list)[position] = number;
+    if (list != kNoTile) page(tiles, list)[position] = number;
   }
 
   // Enters a point in the lists of the other tiles that it touches.
@@ -160,7 +152,9 @@ struct TileLists {
       MILLRACE_UNROLL
       for (int a = kRank - 1; a >= 0; --a)
         offset = offset * tiles.counts[a].value + (corner >> a & 1);
-      enter(tiles, reserve(corner == 0 ? kNoTile : note.home + offset), number, note.exponent());
+      const bool is_done = corner == 0;
+      enter(tiles, reserve(is_done ? kNoTile : note.home + offset, is_done ? 0 : note.exponent()),
+            number);
     }
   }
 
@@ -175,7 +169,7 @@ struct TileLists {
     MILLRACE_UNROLL
     for (int step = 0; step < tuning::kMaxSteps; ++step) {
       mine[step] = step < steps ? notes[step * kWarpSize + lane_index()] : Note{kNoTile, 0};
-      tickets[step] = reserve(mine[step].home);
+      tickets[step] = reserve(mine[step].home, mine[step].exponent());
     }
     __syncwarp();
     u32 crossers = 0;
@@ -191,7 +185,7 @@ struct TileLists {
     __syncwarp();
     MILLRACE_UNROLL
     for (int step = 0; step < tuning::kMaxSteps; ++step) {
-      enter(tiles, tickets[step], first_number + step * number_step, mine[step].exponent());
+      enter(tiles, tickets[step], first_number + step * number_step);
     }
     for (u32 first = 0; first < crossers; first += kWarpSize) {
       const u32 i = first + lane_index();

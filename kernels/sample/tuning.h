@@ -11,21 +11,34 @@ inline constexpr int kChunk = 4;
 
 // --- Gathering from global memory ---
 
-inline constexpr int kPatchBits = 8;  // 256 threads: a 32 x 8 patch shares most of its cache lines
+inline constexpr int kPatchBits = 8;  // 256 threads
 inline constexpr int kPatchThreads = 1 << kPatchBits;
-// Blocks per multiprocessor that the registers must allow, for problems of f64 and volumes and the
-// rest.
-constexpr int resident_patches(int element_bytes, int rank) {
+// Blocks per multiprocessor that the registers must allow: the most that cause no spills. A thread
+// with a single chunk of channels has no loop over them to keep.
+constexpr int resident_patches(int element_bytes, int rank, bool is_thin) {
   if (element_bytes == 8) return rank == 3 ? 2 : 3;
-  return rank == 3 ? 3 : 4;
+  return (rank == 3 ? 3 : 4) + (is_thin ? 1 : 0);
 }
 // Points per thread. They spread the cost of finding the patch, and let the next point's
 // coordinates load while this one's pixels do.
 inline constexpr int kMaxSteps = 4;
+inline constexpr int kMaxAffineSteps = 8;  // a thread has its transform to load as well
+// A patch's width in separate planes. DRAM prefers long rows; a volume needs height for its cache.
+inline constexpr int kFlatRowBits = 7;
+inline constexpr int kThinRowBits = 8;  // few channels leave the cache room for the rows above
+inline constexpr int kVolumeRowBits = 5;
+// A warp is 32 x 1 points, or 16 x 2 where that still fills a line, or rows are likely to be
+// turned.
+inline constexpr int kWarpRowBits = 5;
+inline constexpr int kShortWarpRowBits = 4;
 // Bytes of a channels-last pixel that the lanes of one point read together: a cache line.
 inline constexpr int kLaneGroupBytes = 128;
 // Blocks per multiprocessor below which work is split more finely, to shorten the last wave.
-inline constexpr int kBlocksToFill = 32;
+inline constexpr int kBlocksToFill = 48;
+inline constexpr int kBlocksToStep = 16;  // and below which threads take fewer steps
+// Chunks of channels that a thread should be left with when they are split, to spread locating its
+// points.
+inline constexpr int kLeastRounds = 3;
 
 // --- Gathering from planes held in shared memory ---
 
@@ -35,15 +48,16 @@ inline constexpr int kResidentDensity = 2;
 
 // --- Scattering into tiles ---
 
-inline constexpr int kScatterThreads = 256;
-// A block that has the multiprocessor to itself is this large, which leaves volumes and f64 the
-// registers that they need.
+// Threads per multiprocessor. Volumes and f64 need more registers.
 constexpr int most_scatter_threads(int element_bytes, int rank) {
   return element_bytes == 8 || rank == 3 ? 768 : 1024;
 }
-// Room for a tile's sums: three blocks to a multiprocessor, so that they hide each other's
-// barriers.
-inline constexpr int kTileBytes = 74 << 10;
+// Tiles are as large as lets this many share a multiprocessor and hide each other's barriers. In a
+// volume, more points lie on a tile's faces and are summed twice.
+constexpr int resident_tiles(int rank) { return rank == 3 ? 2 : 3; }
+inline constexpr int kMostResidentTiles = 4;  // smaller blocks spend too long starting up
+inline constexpr int kLeastTileBytes = 48 << 10;
+inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a smaller tile for all
 // A tile's list holds this many times its even share of the points before it needs a second page.
 inline constexpr int kPageSlack = 4;
 inline constexpr int kMinPage = 2048;   // fewer points do not pay for merging a tile

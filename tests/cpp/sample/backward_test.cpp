@@ -107,17 +107,19 @@ TEST_P(SampleBackward, APointOutsideTheImageDoesNotSetTheScale) {
 
 TEST_P(SampleBackward, ManyEqualTermsOnOnePixelSumExactly) {
   for (const Type type : kFloats) {
-    for (const int64_t side : {64, 256}) {
+    for (const int64_t side : {64, 128, 256}) {
       const Trial trial(
           where(),
-          {.input = {1, 2, 1, 3}, .target = {side, side}, .type = type, .warp = Warp::kCollapsed});
-      const double term = 255.0 / 1024;
-      const double sum = term * static_cast<double>(side * side);
-      Values gradients(side * side, term);
-      gradients.resize(2 * gradients.size(), -term);
+          {.input = {1, 4, 1, 3}, .target = {side, side}, .type = type, .warp = Warp::kCollapsed});
+      Values gradients;
+      Values sums;
+      for (const double term : {-255.0 / 1024, 255.0 / 1024, -129.0 / 1024, -1.0 / 1024}) {
+        gradients.insert(gradients.end(), side * side, term);
+        sums.insert(sums.end(), {0, term * static_cast<double>(side * side), 0});
+      }
       trial.grad_output.write(gradients);
       ASSERT_TRUE(succeeded(trial.backward(true, false)));
-      EXPECT_EQ(trial.grad_input.read(), (Values{0, sum, 0, 0, -sum, 0}));
+      EXPECT_EQ(trial.grad_input.read(), sums);
     }
   }
 }

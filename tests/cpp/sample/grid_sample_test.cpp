@@ -48,6 +48,13 @@ TEST_P(GridSample, EveryDtypeFilterAndLayout) {
   }
 }
 
+TEST_P(GridSample, FewPlanesInEveryDtype) {
+  for (const Type type : {Type::kF16, Type::kBf16, Type::kF32, Type::kF64, Type::kU8}) {
+    check(where(), {.input = {2, 3, 6, 7}, .target = {5, 9}, .type = type});
+    check(where(), {.input = {2, 6, 3, 4, 5}, .target = {2, 3, 5}, .type = type});
+  }
+}
+
 TEST_P(GridSample, ChannelsAroundChunksAndLaneGroups) {
   for (const int64_t channels : {1, 2, 5, 7, 12, 31, 32, 33, 68, 131}) {
     for (const Order order : {Order::kDense, Order::kChannelsLast}) {
@@ -139,13 +146,21 @@ class GridSampleLarge : public DeviceTest {};
 MILLRACE_ON_CUDA(GridSampleLarge);
 
 TEST_P(GridSampleLarge, PlanesHeldInSharedMemory) {
-  for (const Type type : {Type::kF16, Type::kF32, Type::kF64}) {
+  for (const Type type : {Type::kF16, Type::kBf16, Type::kF32, Type::kF64, Type::kU8}) {
+    check(where(), {.input = {70, 1, 9, 11}, .target = {4100, 1}, .type = type});
+  }
+  for (const Type type : {Type::kF16, Type::kF32}) {
     check(where(), {.input = {70, 5, 9, 11}, .target = {1030, 4}, .type = type});
   }
 }
 
 TEST_P(GridSampleLarge, SeveralStepsPerThread) {
-  check(where(), {.input = {4300, 1, 4, 4}, .target = {9, 32}, .mode = kNearest});
+  check(where(), {.input = {1100, 1, 4, 4}, .target = {33, 32}, .mode = kNearest});
+  check(where(), {.input = {3, 1, 200, 300}, .target = {555, 700}, .warp = Warp::kRotated});
+  check(where(), {.input = {2, 1, 30, 40, 50},
+                  .target = {71, 88, 96},
+                  .warp = Warp::kSmooth,
+                  .mode = kNearest});
 }
 
 }  // namespace

@@ -1,0 +1,169 @@
+// Planning grad_input: the tiles that it is summed in, and the lists of their points.
+#include <algorithm>
+
+#include "planners.h"
+
+namespace millrace::sample {
+
+using namespace tuning;
+
+namespace {
+
+// The most shared memory that a block's sums may take, beside its own and the system's.
+int most_tile_bytes(const Device& device) { return device.shared_bytes_per_block - 256; }
+constexpr int kReservedBytes = 1024 + 256;
+
+int usual_tile_bytes(const Problem& problem, const Device& device) {
+  const int share = device.shared_bytes_per_multiprocessor / resident_tiles(problem.rank);
+  return std::min(std::max(share - kReservedBytes, kLeastTileBytes), most_tile_bytes(device));
+}
+
+// Lays out the sums of a tile, and returns their bytes. A footprint may hang over any edge by all
+// its taps but one. That margin is shared between the end of one row and the start of the next.
+i64 lay_out_sums(const Problem& problem, DType dtype, Tiles& tiles) {
+  const int margin = taps_of(problem.mode) - 1;
+  // An odd number of words puts the cells of consecutive pixels in different banks.
+  tiles.cell_words = (tiles.depth * sum_words(dtype) + 1) | 1;
+  i64 pitch = (4 * tiles.cell_words) << tiles.lane_bits;
+  i64 lead = 0;
+  for (int a = 0; a < problem.rank; ++a) {
+    tiles.pitch[a] = static_cast<int>(pitch);
+    lead += margin * pitch;
+    pitch *= tiles.extent[a] + margin;
+  }
+  return round_up(lead + pitch, 16);
+}
+
+// Makes each image one tile, if that fits and gives the card enough to do.
+bool plan_whole_images(const Problem& problem, const View& grad_output, const Device& device,
+                       Tiles& tiles) {
+  if (volume(problem.source) > most_tile_bytes(device)) return false;
+  const i64 points = volume(problem.target);
+  tiles.extent = problem.source;
+  const auto fits = [&](int limit) {
+    return lay_out_sums(problem, grad_output.dtype, tiles) <= limit &&
+           points <= most_block_terms(grad_output.dtype, tiles.depth);
+  };
+  // Fewer channels at once mean finding each point more often, which beats listing only these.
+  const bool is_small = points <= kFewPoints;
+  int limit = usual_tile_bytes(problem, device);
+  if (is_small || is_oversampled(problem, grad_output)) {
+    while (tiles.lane_bits > 0 && !fits(limit)) --tiles.lane_bits;
+    limit = most_tile_bytes(device);
+    while (tiles.depth > 1 && !fits(limit)) --tiles.depth;
+  }
+  const i64 groups = ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
+  return fits(limit) && (is_small || problem.batch * groups >= device.multiprocessors);
+}
+
+// Doubles the tile along its shortest axis for as long as its sums fit. Rows of separate planes are
+// kept longer, as each is a run in memory.
+void grow_tile(const Problem& problem, DType dtype, const Device& device, Tiles& tiles) {
+  const auto fits = [&] {
+    for (int a = 0; a < 3; ++a) tiles.extent[a] = std::min(1 << tiles.bits[a], problem.source[a]);
+    return lay_out_sums(problem, dtype, tiles) <= usual_tile_bytes(problem, device);
+  };
+  tiles.bits = {2, 2, 2};  // no footprint is wider, so none touches over two tiles along an axis
+  while (!fits() && tiles.lane_bits > 0) --tiles.lane_bits;
+  const int row_bias = tiles.lane_bits == 0 ? 1 : 0;
+  const auto length = [&](int a) { return tiles.bits[a] - (a == 0 ? row_bias : 0); };
+  while (true) {
+    int shortest = -1;
+    for (int a = 0; a < problem.rank; ++a) {
+      const bool can_grow = (1 << tiles.bits[a]) < problem.source[a];
+      if (can_grow && (shortest < 0 || length(a) < length(shortest))) shortest = a;
+    }
+    if (shortest < 0) return;
+    ++tiles.bits[shortest];
+    if (!fits()) {
+      --tiles.bits[shortest];
+      fits();
+      return;
+    }
+  }
+}
+
+// Reserves pages of this size for the worst grid: one whose every point lies on a corner between
+// tiles.
+void reserve_pages(i64 page, const View& grad_input, GridSampleBackwardPlan& plan) {
+  const Problem& problem = plan.problem;
+  const Tiles& tiles = plan.tiles;
+  i64 entries = problem.batch * volume(problem.target);
+  for (const Divisor& count : tiles.counts) {
+    if (count.value > 1 && problem.mode != SampleMode::kNearest) entries *= 2;
+  }
+  const i64 most_claimed = entries / page;
+  const i64 spare_pages = most_claimed + most_claimed / 8 + 1;  // a hash table is never full
+  const i64 crowded = std::min(tiles.count, most_claimed);
+  const i64 sums = std::min(grad_input.count(), crowded * volume(tiles.extent) * problem.channels);
+
+  Workspace& workspace = plan.workspace = {};
+  plan.claims = workspace.reserve<Claims>(1);
+  plan.records = workspace.reserve<TileRecord>(tiles.count);
+  plan.page_keys = workspace.reserve<u64>(spare_pages);
+  plan.claimed_pages = workspace.reserve<u32>(spare_pages);
+  plan.entries = workspace.reserve<u32>((tiles.count + spare_pages) * page);
+  plan.merged =
+      workspace.reserve<u32>(sums * merged_words(grad_input.dtype) + crowded * tiles.groups.value);
+}
+
+}  // namespace
+
+Status plan_tiles(const Problem& problem, const View& grad_output, const Device& device,
+                  Tiles& tiles) {
+  Tiles start;
+  start.lane_bits = std::min(lane_bits_for(problem, grad_output), kMaxTileLaneBits);
+  start.depth = std::min(kChunk, ceil_div(problem.channels, 1 << start.lane_bits));
+  tiles = start;
+  if (!plan_whole_images(problem, grad_output, device, tiles)) {
+    tiles = start;
+    tiles.is_listed = true;
+    grow_tile(problem, grad_output.dtype, device, tiles);
+  }
+  tiles.shared_bytes = static_cast<int>(lay_out_sums(problem, grad_output.dtype, tiles));
+  tiles.pixels = {Divisor(tiles.extent[0]), Divisor(tiles.extent[1])};
+  tiles.count = problem.batch;
+  for (int a = 0; a < 3; ++a) {
+    tiles.counts[a] = Divisor(ceil_div(problem.source[a], tiles.extent[a]));
+    tiles.count *= tiles.counts[a].value;
+  }
+  tiles.groups = Divisor(ceil_div(problem.channels, tiles.depth << tiles.lane_bits));
+  tiles.blocks = tiles.count * tiles.groups.value;
+
+  // A multiprocessor's threads are divided among the blocks that share it.
+  const i64 fitting =
+      device.shared_bytes_per_multiprocessor / (tiles.shared_bytes + kReservedBytes);
+  const i64 busy = tiles.is_listed ? fitting : ceil_div(tiles.blocks, device.multiprocessors);
+  const i64 sharing = std::clamp<i64>(std::min(fitting, busy), 1, kMostResidentTiles);
+  const i64 share = most_scatter_threads(grad_output.element_bytes, problem.rank) / 32 / sharing;
+  const i64 work = std::max(volume(problem.target), volume(tiles.extent)) << tiles.lane_bits;
+  tiles.threads = static_cast<int>(32 * std::min(ceil_div(work, 32), share));
+  tiles.slots = tiles.threads >> tiles.lane_bits;
+  return check_blocks(tiles.blocks);
+}
+
+Status plan_lists(const View& grad_input, const Device& device, GridSampleBackwardPlan& plan) {
+  constexpr i64 kSmallestPage = 32;  // a warp's worth
+  Tiles& tiles = plan.tiles;
+  const i64 points = plan.problem.batch * volume(plan.problem.target);
+  const auto promised = static_cast<size_t>(16 * grad_input.count() + 64 * points + 16'000'000);
+  i64 page = std::clamp<i64>(kPageSlack * (points / tiles.count), kMinPage, kMaxPage);
+  reserve_pages(page, grad_input, plan);
+  while (plan.workspace.bytes() > promised && page >= 2 * kSmallestPage) {
+    page /= 2;
+    reserve_pages(page, grad_input, plan);
+  }
+
+  const auto spare_pages = static_cast<i64>(plan.page_keys.bytes / sizeof(u64));
+  MILLRACE_TRY(
+      check_blocks(std::min(tiles.count + spare_pages, kMaxGrid + 1) * tiles.groups.value));
+  tiles.page = Divisor(page);
+  tiles.spare_pages = static_cast<u32>(spare_pages);
+  // Blocks take on the claimed pages in turn, so there must be enough of them to fill the card.
+  const i64 enough =
+      std::min(i64{device.multiprocessors} * kBlocksToFill, spare_pages * tiles.groups.value);
+  tiles.blocks = std::max(tiles.blocks, enough);
+  return {};
+}
+
+}  // namespace millrace::sample
