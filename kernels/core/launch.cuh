@@ -61,7 +61,7 @@ inline Status launch_erased(const Context& context, const void* kernel, const La
 template <class... Parameters>
 Status launch(const Context& context, void (*kernel)(Parameters...), const LaunchShape& shape,
               std::type_identity_t<Parameters>... arguments) {
-  void* pointers[] = {&arguments...};
+  void* pointers[] = {static_cast<void*>(&arguments)...};
   return launch_erased(context, reinterpret_cast<const void*>(kernel), shape, pointers);
 }
 

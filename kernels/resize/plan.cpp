@@ -192,7 +192,11 @@ Status make_plan(const ResizeArgs& args, const Device& device, Plan& plan) {
 Status make_plan(const ResizeBackwardArgs& args, const Device& device, Plan& plan) {
   const Options options{args.mode, args.align_corners, args.antialias, args.step};
   MILLRACE_TRY(check_options(options, args.grad_input.rank - kFirstSpatialAxis));
-  if (args.grad_input.empty()) return {};
+  if (args.grad_input.empty()) {
+    if (args.grad_output.empty()) return {};
+    return invalid("grad_input must not be empty when grad_output is ", args.grad_output.sizes(),
+                   ", got ", args.grad_input.sizes());
+  }
   plan.problem = make_problem(args.grad_output, args.grad_input, options, true);
   if (args.grad_output.empty()) plan.problem.source = {};  // its data may be null
   choose_filter(args.grad_output, device, plan);

@@ -53,7 +53,7 @@ Status read_strides(const Operand& operand) {
     const auto reach = static_cast<decltype(span)>(strides[axis]) * (view.shape[axis] - 1);
     span += reach < 0 ? -reach : reach;
   }
-  if (span * std::max(view.element_bytes, 1) > kMaxExtent) {
+  if (span > kMaxExtent / std::max(view.element_bytes, 1)) {
     return invalid(operand.name(), " must span at most 2^48 bytes, got shape ", view.sizes(),
                    " with strides ", strides);
   }

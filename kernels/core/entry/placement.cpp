@@ -46,7 +46,9 @@ Status place(Operands operands, const millrace_exec& exec, Device& device) {
       MILLRACE_TRY(placement.add(operand.name(), operand.tensor->device));
     }
   }
-  if (exec.device.type != 0) MILLRACE_TRY(placement.add("exec.device", exec.device));
+  if (placement.decided_by == nullptr && exec.device.type != 0) {
+    MILLRACE_TRY(placement.add("exec.device", exec.device));
+  }
   if (placement.device.type == MILLRACE_DEVICE_CPU) return {};
   return find_cuda_device(placement.device.id, device);
 }

@@ -80,7 +80,7 @@ TEST_F(Structs, PinnedTensorsRunOnTheCpuUnlessExecNamesADevice) {
   exec.device = {MILLRACE_DEVICE_CUDA, 70};
   EXPECT_EQ(scan(nullptr, &exec), MILLRACE_STATUS_NO_DEVICE);
   output_.descriptor().device = {MILLRACE_DEVICE_CPU, 0};
-  EXPECT_EQ(scan(nullptr, &exec), MILLRACE_STATUS_INVALID_PROBLEM);
+  EXPECT_EQ(scan(nullptr, &exec), 0) << "a tensor that names a device decides";
 }
 
 }  // namespace

@@ -43,6 +43,8 @@ TEST_P(ResizeCalls, RefusesToMakeSomethingOfNothing) {
   const Tensor<f32> output(where(), {1, 2, 4, 4});
   EXPECT_TRUE(refused(resize(input, output, kNearest), MILLRACE_STATUS_INVALID_PROBLEM,
                       "input must not be empty"));
+  EXPECT_TRUE(refused(resize_backward(output, input, kNearest), MILLRACE_STATUS_INVALID_PROBLEM,
+                      "grad_input must not be empty"));
   EXPECT_TRUE(output.memory().untouched());
 }
 
