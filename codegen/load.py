@@ -25,12 +25,20 @@ from .source import Node
 
 USUAL_MAX_RANK = 8
 NUMBERS = ("i32", "i64", "f64")
+# The keywords of C and C++ that an argument might be named, and the entry points' own parameters.
+RESERVED = frozenset(
+    {"auto", "bool", "break", "case", "char", "class", "const", "continue", "default", "delete"}
+    | {"double", "float", "inline", "int", "long", "new", "operator", "return", "short", "signed"}
+    | {"static", "switch", "template", "union", "unsigned", "void", "bytes", "exec", "options"}
+)
 
 
 def _constants(parent: Node, key: str) -> tuple[Constant, ...]:
     by_value: dict[int, Constant] = {}
     for name, node in parent.entries(key):
         value = node.value["value"]
+        if not isinstance(value, int):
+            raise node.error(f"the value of {name!r} must be an integer, got {value}")
         if value in by_value:
             raise node.error(f"{name!r} has the value {value}, as {by_value[value].name!r} does")
         by_value[value] = Constant(name, value, node.value["doc"])
@@ -131,6 +139,8 @@ def _benchmark(op: Node, symbols: Mapping[str, Symbol]) -> Benchmark:
         for name, child in node.entries(key):
             if name not in known:
                 raise child.error(f"{name!r} is none of: {', '.join(known)}")
+    if missing := [name for name in symbols if name not in node["sizes"]]:
+        raise node["sizes"].error(f"no size is given for {missing[0]!r}")
     for name, child in node.entries("sizes"):
         if isinstance(child.value, list) != symbols[name].is_run:
             raise child.error(f"{name!r} must be a {'list' if symbols[name].is_run else 'number'}")
@@ -138,6 +148,9 @@ def _benchmark(op: Node, symbols: Mapping[str, Symbol]) -> Benchmark:
 
 
 def _op(name: str, node: Node, family: str, enums: Mapping[str, Enum], library: Library) -> Op:
+    for argument, child in (*node.entries("tensors"), *node.entries("options")):
+        if argument in RESERVED:
+            raise child.error(f"{argument!r} is a reserved word in generated code")
     max_rank = node.value.get("max_rank", USUAL_MAX_RANK)
     options = tuple(
         _option(option_name, option, enums, node.value["tensors"])

@@ -87,7 +87,10 @@ class _Builder:
                 children[index] = self.build(item, item.start_mark.line + 1, depth + 1)
             value = [child.value for child in children.values()]
         else:
-            value = self.scalars.construct_object(raw)
+            try:
+                value = self.scalars.construct_object(raw)
+            except ValueError as error:
+                raise SpecError(self.path, line, f"{raw.value!r}: {error}") from None
         return Node(value, self.path, line, children)
 
 

@@ -19,7 +19,9 @@ def solution(problem: Problem) -> Solution:
     """It writes the problem's own outputs, on the default stream."""
     op = getattr(_abi, problem.op.upper())
     tensors = [
-        _call._describe(op, name, problem[name]) if name in problem.tensors else None
+        _call.describe(op, name, problem[name], written=name in op.written)
+        if name in problem.tensors
+        else None
         for name in op.tensors
     ]
     execution = _abi.Exec(struct_size=ctypes.sizeof(_abi.Exec))

@@ -64,6 +64,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path(), help="the folder for the result")
     parser.add_argument("--jobs", type=int, default=min(len(os.sched_getaffinity(0)), 8))
+    parser.add_argument("--seconds", type=int, default=SECONDS, help="when to stop the steps")
     arguments = parser.parse_args()
     out = arguments.out.resolve()
     out.mkdir(parents=True, exist_ok=True)
@@ -71,9 +72,10 @@ def main() -> int:
     manifest = json.loads((folder / "manifest.json").read_text())
 
     started = time.monotonic()
+    deadline = started + arguments.seconds
     with ThreadPoolExecutor(arguments.jobs) as pool:
         running = {
-            name: pool.submit(run_step, name, command, folder, out, started + SECONDS)
+            name: pool.submit(run_step, name, command, folder, out, deadline)
             for name, command in manifest["steps"].items()
         }
     steps = {name: future.result() for name, future in running.items()}

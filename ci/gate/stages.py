@@ -17,7 +17,7 @@ SANITIZER_SHARDS = {"memcheck": 2, "racecheck": 4, "initcheck": 1, "synccheck": 
 
 def _tests(bundle: Bundle) -> str:
     output_of("cmake", "--build", BUILD)
-    return f"{bundle.add_program(BUILD / 'tests/cpp/millrace_tests')} --gtest_brief=1"
+    return bundle.add_program(BUILD / "tests/cpp/millrace_tests")
 
 
 def cpp(bundle: Bundle) -> None:
@@ -40,10 +40,13 @@ def sanitizer(bundle: Bundle) -> None:
 def python(bundle: Bundle) -> None:
     for path in ("bindings/python/millrace", "tests/python", "pyproject.toml"):
         bundle.add(ROOT / path)
-    # A process per file: most of the time goes to the oracles, on the CPU.
-    for file in sorted((ROOT / "tests/python").glob("test_*.py")):
-        pytest = f"python3 -m pytest -q -p no:cacheprovider tests/python/{file.name}"
-        bundle.steps[file.stem] = f"OMP_NUM_THREADS=2 {pytest}"
+    tests = bundle.folder / "tests/python"
+    (tests / "test_peers.py").unlink()  # it tests the benchmark's tools, on the CPU
+    pytest = "OMP_NUM_THREADS=2 python3 -m pytest -q -p no:cacheprovider"
+    # A process per file, since most of the time goes to the oracles. Huge cases take turns.
+    for file in sorted(tests.glob("test_*.py")):
+        bundle.steps[file.stem] = f"{pytest} -m 'not huge' tests/python/{file.name}"
+    bundle.steps["huge tests"] = f"{pytest} -m huge tests/python"
 
 
 def _cargo_programs(*command: str) -> list[Path]:

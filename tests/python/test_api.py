@@ -49,6 +49,7 @@ def test_out_is_filled_and_returned(device):
 
 IMAGE = np.zeros((1, 1, 4, 4), np.float32)
 ROW = np.zeros(4, np.float32)
+SECONDS = np.zeros(4, "M8[s]")
 
 
 @pytest.mark.parametrize(
@@ -78,6 +79,12 @@ ROW = np.zeros(4, np.float32)
         (lambda: millrace.select(ROW, 0, 2**64), 2, "index must be from"),
         (lambda: millrace.histogram(ROW, 4, (0, 1), accumulate=True), 2, "needs out"),
         (lambda: millrace.histogram(ROW, 2**40), 2, "bins must be from 1"),
+        (lambda: millrace.resize(IMAGE, 2**40), 2, "at most 2^48 elements"),
+        (lambda: millrace.histogram(ROW, 2, (0, 10**400)), 2, "range must fit a float64"),
+        (lambda: millrace.scan(ROW, exclusive=ROW), 2, "exclusive must be True or False"),
+        (lambda: millrace.scan(ROW, initial=1j), 2, "initial must be real"),
+        (lambda: millrace.bincount([True]), 3, "bincount: samples must be one of uint8, "),
+        (lambda: millrace.permute(SECONDS, [0], out=SECONDS.astype("M8[ns]")), 2, "out must be"),
         (lambda: millrace.bincount([2**40]), 2, "below 2^28"),
     ],
 )
@@ -109,6 +116,10 @@ def test_gradients_flow_through(function, shapes, device):
         lambda x: millrace.scan(x, combine="prod"),
         lambda x: millrace.scan(x, out=torch.empty(2, 2)),
         lambda x: millrace.permute(x, (1, 0)),
+        lambda x: millrace.grid_sample(torch.ones(1, 1, 2, 2, dtype=torch.uint8), x[None, None]),
+        lambda x: millrace.grid_sample(IMAGE, x[None, None]),
+        lambda x: millrace.resize(IMAGE, scale=x.sum()),
+        lambda x: millrace.histogram(ROW, x[0].cumsum(0)),
         lambda x: millrace.histogram(x.detach(), weights=x),
     ],
 )
@@ -120,9 +131,27 @@ def test_a_gradient_that_cannot_be_given_is_refused(function):
         assert function(x) is not None
 
 
+def test_a_forward_mode_tangent_is_refused():
+    with torch.autograd.forward_ad.dual_level():
+        dual = torch.autograd.forward_ad.make_dual(torch.ones(2), torch.ones(2))
+        with pytest.raises(millrace.Error, match="tangent"):
+            millrace.scan(dual)
+
+
+def test_a_bad_place_for_the_edges_leaves_the_counts_alone():
+    memory = np.full(3, -7.0)
+    for edges in (np.broadcast_to(np.zeros(3), 3), torch.zeros(3, dtype=torch.float64), memory):
+        with pytest.raises(millrace.Error):
+            millrace.histogram(ROW, 2, weights=ROW, out=(memory[:2], edges))
+        assert memory.tolist() == [-7, -7, -7]
+
+
 def test_autograd_notices_a_saved_tensor_being_overwritten():
     x, factor = torch.ones(3, requires_grad=True), torch.ones(3)
     product = (x * factor).sum()
+    with pytest.raises(millrace.Error):
+        millrace.scan(factor, combine="none", out=factor)
+    product.backward(retain_graph=True)  # a refused call wrote nothing
     millrace.scan(factor, out=factor)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         product.backward()

@@ -33,6 +33,10 @@ def _function() -> Any:
     return type("Millrace", (torch.autograd.Function,), members)
 
 
+def _is_float_tensor(value: Array) -> bool:
+    return isinstance(value, sys.modules["torch"].Tensor) and bool(value.is_floating_point())
+
+
 def differentiable(
     compute: Callable[..., Array],
     backward: Backward,
@@ -40,8 +44,7 @@ def differentiable(
     out: Array | None,
     keep_inputs: bool = False,
 ) -> Array:
-    """compute(*inputs). With `out`, the call is left to refuse a tensor that wants a gradient."""
-    if out is None and any(map(wants_gradient, inputs)):
-        tensors = map(sys.modules["torch"].as_tensor, inputs)
-        return _function().apply(compute, backward, keep_inputs, *tensors)
+    """compute(*inputs). Where autograd cannot follow, the call refuses to drop a gradient."""
+    if out is None and any(map(wants_gradient, inputs)) and all(map(_is_float_tensor, inputs)):
+        return _function().apply(compute, backward, keep_inputs, *inputs)
     return compute(*inputs)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ._abi import Op
 from ._call import F64, integer, is_sequence, real, refuse
-from ._kinds import NUMPY, Array, as_array, kind_of
+from ._kinds import NUMPY, Array, as_array, kind_of, wants_gradient
 
 MAX_BINS = 2**28
 
@@ -30,13 +30,16 @@ class Bins:
 def _bounds(op: Op, given: Any) -> tuple[float, float] | None:
     if given is None:
         return None
-    if not is_sequence(given) or len(given) != 2:
+    ends = list(given) if is_sequence(given) else []
+    if len(ends) != 2:
         raise refuse(op, f"range must be a pair of numbers, got {given!r}")
-    return real(op, "range", given[0]), real(op, "range", given[1])
+    return real(op, "range", ends[0]), real(op, "range", ends[1])
 
 
 def _explicit(op: Op, given: Any, like: Array) -> Array:
     edges = as_array(given)
+    if wants_gradient(edges):
+        raise refuse(op, "edges requires a gradient, which no call can give; detach it first")
     if edges.ndim != 1 or edges.shape[0] < 2:
         raise refuse(op, f"edges must be a vector of two or more, got {list(edges.shape)}")
     # The library cannot look at them once they are on a device.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import numbers
 import operator
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,10 +11,11 @@ from typing import Any
 
 from . import _abi
 from ._abi import DTYPES, DeviceType, Op, Status
-from ._kinds import Array, DType, is_array, kind_of
+from ._kinds import OPAQUE, Array, DType, is_array, kind_of, note_write, wants_gradient
 from ._library import Error, library
 
 MESSAGE_BYTES = 1024
+MAX_ELEMENTS = 2**48
 U8, I64, F32, F64 = (DType(*DTYPES[name]) for name in ("u8", "i64", "f32", "f64"))
 
 
@@ -34,7 +36,12 @@ def integer(op: Op, name: str, value: Any, low: int = -(2**63), high: int = 2**6
 def real(op: Op, name: str, value: Any) -> float:
     if not isinstance(value, numbers.Real) and getattr(value, "ndim", None) != 0:
         raise refuse(op, f"{name} must be a number, got {value!r}")
-    return float(value)
+    if wants_gradient(value):
+        raise refuse(op, f"{name} requires a gradient, which no call can give; detach it first")
+    try:
+        return float(value)
+    except (OverflowError, TypeError, ValueError):
+        raise refuse(op, f"{name} must fit a float64") from None
 
 
 def is_sequence(value: object) -> bool:
@@ -51,7 +58,9 @@ def per_axis(op: Op, name: str, value: Any, count: int) -> list[Any]:
 
 
 def sizes(op: Op, name: str, value: Any, count: int) -> tuple[int, ...]:
-    return tuple(integer(op, name, item, 0, 2**48) for item in per_axis(op, name, value, count))
+    return tuple(
+        integer(op, name, item, 0, MAX_ELEMENTS) for item in per_axis(op, name, value, count)
+    )
 
 
 def outputs(op: Op, out: Any, count: int) -> tuple[Array | None, ...]:
@@ -86,7 +95,12 @@ def output(
             raise refuse(op, f"out must be {list(shape)}, got {list(out.shape)}")
         if dtype is not None and (found := kind_of(out).dtype(out)) != dtype:
             raise refuse(op, f"out must be {dtype.name}, got {found.name}")
+        # The library sees only the width of a dtype that DLPack lacks.
+        if kind.dtype(like).code == OPAQUE and dtype is None and out.dtype != like.dtype:
+            raise refuse(op, f"out must be {like.dtype}, got {out.dtype}")
         return out
+    if math.prod(max(size, 1) for size in shape) > MAX_ELEMENTS:
+        raise refuse(op, f"the result must have at most 2^48 elements, got {list(shape)}")
     if keep_layout and len(shape) == like.ndim and _is_channels_last(like):
         stored = kind.empty((shape[0], *shape[2:], shape[1]), dtype, like)
         return kind.transpose(stored, (0, like.ndim - 1, *range(1, like.ndim - 1)))
@@ -99,7 +113,7 @@ def _scalar(op: Op, name: str, kind: str | dict[str, int], value: Any) -> float:
             raise refuse(op, f"{name} must be one of {', '.join(kind)}, got {value!r}")
         return kind[value]
     if kind == "bool":
-        if value not in (False, True):
+        if is_sequence(value) or value not in (False, True):
             raise refuse(op, f"{name} must be True or False, got {value!r}")
         return int(value)
     if kind == "f64":
@@ -122,10 +136,10 @@ def _pack(op: Op, values: Mapping[str, Any]) -> ctypes.Structure:
     return options
 
 
-def _describe(op: Op, name: str, array: Array) -> _abi.Tensor:
+def describe(op: Op, name: str, array: Array, *, written: bool) -> _abi.Tensor:
     kind = kind_of(array)
     try:
-        memory = kind.memory(array, written=name in op.written)
+        memory = kind.memory(array, written=written)
     except Error as error:
         raise refuse(op, f"{name} {error}", error.status) from None
     vector = ctypes.c_int64 * array.ndim
@@ -142,7 +156,7 @@ def _describe(op: Op, name: str, array: Array) -> _abi.Tensor:
 def call(op: Op, *arrays: Array | None, threads: int, **options: Any) -> None:
     """Runs the op on `arrays`, which are in the spec's order."""
     tensors = [
-        None if array is None else _describe(op, name, array)
+        None if array is None else describe(op, name, array, written=name in op.written)
         for name, array in zip(op.tensors, arrays, strict=True)
     ]
     streams = {
@@ -156,7 +170,7 @@ def call(op: Op, *arrays: Array | None, threads: int, **options: Any) -> None:
     message = ctypes.create_string_buffer(MESSAGE_BYTES)
     execution = _abi.Exec(
         struct_size=ctypes.sizeof(_abi.Exec),
-        threads=integer(op, "threads", threads or 0, 0, 2**31 - 1),
+        threads=integer(op, "threads", 0 if threads is None else threads, 0, 2**31 - 1),
         stream=next(iter(streams), 0),
         message=ctypes.addressof(message),
         message_bytes=MESSAGE_BYTES,
@@ -177,3 +191,6 @@ def call(op: Op, *arrays: Array | None, threads: int, **options: Any) -> None:
         execution.workspace = kind.memory(workspace, written=False).address
         execution.workspace_bytes = needed.value
     invoke("run")
+    for name, array in zip(op.tensors, arrays, strict=True):
+        if name in op.written:
+            note_write(array)

@@ -6,10 +6,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ._abi import BINCOUNT, HISTOGRAM, HISTOGRAMDD, MINMAX, Op
+from ._abi import BINCOUNT, DTYPES, HISTOGRAM, HISTOGRAMDD, MINMAX, Op, Status
 from ._bins import MAX_BINS, resolve
-from ._call import F64, I64, call, integer, output, outputs, per_axis, refuse
-from ._kinds import Array, as_array, dtype_from, is_array, kind_of
+from ._call import F64, I64, call, describe, integer, output, outputs, per_axis, refuse
+from ._kinds import Array, DType, as_array, dtype_from, is_array, kind_of
 
 
 class _Samples:
@@ -20,6 +20,11 @@ class _Samples:
     ) -> None:
         self.op, self.threads = op, threads
         x = as_array(x)
+        # Checked here, or minmax would answer for the op, and with other dtypes.
+        offered = [DType(*DTYPES[name]) for name in dict.fromkeys(c[0] for c in op.dtypes) if name]
+        if (dtype := kind_of(x).dtype(x)) not in offered:
+            problem = f"must be one of {', '.join(each.name for each in offered)}, got {dtype.name}"
+            raise refuse(op, f"samples {problem}", Status.UNSUPPORTED)
         point = tuple(x.shape[-1:]) if op is HISTOGRAMDD else ()
         shape = tuple(x.shape[: x.ndim - len(point)])
         self.batch = shape[: integer(op, "batch_dims", batch_dims, 0, len(shape))]
@@ -51,6 +56,25 @@ class _Samples:
         return output(self.op, out, (*self.batch, *bins), self.values, wanted)
 
 
+def _addresses(op: Op, name: str, array: Array) -> range:
+    """From the lowest byte of an output to its highest."""
+    tensor = describe(op, name, array, written=True)
+    size = tensor.dtype.bits // 8
+    reaches = [(n - 1) * tensor.strides[axis] * size for axis, n in enumerate(array.shape)]
+    first = (tensor.data or 0) + sum(reach for reach in reaches if reach < 0)
+    return range(first, first + sum(map(abs, reaches)) + size)
+
+
+def _check_edges_target(op: Op, target: Array, edges: Array, counts: Array) -> None:
+    """The library never sees it, and it is filled after the counts: too late to refuse."""
+    output(op, target, edges.shape, edges, F64)
+    if kind_of(target) is not kind_of(edges):
+        raise refuse(op, f"out must be of the samples' kind, got {type(target).__name__}")
+    ours, theirs = _addresses(op, "edges", target), _addresses(op, "counts", counts)
+    if ours.start in theirs or theirs.start in ours:
+        raise refuse(op, "edges must not overlap counts")
+
+
 def _count(
     samples: _Samples, bins: list[Any], ranges: list[Any], dtype: Any, out: Any, *, accumulate: bool
 ) -> tuple[Array, list[Array]]:
@@ -60,9 +84,9 @@ def _count(
     counts = samples.counts(chosen.counts, dtype, out_counts, accumulate=accumulate)
     edges = chosen.axis_edges()
     targets = (out_edges,) if op is HISTOGRAM else outputs(op, out_edges, len(edges))
-    for axis, target in enumerate(targets):
+    for target, found in zip(targets, edges, strict=True):
         if target is not None:
-            output(op, target, edges[axis].shape, values, F64)
+            _check_edges_target(op, target, found, counts)
 
     bounds: dict[str, Any] = {"lower": chosen.lower, "upper": chosen.upper}
     if op is HISTOGRAM:

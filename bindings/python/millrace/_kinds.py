@@ -131,14 +131,14 @@ class PyTorch:
         torch = sys.modules["torch"]
         if wants_gradient(array):
             raise Error("requires a gradient, which this call cannot give; detach it first")
+        if torch.autograd.forward_ad.unpack_dual(array).tangent is not None:
+            raise Error("has a forward-mode tangent, which no call can carry")
         if array.layout != torch.strided or array.is_conj() or array.is_neg():
             problem = "must be a strided tensor with no pending conjugation or negation"
             raise Error(problem, Status.UNSUPPORTED)
         if not (array.is_cpu or array.is_cuda):
             problem = f"must be on the CPU or a CUDA device, got {array.device}"
             raise Error(problem, Status.UNSUPPORTED)
-        if written and not array.is_inference():
-            torch.autograd.graph.increment_version(array)  # as PyTorch's own in-place ops do
         device = (DeviceType.CUDA, array.device.index) if array.is_cuda else (DeviceType.CPU, 0)
         return Memory(array.data_ptr(), array.stride(), device)
 
@@ -205,6 +205,12 @@ def as_array(value: object) -> Array:
 def wants_gradient(value: Array) -> bool:
     is_tensor = _is_a(value, "torch", "Tensor")
     return bool(is_tensor and value.requires_grad and sys.modules["torch"].is_grad_enabled())
+
+
+def note_write(array: Array) -> None:
+    """Tells autograd, as PyTorch's own in-place ops do."""
+    if _is_a(array, "torch", "Tensor") and not array.is_inference():
+        sys.modules["torch"].autograd.graph.increment_version(array)
 
 
 def dtype_from(dtype: Any) -> DType:

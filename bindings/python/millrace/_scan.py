@@ -32,6 +32,8 @@ def _initial(value: Any, shape: tuple[int, ...], total: DType, x: Array) -> Arra
     if value is None or is_array(value):
         return value
     given = as_array(value)
+    if given.dtype.kind not in "biuf":
+        raise refuse(SCAN, f"initial must be real, got {value!r}")
     try:
         with np.errstate(invalid="ignore"):
             values = np.broadcast_to(given, shape).astype(total.name)
