@@ -15,9 +15,15 @@ struct NamedPattern {
 };
 
 constexpr NamedPattern kElementPatterns[] = {
-    {"noise", Pattern::kNoise},       {"uniform", Pattern::kUniform}, {"normal", Pattern::kNormal},
-    {"constant", Pattern::kConstant}, {"zipf", Pattern::kZipf},       {"range", Pattern::kRange},
+    {"noise", Pattern::kNoise},
+    {"uniform", Pattern::kUniform},
+    {"normal", Pattern::kNormal},
+    {"constant", Pattern::kConstant},
+    {"zipf", Pattern::kZipf},
+    {"range", Pattern::kRange},
     {"edges", Pattern::kEdges},
+    {"four_values", Pattern::kFourValues},
+    {"twelve_values", Pattern::kTwelveValues},
 };
 
 // Those from the third on are affine.

@@ -17,6 +17,8 @@ enum class Pattern : uint8_t {
   kNormal,
   kConstant,
   kZipf,
+  kFourValues,
+  kTwelveValues,
   kRange,
   kEdges,
   // Grids; from kRotate on, affine transforms too.
@@ -81,6 +83,11 @@ MILLRACE_HOST_DEVICE double edge(const Fill& fill, int64_t index) {
   return static_cast<double>(index) / static_cast<double>(fill.extents[axis]);
 }
 
+// One of `count` equally frequent values, which are scattered over [0, 1].
+MILLRACE_HOST_DEVICE double one_of(int count, uint64_t seed, uint64_t index) {
+  return uniform(0, random_bits(seed, index) % count);
+}
+
 MILLRACE_HOST_DEVICE double sample(const Fill& fill, int64_t index) {
   const auto bins = static_cast<double>(fill.extents[index % fill.rank]);
   switch (fill.pattern) {
@@ -92,6 +99,10 @@ MILLRACE_HOST_DEVICE double sample(const Fill& fill, int64_t index) {
       return 0.5;
     case Pattern::kZipf:
       return (std::floor(std::exp(uniform(fill.seed, index) * std::log(bins + 1))) - 0.5) / bins;
+    case Pattern::kFourValues:
+      return one_of(4, fill.seed, index);
+    case Pattern::kTwelveValues:
+      return one_of(12, fill.seed, index);
     case Pattern::kRange:
       return static_cast<double>(index % 2);
     case Pattern::kEdges:

@@ -24,6 +24,7 @@ FINDERS: dict[str, Callable[[str], Peer | None]] = {
 }
 BATCH_US = 3000
 MAX_CALLS = 200
+SLOW_US = 50_000  # a call that takes longer is sampled once
 # The mean error that a peer is allowed. It is there to catch one that was asked the wrong question,
 # not one that sums in half precision or puts a few samples in the next bin.
 MAX_ERROR = 0.05
@@ -114,7 +115,10 @@ class Contest:
 
     def _sample(self, call: Solution, count: int) -> tuple[int, list[float]]:
         call()
-        calls = int(min(max(BATCH_US / self._time(call, 1), 1), MAX_CALLS))
+        first = self._time(call, 1)
+        if first > SLOW_US:
+            return 1, [round(first, 3)]
+        calls = int(min(max(BATCH_US / first, 1), MAX_CALLS))
         return calls, [round(self._time(call, calls), 3) for _ in range(count)]
 
     def _time(self, call: Solution, calls: int) -> float:

@@ -20,6 +20,7 @@ DTYPES = {
     "bool": torch.bool,
 }
 ZOOMS = {"zoom_in": 0.01, "zoom_out": 100.0, "collapse": 0.0}
+FEW_VALUES = {"four_values": 4, "twelve_values": 12}
 
 
 class Problem:
@@ -75,6 +76,8 @@ class Problem:
             unit.fill_(0.5)
         elif pattern == "zipf":
             unit = ((unit * math.log(bins + 1)).exp().floor() - 0.5) / bins
+        elif count := FEW_VALUES.get(pattern):
+            unit = torch.rand(count, device=self.device)[(unit * count).long()]
         if like.is_floating_point():
             return unit
         scale = min(bins, torch.iinfo(like.dtype).max + 1)

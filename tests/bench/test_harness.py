@@ -169,6 +169,14 @@ def test_samples_follow_their_distribution(handed, pattern, shares):
     assert [np.mean(samples < edge) for edge in (10, 500, 625)] == pytest.approx(shares, abs=0.01)
 
 
+@pytest.mark.parametrize(("pattern", "count"), [("four_values", 4), ("twelve_values", 12)])
+def test_a_few_values_are_equally_frequent(handed, pattern, count):
+    sizes, data = {"n": 100_000, "bins": 60_000}, {"samples": pattern}
+    _, samples = handed(np.int32, {"op": "bincount", "dtype": "i32", "sizes": sizes, "data": data})
+    shares = np.unique(samples, return_counts=True)[1] / len(samples)
+    assert shares == pytest.approx([1 / count] * count, abs=0.01)
+
+
 def grid(handed, pattern, **options):
     sizes = {"N": 4, "C": 1, "source": [128, 256]}
     workload = {"op": "grid_sample", "dtype": "f32", "sizes": sizes, "data": {"grid": pattern}}
