@@ -188,12 +188,32 @@ TEST_P(HistogramHuge, SumsByEveryMethod) {
   millrace_tensor weights = *weight.get();
   weights.shape = samples.shape().data();
   weights.strides = &stride;
-  for (const int64_t bins : {256, 1 << 20}) {
+  for (const int64_t bins : {256, 6000, 1 << 20}) {
     const Tensor<f64> sums(where(), {bins});
     ASSERT_TRUE(succeeded(run(MILLRACE_OP(bincount), {}, samples, &weights, sums)));
     EXPECT_TRUE(all_near({sums.at(0), sums.at(2), sums.at(200)},
                          {0, 2.0 * kRepeats * kWeight, kWeight}, 0, 0x1p-50));
   }
+}
+
+// Each block meets enough tiles to lend its rows several times, while scales keep growing.
+TEST_P(HistogramHuge, SumsOfFrequentValuesThatDrift) {
+  constexpr int64_t kCount = 80'000'000;
+  Values keys = random_values<f64>(kCount, 0, 4);
+  Values weights = random_values<f64>(kCount, -1, 1, 7);
+  for (int64_t i = 0; i < kCount; ++i) {
+    const int era = static_cast<int>(i / (kCount / 10));
+    keys[i] = 900 * std::floor(keys[i]) + 900 * (era % 3);
+    weights[i] = std::ldexp(weights[i], 3 * era);
+  }
+  EXPECT_TRUE(matches_oracle({.type = kI32,
+                              .samples = std::move(keys),
+                              .bins = {6000},
+                              .source = Bins::kIntegers,
+                              .weights = std::move(weights),
+                              .weight_type = kF64,
+                              .count_type = kF64},
+                             where()));
 }
 
 TEST_P(HistogramHuge, Minmax) {
