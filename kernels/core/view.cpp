@@ -13,7 +13,7 @@ bool is_compact(const View& view, AxisAt axis_at) {
   for (int position = view.rank - 1; position >= 0; --position) {
     const int axis = axis_at(position);
     if (view.shape[axis] > 1 && view.strides[axis] != expected) return false;
-    expected *= view.shape[axis];
+    expected *= std::max<int64_t>(view.shape[axis], 1);  // as the entry lays out an empty view
   }
   return true;
 }

@@ -52,7 +52,7 @@ TEST_P(TransposeInPlace, NeedsOneCopyOfAnyOtherShape) {
 }
 
 TEST_P(TransposeInPlace, LeavesVectorsAndEmptyMatricesAlone) {
-  for (const Sizes& shape : {Sizes{1, 1}, {1, 100}, {100, 1}, {0, 7}}) {
+  for (const Sizes& shape : {Sizes{1, 1}, {1, 100}, {100, 1}, {0, 7}, {7, 0}}) {
     EXPECT_EQ(check(4, shape, 0), 0);
   }
 }
