@@ -129,7 +129,7 @@ def _tensors(op: Node, symbols: dict[str, Symbol]) -> tuple[Tensor, ...]:
     return tuple(tensors)
 
 
-def _benchmark(op: Node, symbols: Mapping[str, Symbol]) -> Benchmark:
+def _benchmark(op: Node, tensors: tuple[Tensor, ...], symbols: Mapping[str, Symbol]) -> Benchmark:
     node = op["benchmark"]
     for key, known in (
         ("sizes", symbols),
@@ -139,7 +139,8 @@ def _benchmark(op: Node, symbols: Mapping[str, Symbol]) -> Benchmark:
         for name, child in node.entries(key):
             if name not in known:
                 raise child.error(f"{name!r} is none of: {', '.join(known)}")
-    if missing := [name for name in symbols if name not in node["sizes"]]:
+    needed = [item.symbol for tensor in tensors if not tensor.optional for item in tensor.shape]
+    if missing := [name for name in symbols if name in needed and name not in node["sizes"]]:
         raise node["sizes"].error(f"no size is given for {missing[0]!r}")
     for name, child in node.entries("sizes"):
         if isinstance(child.value, list) != symbols[name].is_run:
@@ -177,7 +178,7 @@ def _op(name: str, node: Node, family: str, enums: Mapping[str, Enum], library: 
         options_struct=_options_struct(name, node, options),
         statuses=tuple(statuses[item.one_of("status", statuses)] for item in node["statuses"]),
         gradient=node.value.get("gradient"),
-        benchmark=_benchmark(node, symbols),
+        benchmark=_benchmark(node, tensors, symbols),
     )
 
 
