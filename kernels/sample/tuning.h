@@ -13,11 +13,16 @@ inline constexpr int kChunk = 4;
 
 inline constexpr int kPatchBits = 8;  // 256 threads
 inline constexpr int kPatchThreads = 1 << kPatchBits;
+#if __CUDA_ARCH__ == 750
+inline constexpr int kThinPatchBonus = 0;  // a multiprocessor holds only 1,024 threads
+#else
+inline constexpr int kThinPatchBonus = 1;
+#endif
 // Blocks per multiprocessor that the registers must allow: the most that cause no spills. A thread
 // with a single chunk of channels has no loop over them to keep.
 constexpr int resident_patches(int element_bytes, int rank, bool is_thin) {
   if (element_bytes == 8) return rank == 3 ? 2 : 3;
-  return (rank == 3 ? 3 : 4) + (is_thin ? 1 : 0);
+  return (rank == 3 ? 3 : 4) + (is_thin ? kThinPatchBonus : 0);
 }
 // Points per thread. They spread the cost of finding the patch, and let the next point's
 // coordinates load while this one's pixels do.
