@@ -9,17 +9,17 @@ use crate::{LinkFolder, Result};
 const FILE: &str = "libmillrace.so";
 
 pub fn ask_pkg_config() -> Result<PathBuf> {
-    // Unlike get_variable, this tells Cargo which variables steer pkg-config.
-    pkg_config::Config::new()
+    let package = pkg_config::Config::new()
         .atleast_version(MILLRACE_VERSION)
         .cargo_metadata(false)
         .probe("millrace")
-        .and_then(|_| pkg_config::get_variable("millrace", "libdir"))
-        .map(|folder| Path::new(&folder).join(FILE))
         .map_err(|error| match error {
             pkg_config::Error::Command { .. } => "could not be run".to_owned(),
             _ => format!("knows no millrace {MILLRACE_VERSION} or later"),
-        })
+        })?;
+    // These are plain paths, while the variable `libdir` comes escaped for a shell.
+    let folder = package.link_paths.first();
+    Ok(folder.ok_or("gives no folder for millrace")?.join(FILE))
 }
 
 pub fn link(library: &Path, folder: &LinkFolder) -> Result<()> {
