@@ -9,8 +9,8 @@ import os
 from ._abi import ABI_VERSION, VERSION, Status
 
 ADVICE = (
-    "Build it with `./run build` in a clone of Millrace, "
-    "and set MILLRACE_LIBRARY to the path of build/libmillrace.so."
+    f"Unpack an archive of Millrace {VERSION} or later, or run `./run build` in a checkout. "
+    "Then set MILLRACE_LIBRARY to the path of libmillrace.so."
 )
 
 
@@ -27,11 +27,13 @@ def library() -> ctypes.CDLL:
     name = os.environ.get("MILLRACE_LIBRARY") or "libmillrace.so"
     try:
         loaded = ctypes.CDLL(name)
-        abi_version = loaded.millrace_abi_version()
-    except (OSError, AttributeError) as error:
+    except OSError as error:
         raise OSError(f"cannot load the Millrace library: {error}. {ADVICE}") from None
-    if abi_version < ABI_VERSION:
-        raise OSError(f"{name} is too old: this package needs Millrace {VERSION}. {ADVICE}")
+    if not hasattr(loaded, "millrace_abi_version"):
+        raise OSError(f"{name} is not the Millrace library. {ADVICE}")
+    if (found := loaded.millrace_abi_version()) < ABI_VERSION:
+        versions = f"it has ABI version {found}, and this package needs {ABI_VERSION}"
+        raise OSError(f"{name} is too old: {versions}. {ADVICE}")
     loaded.millrace_version.restype = ctypes.c_char_p
     return loaded
 
