@@ -51,10 +51,11 @@ def test_integers_whose_differences_overflow(device):
     assert millrace.histogram(x, 3, (-2e9, 2e9))[0].tolist() == [1, 1, 1]
 
 
-def test_a_huge_weight_does_not_erase_a_tiny_one(device):
-    weights = torch.tensor([1e30, 1e-30], device=device)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=str)
+def test_a_huge_weight_does_not_erase_a_tiny_one(device, dtype):
+    weights = torch.tensor([1e30, 1e-30], dtype=dtype, device=device)
     sums = millrace.bincount(torch.tensor([0, 1], device=device), weights=weights)
-    assert torch.equal(sums, weights)
+    torch.testing.assert_close(sums, weights, rtol=0, atol=0)
 
 
 def test_no_samples(device):
@@ -112,14 +113,6 @@ def test_histogramdd(device, dimensions):
             assert_equal(got, wanted)
 
 
-def test_a_voxel_grid_beyond_shared_memory(device):
-    x = torch.randn(4_500_000, 3) / 8 + 0.5
-    inside = x[((x >= 0) & (x < 1)).all(1)]
-    keys = ((inside * 64).long() * torch.tensor([4096, 64, 1])).sum(1)
-    counts, _ = millrace.histogramdd(x.to(device), 64, [(0, 1)] * 3)
-    assert_equal(counts.flatten(), torch.bincount(keys, minlength=64**3))
-
-
 @pytest.mark.parametrize(
     "dtype", [torch.uint8, torch.uint16, torch.int32, torch.uint32, torch.int64], ids=str
 )
@@ -144,22 +137,6 @@ def test_the_most_bins():
     keys, wanted = x.unique(return_counts=True)
     assert (len(counts), counts.sum()) == (2**28, len(x))
     assert torch.equal(counts[keys].long(), wanted)
-
-
-@pytest.mark.parametrize("bins", [10, 20_000, 1_000_000, 3_000_000])
-@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=str)
-def test_weighted_sums_are_accurate_and_repeat(device, bins, dtype):
-    x = (bins ** torch.rand(3_200_000)).long().clamp(max=bins) - 1
-    weights = torch.rand(len(x), dtype=dtype) + 0.5
-    sums, again = (
-        millrace.bincount(x.to(device), bins=bins, weights=weights.to(device), threads=threads)
-        for threads in (1, 4)
-    )
-    assert sums.dtype == dtype
-    assert torch.equal(sums, again)
-    # f32 rounds once. For f64 the limit is NumPy's own sum of up to a million terms.
-    tolerance = 2**-23 if dtype == torch.float32 else 3e-13
-    np.testing.assert_allclose(widened(sums), np.bincount(x, widened(weights), bins), tolerance)
 
 
 def test_each_histogram_of_a_batch_has_its_own_range(device):

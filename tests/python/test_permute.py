@@ -1,6 +1,5 @@
 """permute, transpose_in_place and select, against PyTorch and NumPy."""
 
-import itertools
 import math
 
 import numpy as np
@@ -66,19 +65,6 @@ def test_more_than_four_gibibytes_of_u8():
     for start in range(0, x.shape[0], 4096):
         assert torch.equal(result[:, start : start + 4096], x[start : start + 4096].T)
     np.testing.assert_array_equal(result[-300:].cpu().numpy(), x[:, -300:].cpu().numpy().T)
-
-
-@pytest.mark.parametrize("dtype", WIDTHS)
-def test_from_and_to_views(device, dtype):
-    base = random_bits((5, 150, 170), dtype, device)
-    views = [base[1:, 3:, 1:], base[:, ::2, ::3], base[:1, :, :1].expand(5, 150, 170)]
-    for x, perm in itertools.product(views, itertools.permutations(range(3))):
-        wanted = x.permute(perm)
-        canvas = random_bits([size + 3 for size in wanted.shape], dtype, device)
-        expected = canvas.clone()
-        expected[1:-2, 2:-1, 3:] = wanted
-        millrace.permute(x, perm, out=canvas[1:-2, 2:-1, 3:])
-        assert_same_bits(canvas, expected)
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])

@@ -1,13 +1,13 @@
-"""resize and resize_backward against PyTorch in f64, and against each other."""
+"""resize and resize_backward: scale factors, and the inputs that other libraries get wrong."""
 
 import math
 
 import numpy as np
 import pytest
 import torch
-import torch.nn.functional as F
 
 import millrace
+import oracles
 
 METHODS = [
     {"mode": "nearest"},
@@ -19,90 +19,28 @@ METHODS = [
         for extra in ({}, {"align_corners": True}, {"antialias": True})
     ),
 ]
-# PyTorch's nearest modes round their step to f32, which is harmless at these sizes.
-SIZES = [
-    ((13,), (32,)),
-    ((40,), (7,)),
-    ((7, 12), (16, 31)),
-    ((33, 20), (8, 47)),
-    ((5, 6, 8), (8, 13, 16)),
-    ((12, 9, 20), (5, 16, 3)),
-]
-# The most that rounding once changes a value, relatively.
-ROUNDING = {torch.float16: 2**-11, torch.bfloat16: 2**-8, torch.float32: 2**-24}
 
 every_method = pytest.mark.parametrize(
     "method", METHODS, ids=lambda m: "-".join([m["mode"], *m][::2])
 )
-every_size = pytest.mark.parametrize(("source", "target"), SIZES, ids=str)
-
-
-def interpolate(x, size=None, scale=None, *, mode, **options):
-    """PyTorch's result. The ranks that it lacks are done one axis at a time, as 2-D images."""
-    rank = x.ndim - 2
-    if mode in ("nearest", "nearest_exact", "area"):
-        return F.interpolate(x, size, scale, mode.replace("_", "-"))
-    if mode == "linear" and not options.get("antialias"):
-        return F.interpolate(x, size, scale, ["", "bi", "tri"][rank - 1] + mode, **options)
-    if rank == 2:
-        return F.interpolate(x, size, scale, "bi" + mode, **options)
-    for axis in range(rank):
-        lines = x.movedim(2 + axis, -1)
-        images = F.interpolate(
-            lines.reshape(1, -1, 1, lines.shape[-1]),
-            size and (1, size[axis]),
-            scale and (1, scale),
-            "bi" + mode,
-            **options,
-        )
-        x = images.reshape(*lines.shape[:-1], -1).movedim(-1, 2 + axis)
-    return x
-
-
-def channels_last(x):
-    return x.movedim(1, -1).contiguous().movedim(-1, 1)
 
 
 def ramp(length, device):
     return torch.arange(length, dtype=torch.float32, device=device).view(1, 1, -1)
 
 
-def assert_matches_pytorch(x, method, size=None, scale=None):
-    leaf = x.detach().cpu().contiguous().requires_grad_()
-    wanted = interpolate(leaf, size, scale, **method)
-    g = torch.randn_like(wanted)
-    wanted.backward(g)
-    got = millrace.resize(x, size, scale=scale, **method)
-    torch.testing.assert_close(got.cpu(), wanted.detach(), rtol=0, atol=1e-12)
-    g = torch.empty_like(got).copy_(g)
-    gradient = millrace.resize_backward(g, x.shape[2:], scale=scale, **method)
-    torch.testing.assert_close(gradient.cpu(), leaf.grad, rtol=0, atol=1e-12)
-
-
-@every_method
-@every_size
-@pytest.mark.parametrize("layout", [torch.clone, channels_last])
-def test_by_size(device, method, source, target, layout):
-    x = layout(torch.randn(2, 3, *source, dtype=torch.float64, device=device))
-    assert_matches_pytorch(x, method, size=target)
-
-
 @every_method
 @pytest.mark.parametrize("scale", [0.3, 0.5, 1.7, 2.0])
 @pytest.mark.parametrize("source", [(17,), (11, 14), (7, 9, 8)], ids=str)
 def test_by_scale(device, method, source, scale):
-    x = torch.randn(1, 2, *source, dtype=torch.float64, device=device)
-    assert_matches_pytorch(x, method, scale=scale)
-
-
-@every_method
-@every_size
-def test_backward_is_the_adjoint(device, method, source, target):
-    x = torch.randn(2, 3, *source, dtype=torch.float64, device=device)
-    g = torch.randn(2, 3, *target, dtype=torch.float64, device=device)
-    forward = (millrace.resize(x, target, **method) * g).sum()
-    backward = (x * millrace.resize_backward(g, source, **method)).sum()
-    assert forward.item() == pytest.approx(backward.item(), abs=1e-11)
+    x = torch.randn(1, 2, *source, dtype=torch.float64, requires_grad=True)
+    wanted = oracles.interpolate(x, scale=scale, **method)
+    g = torch.randn_like(wanted)
+    wanted.backward(g)
+    got = millrace.resize(x.detach().to(device), scale=scale, **method)
+    torch.testing.assert_close(got.cpu(), wanted.detach(), rtol=0, atol=1e-12)
+    gradient = millrace.resize_backward(g.to(device), source, scale=scale, **method)
+    torch.testing.assert_close(gradient.cpu(), x.grad, rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize(("mode", "half"), [("nearest", 0), ("nearest_exact", 1)])
@@ -117,24 +55,6 @@ def test_nearest_on_every_size_pair(device, mode, half):
             got.append(millrace.resize_backward(ramps[target], source, mode=mode))
             wanted.append(np.bincount(indices, np.arange(target) + 1, minlength=source))
         assert torch.cat(got, 2).flatten().tolist() == np.concatenate(wanted).tolist(), source
-
-
-@every_method
-@pytest.mark.parametrize("dtype", ROUNDING, ids=str)
-def test_narrow_floats_round_once(device, method, dtype):
-    x = torch.rand(2, 4, 24, 20).to(dtype)
-    wanted = interpolate(x.double(), (64, 8), **method)
-    got = millrace.resize(x.to(device), (64, 8), **method)
-    # Weights and sums are f32, and cost a few of its roundings on values below 1.
-    torch.testing.assert_close(got.cpu().double(), wanted, rtol=ROUNDING[dtype], atol=8 * 2**-24)
-
-
-@every_method
-def test_bytes_are_rounded_and_saturated(device, method):
-    x = channels_last(torch.randint(2, (2, 3, 24, 20), dtype=torch.uint8) * 255)
-    wanted = interpolate(x.double(), (64, 16), **method).clamp(0, 255)
-    got = millrace.resize(x.to(device), (64, 16), **method)
-    torch.testing.assert_close(got.cpu().double(), wanted, rtol=0, atol=0.5 + 255 * 8 * 2**-24)
 
 
 @pytest.mark.parametrize(
@@ -208,12 +128,6 @@ def test_more_than_four_billion_elements(mode):
     out = torch.zeros(17, 1024, 1024, 256, dtype=x.dtype, device="cuda").movedim(-1, 1)
     millrace.resize(x, scale=2, mode=mode, out=out)
     assert all((image == 1).all() for image in out)
-
-
-def test_gradients_have_the_same_bits_every_run(device):
-    g = torch.randn(4, 8, 97, 131, device=device)
-    runs = [millrace.resize_backward(g, (20, 33), mode="cubic", threads=n) for n in (1, 2, 3)]
-    assert all(torch.equal(run, runs[0]) for run in runs)
 
 
 @pytest.mark.parametrize(

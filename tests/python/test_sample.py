@@ -7,9 +7,10 @@ import torch
 import torch.nn.functional as F
 
 import millrace
+import oracles
 
 INF, NAN = math.inf, math.nan
-MODES = {"linear": "bilinear", "nearest": "nearest", "cubic": "bicubic"}
+MODES = ["linear", "nearest", "cubic"]
 PADDINGS = ["zeros", "border", "reflection"]
 OPTIONS = [
     {"mode": mode, "padding": padding, "align_corners": aligned}
@@ -27,12 +28,6 @@ def assert_near(got, wanted, tolerance):
     torch.testing.assert_close(got.cpu().double(), wanted, rtol=0, atol=bound)
 
 
-def torch_results(x, grid, grad_output, mode="linear", padding="zeros", align_corners=False):
-    x, grid = (t.cpu().double().requires_grad_() for t in (x.detach(), grid.detach()))
-    y = F.grid_sample(x, grid, MODES[mode], padding, align_corners)
-    return y.detach(), *torch.autograd.grad(y, (x, grid), grad_output.cpu().double())
-
-
 def results(x, grid, grad_output, **options):
     return (
         millrace.grid_sample(x, grid, **options),
@@ -47,38 +42,12 @@ def problem(device, shape, target, dtype=torch.float64):
     return [t.to(device, dtype) for t in (x, grid, grad_output)]
 
 
-def on_lattice(grid):
-    """Points whose positions f32 computes exactly, and which lie on no pixel's centre."""
-    return (grid * 64).round() / 64 + 1 / 128
-
-
 def row(device, *values):
     return torch.tensor(values, dtype=torch.float32, device=device).view(1, 1, 1, -1)
 
 
 def points(device, *xs):
     return torch.tensor([[x, 0.0] for x in xs], device=device).view(1, 1, -1, 2)
-
-
-@every_option
-@pytest.mark.parametrize(
-    ("shape", "target"), [((2, 3, 7, 9), (11, 13)), ((2, 2, 4, 5, 6), (3, 7, 5))]
-)
-def test_matches_pytorch_in_f64(device, shape, target, options):
-    x, grid, grad_output = problem(device, shape, target)
-    if len(target) == 2 or options["mode"] != "cubic":
-        wanted = torch_results(x, grid, grad_output, **options)
-    else:
-        # PyTorch has no cubic in 3-D, but that of an outer product is a product of 2-D ones.
-        planes, depths = x[:, :, 0], x[:, :, :, 0, :1].clone()
-        x = depths[..., None] * planes[:, :, None]
-        flat = grid.flatten(1, 2).cpu()
-        along_z = torch.stack([torch.zeros_like(flat[..., 2]), flat[..., 2]], -1)
-        settings = ("bicubic", options["padding"], options["align_corners"])
-        y = F.grid_sample(planes.cpu(), flat[..., :2], *settings)
-        wanted = [(y * F.grid_sample(depths.cpu(), along_z, *settings)).view_as(grad_output)]
-    for got, expected in zip(results(x, grid, grad_output, **options), wanted, strict=False):
-        assert_near(got, expected, 1e-13)
 
 
 @every_option
@@ -96,62 +65,10 @@ def test_gradients_match_finite_differences(device, rank, coordinates, options):
         torch.testing.assert_close(grad_grid[..., axis], slope, rtol=0, atol=1e-6)
 
 
-@pytest.mark.parametrize(
-    ("dtype", "tolerance"),
-    [(torch.float16, 2**-10), (torch.bfloat16, 2**-7), (torch.float32, 2e-6)],
-)
-@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
-@pytest.mark.parametrize("wide_grid", [False, True])
-def test_narrow_dtypes_round_once(device, dtype, tolerance, layout, wide_grid):
-    x, grid, grad_output = problem(device, (2, 8, 67, 131), (70, 65), dtype)
-    x, grad_output = (t.contiguous(memory_format=layout) for t in (x, grad_output))
-    grid = on_lattice(grid.float()).to(torch.float32 if wide_grid else dtype)
-    got = results(x, grid, grad_output)
-    assert [t.dtype for t in got] == [dtype, dtype, grid.dtype]
-    for value, wanted in zip(got, torch_results(x, grid, grad_output), strict=True):
-        assert_near(value, wanted, tolerance)
-
-
-@pytest.mark.parametrize("mode", MODES)
-def test_u8_rounds_and_saturates(device, mode):
-    x = torch.randint(0, 2, (2, 3, 9, 9), dtype=torch.uint8, device=device) * 255
-    grid = on_lattice(torch.rand(2, 20, 20, 2, device=device) * 2 - 1)
-    wanted = F.grid_sample(x.cpu().double(), grid.cpu().double(), MODES[mode], align_corners=False)
-    got = millrace.grid_sample(x, grid, mode=mode)
-    assert got.dtype == torch.uint8
-    assert (got.cpu() - wanted.clamp(0, 255)).abs().max() <= 0.501
-
-
-def grids(size):
-    def affine(*theta):
-        return F.affine_grid(torch.tensor(theta).view(1, 2, 3), (1, 1, *size), align_corners=False)
-
-    identity = affine(1.0, 0, 0, 0, 1, 0)
-    return {
-        "smooth": identity + 0.05 * torch.sin(7 * identity.flip(-1)),
-        "rotated": affine(0.866, -0.5, 0, 0.5, 0.866, 0),
-        "zoomed_in": identity / 100,
-        "zoomed_out": identity * 100,
-        "random": torch.rand(1, *size, 2) * 2 - 1,
-        "collapsed": identity * 0,
-    }
-
-
-@pytest.mark.parametrize("kind", list(grids((1, 1))))
-@pytest.mark.parametrize("padding", PADDINGS)
-def test_any_grid_gives_the_right_gradients_and_the_same_bits(device, kind, padding):
-    x, _, grad_output = problem(device, (1, 3, 256, 384), (200, 300))
-    grid = grids((200, 300))[kind].to(device, torch.float64) + 1e-9
-    got = results(x, grid, grad_output, padding=padding)
-    for value, wanted in zip(
-        got, torch_results(x, grid, grad_output, padding=padding), strict=True
-    ):
-        assert_near(value, wanted, 1e-12)
-    inputs = [t.float() for t in (grad_output, x, grid)]
-    first, second = (
-        millrace.grid_sample_backward(*inputs, padding=padding, threads=n) for n in (1, 3)
-    )
-    assert all(map(torch.equal, first, second))
+def test_each_gradient_has_the_dtype_of_its_tensor(device):
+    x, grid, grad_output = problem(device, (2, 3, 7, 9), (5, 6), torch.float16)
+    got = results(x, grid.float(), grad_output)
+    assert [t.dtype for t in got] == [torch.float16, torch.float16, torch.float32]
 
 
 def test_pixel_and_flow_coordinates(device):
@@ -218,7 +135,12 @@ def test_4096_points_on_one_pixel_give_the_same_bits(device):
 
 def test_a_batch_of_65536_small_images(device):
     x, grid, grad_output = problem(device, (65536, 1, 3, 3), (2, 2))
-    wanted = torch_results(x, grid, grad_output)
+    arrays = [t.cpu().numpy() for t in (grad_output, x, grid)]
+    options = {"mode": "linear", "padding": "zeros", "align_corners": False}
+    wanted = (
+        oracles.grid_sample(*arrays[1:], **options),
+        *oracles.grid_sample_backward(*arrays, **options),
+    )
     for value, expected in zip(results(x, grid, grad_output), wanted, strict=True):
         assert_near(value, expected, 1e-13)
 

@@ -1,0 +1,1 @@
+"""Every op against PyTorch and NumPy, on drawn calls. See docs/accuracy.md."""
