@@ -74,6 +74,7 @@ SECONDS = np.zeros(4, "M8[s]")
         (lambda: millrace.scan(ROW.astype(">f4")), 3, "native byte order"),
         (lambda: millrace.scan(np.zeros(9, np.uint8)[1:].view(np.float32)), 1, "aligned to 4"),
         (lambda: millrace.scan(np.ma.masked_array(ROW)), 3, "mask"),
+        (lambda: millrace.scan(IMAGE[0, 0], initial=np.ma.masked_array(ROW)), 3, "mask"),
         (lambda: millrace.permute(np.array([None]), [0]), 3, "got object"),
         (lambda: millrace.permute(IMAGE, []), 2, "permutation"),
         (lambda: millrace.select(ROW, 0, 2**64), 2, "index must be from"),
@@ -82,6 +83,12 @@ SECONDS = np.zeros(4, "M8[s]")
         (lambda: millrace.resize(IMAGE, 2**40), 2, "at most 2^48 elements"),
         (lambda: millrace.histogram(ROW, 2, (0, 10**400)), 2, "range must fit a float64"),
         (lambda: millrace.scan(ROW, exclusive=ROW), 2, "exclusive must be True or False"),
+        (lambda: millrace.scan(ROW, final=np.ones((), "f4")), 2, "final must be True or False"),
+        (lambda: millrace.scan(ROW, combine="max", indices=ROW), 2, "indices must be True or"),
+        (lambda: millrace.grid_sample_backward(*[IMAGE] * 3, need="x"), 2, "need must be True"),
+        (lambda: millrace.permute(np.zeros(2, "U3"), [0]), 3, "8 or 16 bytes"),
+        (lambda: millrace.scan(torch.nested.nested_tensor([ROW])), 3, "nested"),
+        (lambda: torch.vmap(millrace.scan)(torch.ones(2, 2)), 3, "input must have memory"),
         (lambda: millrace.scan(ROW, initial=1j), 2, "initial must be real"),
         (lambda: millrace.bincount([True]), 3, "bincount: samples must be one of uint8, "),
         (lambda: millrace.permute(SECONDS, [0], out=SECONDS.astype("M8[ns]")), 2, "out must be"),
@@ -101,13 +108,27 @@ def test_bad_input_raises_with_its_status_and_cause(call, status, message):
         (lambda x: millrace.resize(x, scale=1.7, mode="linear"), [(1, 2, 3, 4)]),
         (millrace.grid_sample, [(1, 2, 3, 4), (1, 2, 3, 2)]),
         (lambda theta: millrace.affine_grid(theta, (3, 4)), [(2, 2, 3)]),
+        (
+            lambda x, theta: millrace.warp_affine(
+                x, theta, (2, 5), mode="cubic", padding="reflection", align_corners=True
+            ),
+            [(2, 2, 3, 4), (2, 2, 3)],
+        ),
         (lambda x: millrace.scan(x, 0, exclusive=True), [(5, 2)]),
     ],
-    ids=["resize", "grid_sample", "affine_grid", "scan"],
+    ids=["resize", "grid_sample", "affine_grid", "warp_affine", "scan"],
 )
 def test_gradients_flow_through(function, shapes, device):
     inputs = [torch.rand(s, dtype=torch.float64, device=device, requires_grad=True) for s in shapes]
     assert torch.autograd.gradcheck(function, inputs)
+
+
+def test_a_half_warp_has_its_gradient_at_unrounded_points(device):
+    x = torch.zeros(1, 1, 1, 512, dtype=torch.bfloat16, device=device, requires_grad=True)
+    identity = torch.eye(2, 3, dtype=x.dtype, device=device)[None]
+    weights = torch.rand_like(x)
+    millrace.warp_affine(x, identity).backward(weights)
+    assert torch.equal(x.grad, weights)
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,13 @@ def is_sequence(value: object) -> bool:
     return isinstance(value, Iterable) and not is_scalar
 
 
+def flag(op: Op, name: str, value: Any) -> bool:
+    """An array of one element is no flag: whoever passes it expects it to be read or written."""
+    if is_array(value) or is_sequence(value) or value not in (False, True):
+        raise refuse(op, f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
 def per_axis(op: Op, name: str, value: Any, count: int) -> list[Any]:
     """One value for each of `count` axes, from that many or from one."""
     values = list(value) if is_sequence(value) else [value] * count
@@ -113,9 +120,7 @@ def _scalar(op: Op, name: str, kind: str | dict[str, int], value: Any) -> float:
             raise refuse(op, f"{name} must be one of {', '.join(kind)}, got {value!r}")
         return kind[value]
     if kind == "bool":
-        if is_sequence(value) or value not in (False, True):
-            raise refuse(op, f"{name} must be True or False, got {value!r}")
-        return int(value)
+        return flag(op, name, value)
     if kind == "f64":
         return real(op, name, value)
     limit = 2 ** (DTYPES[kind][1] - 1)

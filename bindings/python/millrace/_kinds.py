@@ -62,8 +62,8 @@ class Kind(Protocol):
 class NumPy:
     def dtype(self, array: Array) -> DType:
         dtype = array.dtype
-        if dtype.hasobject or not dtype.isnative or dtype.itemsize > 16:
-            problem = "must hold plain values of at most 16 bytes in native byte order"
+        if dtype.hasobject or not dtype.isnative or dtype.itemsize not in (1, 2, 4, 8, 16):
+            problem = "must hold plain values of 1, 2, 4, 8 or 16 bytes in native byte order"
             raise Error(f"an array {problem}, got {dtype}", Status.UNSUPPORTED)
         return DType.named(dtype.name, dtype.itemsize)
 
@@ -140,7 +140,11 @@ class PyTorch:
             problem = f"must be on the CPU or a CUDA device, got {array.device}"
             raise Error(problem, Status.UNSUPPORTED)
         device = (DeviceType.CUDA, array.device.index) if array.is_cuda else (DeviceType.CPU, 0)
-        return Memory(array.data_ptr(), array.stride(), device)
+        try:
+            return Memory(array.data_ptr(), array.stride(), device)
+        except RuntimeError:
+            problem = "must have memory of its own, which a tensor inside torch.func lacks"
+            raise Error(problem, Status.UNSUPPORTED) from None
 
     def empty(self, shape: Sequence[int], dtype: DType | None, like: Array) -> Array:
         return like.new_empty(tuple(shape), dtype=self._native(dtype, like))
@@ -188,10 +192,12 @@ def is_array(value: object) -> bool:
     return isinstance(value, np.ndarray) or kind_of(value) is not NUMPY
 
 
-def as_array(value: object) -> Array:
+def as_array(value: Any) -> Array:
     """Anything else in host memory, such as a list or another library's array, is read by NumPy."""
     if isinstance(value, np.ma.MaskedArray):
         raise Error("a masked array's mask would be ignored; fill it first", Status.UNSUPPORTED)
+    if _is_a(value, "torch", "Tensor") and (value.is_nested or value.is_quantized):
+        raise Error("a tensor must be neither nested nor quantized", Status.UNSUPPORTED)
     if kind_of(value) is not NUMPY:
         return value
     try:

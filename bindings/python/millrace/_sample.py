@@ -7,7 +7,7 @@ from typing import Any
 
 from ._abi import AFFINE_GRID, AFFINE_GRID_BACKWARD, GRID_SAMPLE, GRID_SAMPLE_BACKWARD, WARP_AFFINE
 from ._autograd import differentiable
-from ._call import call, output, outputs, per_axis, refuse, sizes
+from ._call import call, flag, output, outputs, per_axis, refuse, sizes
 from ._kinds import Array, as_array
 
 
@@ -62,7 +62,7 @@ def grid_sample_backward(
     """The gradients of grid_sample for x and grid. One that `need` leaves out is None."""
     op = GRID_SAMPLE_BACKWARD
     x, grid = as_array(x), as_array(grid)
-    need_input, need_grid = per_axis(op, "need", need, 2)
+    need_input, need_grid = (flag(op, "need", each) for each in per_axis(op, "need", need, 2))
     out_input, out_grid = outputs(op, out, 2)
     if (out_input is not None and not need_input) or (out_grid is not None and not need_grid):
         raise refuse(op, "out must hold None for a gradient that need leaves out")
@@ -129,18 +129,27 @@ def warp_affine(
     out: Array | None = None,
     threads: int = 0,
 ) -> Array:
-    """grid_sample of affine_grid, with no grid in memory. `size` defaults to out's, or x's."""
+    """grid_sample of affine_grid, with a grid in memory only for the gradient.
+
+    `size` defaults to out's, or x's.
+    """
     x = as_array(x)
     if size is None:
         size = getattr(out, "shape", x.shape)[2:]
     shape = (*x.shape[:2], *sizes(WARP_AFFINE, "size", size, max(x.ndim - 2, 0)))
-    result = output(WARP_AFFINE, out, shape, x, keep_layout=True)
-    call(
-        WARP_AFFINE,
-        *(x, as_array(theta), result),
-        mode=mode,
-        padding=padding,
-        align_corners=align_corners,
-        threads=threads,
-    )
-    return result
+    shared: dict[str, Any] = {"align_corners": align_corners, "threads": threads}
+    options = {"mode": mode, "padding": padding, **shared}
+
+    def forward(x: Array, theta: Array) -> Array:
+        result = output(WARP_AFFINE, out, shape, x, keep_layout=True)
+        call(WARP_AFFINE, x, theta, result, **options)
+        return result
+
+    def backward(gradient: Array, inputs: Sequence[Array], need: Sequence[bool]) -> Sequence[Array]:
+        x, theta = inputs
+        # The forward op never rounds its points to a half type.
+        grid = affine_grid(theta.float() if theta.itemsize == 2 else theta, shape[2:], **shared)
+        grad_x, grad_grid = grid_sample_backward(gradient, x, grid, need=need, **options)
+        return grad_x, None if grad_grid is None else affine_grid_backward(grad_grid, **shared)
+
+    return differentiable(forward, backward, x, as_array(theta), out=out, keep_inputs=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._abi import DTYPES, SCAN
 from ._autograd import differentiable
-from ._call import I64, call, integer, output, outputs, refuse
+from ._call import I64, call, flag, integer, output, outputs, refuse
 from ._kinds import Array, DType, as_array, dtype_from, is_array, kind_of
 
 # The accumulator's dtype for each pair of input and output dtypes that the spec allows.
@@ -29,9 +29,11 @@ def _result_dtype(source: DType, dtype: Any, out: Array | None) -> DType:
 
 def _initial(value: Any, shape: tuple[int, ...], total: DType, x: Array) -> Array:
     """An array is used as it is. Numbers are converted, and one stands for all."""
-    if value is None or is_array(value):
-        return value
+    if value is None:
+        return None
     given = as_array(value)
+    if is_array(value):
+        return given
     if given.dtype.kind not in "biuf":
         raise refuse(SCAN, f"initial must be real, got {value!r}")
     try:
@@ -69,7 +71,7 @@ def scan(
         raise refuse(SCAN, "input must have at least one axis, got none")
     axis = integer(SCAN, "axis", axis, -x.ndim, x.ndim - 1) % x.ndim
     lanes = (*x.shape[:axis], *x.shape[axis + 1 :])
-    given = outputs(SCAN, out, 1 + bool(indices) + bool(final))
+    given = outputs(SCAN, out, 1 + flag(SCAN, "indices", indices) + flag(SCAN, "final", final))
     source = kind_of(x).dtype(x)
     result_dtype = _result_dtype(source, dtype, given[0])
     total = TOTALS.get((source, result_dtype), result_dtype)  # the library refuses other pairs
