@@ -50,6 +50,8 @@ function rrule(::typeof(Millrace.affine_grid), theta::AbstractArray, size; optio
     end
 end
 
+with_eltype(::Type{T}, x::AbstractArray) where {T} = eltype(x) == T ? x : T.(x)
+
 function rrule(
     ::typeof(Millrace.warp_affine),
     x::AbstractArray,
@@ -62,9 +64,13 @@ function rrule(
     shared = (; align_corners, threads)
     y = Millrace.warp_affine(x, theta, size...; shared..., options...)
     return rule(y, (x, theta, size...)) do dy
-        grid = Millrace.affine_grid(theta, spatial_size(y); shared...)
+        # The forward op never rounds its points to a 16-bit type.
+        wide = with_eltype(promote_type(eltype(theta), Float32), theta)
+        grid = Millrace.affine_grid(wide, spatial_size(y); shared...)
         dx, dgrid = sampling_gradients(dy, x, grid; shared..., options...)
-        dtheta = @thunk(Millrace.affine_grid_backward(unthunk(dgrid); shared...))
+        dtheta = @thunk(
+            with_eltype(eltype(theta), Millrace.affine_grid_backward(unthunk(dgrid); shared...))
+        )
         (dx, dtheta, no_tangents(size)...)
     end
 end

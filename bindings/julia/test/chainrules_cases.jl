@@ -36,6 +36,14 @@ let x = rand(4, 3, 2, 2), grid = 2.4 .* rand(2, 3, 2, 2) .- 1.2, theta = rand(3,
         check_rule(Millrace.warp_affine, x, theta, (3, 5); padding=:border, align_corners=true)
     end
 
+    @testset "a Float16 warp has its gradient at unrounded points" begin
+        image, weights = zeros(Float16, 4096, 1, 1, 1), rand(Float16, 4096, 1, 1, 1)
+        unmoved = reshape(Float16[1, 0, 0, 0, 1, 0], 3, 2, 1)
+        _, dx, dtheta = rrule(Millrace.warp_affine, image, unmoved)[2](weights)
+        @test agree(unthunk(dx), weights, 0)
+        @test unthunk(dtheta) isa Array{Float16,3}
+    end
+
     @testset "scan" begin
         check_rule(Millrace.scan, rand(5))
         for exclusive in (false, true), reverse in (false, true)

@@ -40,6 +40,7 @@ function test_device_array(to)
         indices = to(zeros(Int64, 2, 3))
         y = Millrace.scan(to([1 3 2; 5 4 6]); dims=2, combine=:max, indices)
         @test matches(y, [1 3 3; 5 5 6]) && matches(indices, [1 2 2; 1 1 3])
+        @test matches(Millrace.scan(y; dims=2, initial=10), [11 14 17; 15 20 26])
     end
 
     @testset "permutations and views" begin

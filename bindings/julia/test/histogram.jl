@@ -96,6 +96,7 @@ end
     @test_refuses ArgumentError "cannot be cut into 10 bins" histogram([1.0, nextfloat(1.0)])
     @test_refuses ArgumentError "cannot be cut into 10 bins" histogram([-1e308, 1e308])
     @test_refuses ArgumentError "increasing order" histogram!(counts, x; edges=[0, NaN, 1])
+    @test_refuses ArgumentError "increasing order" histogram!(counts, x; edges=[0.0, 1, 1])
     @test_refuses DimensionMismatch "2 bins need 3 edges" histogram!(counts, x; edges=[0.0, 1])
     @test_refuses ArgumentError "range cannot be given with edges" histogram(x, 0:2; range=(0, 1))
     @test_refuses ArgumentError "accumulate needs a range" histogram!(counts, x; accumulate=true)

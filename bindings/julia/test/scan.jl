@@ -35,6 +35,14 @@ end
     @test [head scan(x[:, 6:8]; dims=2, initial=carry)] == cumsum(x; dims=2)
 end
 
+@testset "one number starts every line" begin
+    @test @inferred(scan([1 2; 3 4]; dims=2, initial=10)) == [11 13; 13 17]
+    @test scan([1, 5]; combine=:max, initial=2.0)::Vector{Int64} == [2, 5]
+    @test scan(ones(Float16, 2); initial=2049)::Vector{Float16} == [2050, 2052]
+    @test_refuses ArgumentError "initial must fit Int64, got 0.5" scan([1, 2]; initial=0.5)
+    @test_refuses ArgumentError "initial must fit UInt32, got -1" scan(UInt32[1]; initial=-1)
+end
+
 @testset "indices count from 1" begin
     x, indices = [1, 3, 3, 2, 3], zeros(Int64, 5)
     @test scan(x; combine=:max, indices) == [1, 3, 3, 3, 3]

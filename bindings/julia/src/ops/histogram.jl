@@ -69,7 +69,7 @@ function host_edges(op::Symbol, edges::AbstractVector, bins::Int)
     length(edges) == bins + 1 ||
         throw_mismatch(op, bins, " bins need ", bins + 1, " edges, got ", length(edges))
     values = edges isa Vector{Float64} ? edges : convert(Vector{Float64}, Array(edges))
-    if !all(i -> values[i] <= values[i + 1], 1:bins)
+    if !all(i -> values[i] < values[i + 1], 1:bins)
         throw_argument(op, "edges must be in increasing order")
     end
     return values

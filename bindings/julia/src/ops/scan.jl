@@ -7,18 +7,20 @@ not need. The result has element type `T`: by default that of `x`, and `Int64` f
 `UInt8`. An `exclusive` scan leaves each value out of its own result.
 
 Three keywords take arrays:
-- `initial`, of the size of `x` without `dims`, is combined in first.
+- `initial`, of the size of `x` without `dims`, is combined in first. It may also be one number
+  for all; copying that to a device waits for it.
 - `final`, of that size too, receives the total, to be the next chunk's `initial`. Both hold
   `T`, or `Float32` where `T` is a 16-bit float.
 - `indices`, of the size of `x` and type `Int64`, receives the position along `dims` of each
   minimum or maximum; 0 where that is `initial` or the identity.
 """
-function scan(x::AbstractArray; indices=nothing, options...)
-    return count_from_one!(Ops.scan(x; indices, options...), indices)
+function scan(x::AbstractArray; initial::Union{OptionalArray,Real}=nothing, options...)
+    tag = initial isa Real ? nothing : type_tag(initial)
+    return scan(something(Ops.scan_eltype(type_tag(x), tag), eltype(x)), x; initial, options...)
 end
 
-function scan(::Type{T}, x::AbstractArray; indices=nothing, options...) where {T}
-    return count_from_one!(Ops.scan(T, x; indices, options...), indices)
+function scan(::Type{T}, x::AbstractArray; options...) where {T}
+    return scan!(allocate(x, T, size(x)), x; options...)
 end
 
 """
@@ -26,8 +28,26 @@ end
 
 [`scan`](@ref) into `y`, which may be `x` itself.
 """
-function scan!(y::AbstractArray, x::AbstractArray; indices=nothing, options...)
-    return count_from_one!(Ops.scan!(y, x; indices, options...), indices)
+function scan!(
+    y::AbstractArray,
+    x::AbstractArray;
+    dims::Integer=only_dim(:scan, x),
+    initial::Union{OptionalArray,Real}=nothing,
+    indices::OptionalArray=nothing,
+    options...,
+)
+    starts = initial isa Real ? for_each_line(initial, eltype(y), x, dims) : initial
+    return count_from_one!(Ops.scan!(y, x; dims, initial=starts, indices, options...), indices)
+end
+
+# One element of the accumulator's type, which strides of zero show to every line.
+function for_each_line(value::Real, ::Type{T}, x::AbstractArray, dims::Integer) where {T}
+    if T <: Integer && !(isinteger(value) && typemin(T) <= value <= typemax(T))
+        throw_argument(:scan, "initial must fit ", T, ", got ", value)
+    end
+    total = T <: AbstractFloat && sizeof(T) == 2 ? Float32(value) : convert(T, value)
+    lines = size_around(:scan, x, dims, ())
+    return Restrided(beside(x, fill(total)), lines, map(zero, lines))
 end
 
 count_from_one!(result, ::Nothing) = result
