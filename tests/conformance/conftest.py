@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import numpy as np
@@ -18,9 +19,10 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(trylast=True)  # once -m and -k have chosen
 def pytest_collection_modifyitems(config, items):
-    index, count = map(int, config.getoption("shard").split("/"))
+    shard = config.getoption("shard")
+    index, count = map(int, shard.split("/")) if re.fullmatch(r"\d+/\d+", shard) else (0, 0)
     if not 1 <= index <= count:
-        raise pytest.UsageError(f"--shard must be I/N with I from 1 to N, got {index}/{count}")
+        raise pytest.UsageError(f"--shard must be I/N with I from 1 to N, got {shard}")
     items[:] = items[index - 1 :: count]
 
 
