@@ -24,6 +24,7 @@ __global__ void __launch_bounds__(kMaxThreads)
 
     reader.read(item - index * split.parts, split.parts, counters.spare(),
                 [&](auto& keys) { counters.add(keys); });
+    counters.finish();
     __syncthreads();
 
 #pragma unroll 1

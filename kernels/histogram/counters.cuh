@@ -1,6 +1,6 @@
 // Two ways to count keys in a block's shared memory, which starts out zeroed. The whole warp calls
-// add(). Samples in no bin come with keys up to spare(), which have counters too: that is cheaper
-// than branching around them.
+// add(), and then finish(). Samples in no bin come with keys up to spare(), which have counters
+// too: that is cheaper than branching around them.
 #pragma once
 
 #include "../core/vec.cuh"
@@ -37,6 +37,8 @@ class WideCounters {
     }
   }
 
+  MILLRACE_DEVICE void finish() const {}
+
   [[nodiscard]] MILLRACE_DEVICE u32 count(u32 bin) const {
     const u32* copies = dynamic_shared<u32>() + padded(bin) * copies_;
     u32 total = 0;
@@ -65,7 +67,7 @@ class PackedCounters {
     if constexpr (N > 1) {
       const u32 pairs = paired_lanes(keys[0]);
       if (pairs == kFullWarp && add_if_all_equal(keys)) return;
-      if (__popc(pairs) >= kCrowdedPairs) merge_crowds(keys, pairs);
+      if (__popc(pairs) >= kCrowdedPairs && tally_crowds(keys, pairs)) return;
     }
 
     u32 old[N];
@@ -78,6 +80,15 @@ class PackedCounters {
     if ((any & 0x80008000U) == 0) return;
     MILLRACE_UNROLL
     for (int i = 0; i < N; ++i) check_wrap(keys[i], old[i], 1);
+  }
+
+  // Moves the tallies to their counters.
+  MILLRACE_DEVICE void finish() const {
+    __syncwarp();
+    const u32 tally = std::exchange(tallies()[lane_id()], 0);
+    __syncwarp();
+    if ((tally & kFull) != 0) add_many(adopted_, tally & kFull);
+    if (tally > kFull && adopted_ < bins_) output_.add(adopted_, tally & ~kFull);
   }
 
   [[nodiscard]] MILLRACE_DEVICE u32 count(u32 bin) const {
@@ -104,34 +115,49 @@ class PackedCounters {
     return true;
   }
 
-  // These additions are not plain increments, so those of equal keys would run one after another.
-  // Instead each lane adopts one of the warp's first keys, by a hash, and keys that were adopted
-  // increment their lane's tally. The hash keeps changing, so that no two keys always collide.
+  static MILLRACE_DEVICE u32* tallies() {
+    return dynamic_shared<u32>() + threadIdx.x / kWarpSize * (kWarpSize + 1);
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE int lane_of(u32 key) const {
+    return static_cast<int>(key * multiplier_ >> 27);
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE bool is_adopted(u32 key) const {
+    return __shfl_sync(kFullWarp, adopted_, lane_of(key)) == key;
+  }
+
+  // The counters' additions are not plain increments, so those of equal keys would run one after
+  // another. Instead each lane adopts a key, by a hash, and keys that were adopted increment their
+  // lane's tally. Returns whether all were.
   template <int N>
-  MILLRACE_DEVICE void merge_crowds(u32 (&keys)[N], u32 pairs) {
+  MILLRACE_DEVICE bool tally_crowds(u32 (&keys)[N], u32 pairs) {
+    const u32 orphans = pairs & __ballot_sync(kFullWarp, !is_adopted(keys[0]));
+    if (__popc(orphans) >= kCrowdedOrphans) adopt(keys[0], pairs);
+    bool are_all_adopted = true;
+    MILLRACE_UNROLL
+    for (u32& key : keys) {
+      const bool is_tallied = is_adopted(key);
+      atomicAdd(tallies() + (is_tallied ? lane_of(key) : kWarpSize), 1);
+      key = is_tallied ? spare_ : key;
+      are_all_adopted &= is_tallied;
+    }
+    return __all_sync(kFullWarp, are_all_adopted) != 0;
+  }
+
+  // Deals out the lanes' keys, those with a twin first. The hash changes each time, so that no two
+  // keys always collide.
+  MILLRACE_DEVICE void adopt(u32 key, u32 pairs) {
+    finish();
     multiplier_ *= kGoldenRatio;
-    const auto lane_of = [this](u32 key) { return key * multiplier_ >> 27; };
     u32 suitors = kFullWarp;
     MILLRACE_UNROLL
     for (int bit = 1; bit < kWarpSize; bit *= 2) {
-      const u32 lanes = __ballot_sync(kFullWarp, (lane_of(keys[0]) & bit) != 0);
+      const u32 lanes = __ballot_sync(kFullWarp, (lane_of(key) & bit) != 0);
       suitors &= (lane_id() & bit) != 0 ? lanes : ~lanes;
     }
     suitors = (suitors & pairs) != 0 ? suitors & pairs : suitors;
-    const u32 adopted = __shfl_sync(kFullWarp, keys[0], __ffs(static_cast<int>(suitors)) - 1);
-
-    u32* tallies = dynamic_shared<u32>() + threadIdx.x / kWarpSize * (kWarpSize + 1);
-    MILLRACE_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const u32 lane = lane_of(keys[i]);
-      const bool is_adopted = __shfl_sync(kFullWarp, adopted, static_cast<int>(lane)) == keys[i];
-      atomicAdd(tallies + (is_adopted ? lane : kWarpSize), 1);
-      keys[i] = is_adopted ? spare_ : keys[i];
-    }
-    __syncwarp();
-    const u32 tally = std::exchange(tallies[lane_id()], 0);
-    __syncwarp();
-    if (tally != 0) add_many(adopted, tally);
+    adopted_ = __shfl_sync(kFullWarp, key, __ffs(static_cast<int>(suitors)) - 1);
   }
 
   MILLRACE_DEVICE void add_many(u32 key, u32 count) const {
@@ -153,6 +179,7 @@ class PackedCounters {
   u32 bins_;
   u32 spare_;
   u32 multiplier_ = 1;
+  u32 adopted_ = kDropped;
   Output output_;
 };
 
