@@ -33,36 +33,46 @@ MILLRACE_DEVICE Address advance(Address address, u32 count, i64 stride) {
   return address;
 }
 
+// How a warp's addresses lie. A near load that misses brings the whole line to L2, since a warped
+// row reads one in several pieces at different times. A scattered one has no use for the rest.
+enum class Spread : u8 { kNear, kScattered };
+
 // The value at an address that no thread writes, or zeros, with no access, if it is not wanted. A
-// miss brings the whole line to L2, since a warped row reads one in several pieces at different
-// times. A Value narrower than a word may be returned as a Result of a word, in its low bits.
-template <class Value, class Result = Value>
+// Value narrower than a word may be returned as a Result of a word, in its low bits.
+template <class Value, class Result = Value, Spread kSpread = Spread::kNear>
 MILLRACE_DEVICE Result load_if(bool is_wanted, Address address) {
-#define MILLRACE_LOAD_IF(flag, instruction) \
-  "{ .reg .pred p; setp.ne.u32 p, " flag ", 0; @p ld.global.nc.L2::128B" instruction "; }"
-  const u32 flag = is_wanted ? 1 : 0;
+#define MILLRACE_LOAD_IF(flag, instruction, ...)                                                 \
+  if constexpr (kSpread == Spread::kNear) {                                                      \
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, " flag                                          \
+                 ", 0; @p ld.global.nc.L2::128B" instruction "; }"                               \
+                 : __VA_ARGS__                                                                   \
+                 : "l"(address), "r"(u32{is_wanted}));                                           \
+  } else {                                                                                       \
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, " flag ", 0; @p ld.global.nc" instruction "; }" \
+                 : __VA_ARGS__                                                                   \
+                 : "l"(address), "r"(u32{is_wanted}));                                           \
+  }
   if constexpr (sizeof(Value) > 16) {
     using Half = Vec<u32, 4>;
-    return bit_cast<Value>(
-        std::array{load_if<Half>(is_wanted, address), load_if<Half>(is_wanted, address + 16)});
+    return bit_cast<Value>(std::array{load_if<Half, Half, kSpread>(is_wanted, address),
+                                      load_if<Half, Half, kSpread>(is_wanted, address + 16)});
   } else if constexpr (sizeof(Value) == 16) {
     Vec<u32, 4> w{};
-    asm volatile(MILLRACE_LOAD_IF("%5", ".v4.u32 {%0, %1, %2, %3}, [%4]")
-                 : "+r"(w[0]), "+r"(w[1]), "+r"(w[2]), "+r"(w[3])
-                 : "l"(address), "r"(flag));
+    MILLRACE_LOAD_IF("%5", ".v4.u32 {%0, %1, %2, %3}, [%4]", "+r"(w[0]), "+r"(w[1]), "+r"(w[2]),
+                     "+r"(w[3]))
     return bit_cast<Value>(w);
   } else if constexpr (sizeof(Value) == 8) {
     u64 word = 0;
-    asm volatile(MILLRACE_LOAD_IF("%2", ".u64 %0, [%1]") : "+l"(word) : "l"(address), "r"(flag));
+    MILLRACE_LOAD_IF("%2", ".u64 %0, [%1]", "+l"(word))
     return bit_cast<Value>(word);
   } else {
     u32 word = 0;
     if constexpr (sizeof(Value) == 4) {
-      asm volatile(MILLRACE_LOAD_IF("%2", ".u32 %0, [%1]") : "+r"(word) : "l"(address), "r"(flag));
+      MILLRACE_LOAD_IF("%2", ".u32 %0, [%1]", "+r"(word))
     } else if constexpr (sizeof(Value) == 2) {
-      asm volatile(MILLRACE_LOAD_IF("%2", ".u16 %0, [%1]") : "+r"(word) : "l"(address), "r"(flag));
+      MILLRACE_LOAD_IF("%2", ".u16 %0, [%1]", "+r"(word))
     } else {
-      asm volatile(MILLRACE_LOAD_IF("%2", ".u8 %0, [%1]") : "+r"(word) : "l"(address), "r"(flag));
+      MILLRACE_LOAD_IF("%2", ".u8 %0, [%1]", "+r"(word))
     }
     return bit_cast<Result>(static_cast<Word<sizeof(Result)>>(word));
   }
@@ -79,12 +89,17 @@ template <class T>
 using Fetched = std::conditional_t<sizeof(T) < 4, u32, T>;
 
 template <class T>
-MILLRACE_DEVICE Real<T> value_of(Fetched<T> fetched) {
+MILLRACE_DEVICE T element_of(Fetched<T> fetched) {
   if constexpr (sizeof(T) < 4) {
-    return widen(bit_cast<T>(static_cast<Word<sizeof(T)>>(fetched)));
+    return bit_cast<T>(static_cast<Word<sizeof(T)>>(fetched));
   } else {
     return fetched;
   }
+}
+
+template <class T>
+MILLRACE_DEVICE Real<T> value_of(Fetched<T> fetched) {
+  return widen(element_of<T>(fetched));
 }
 
 template <class Value>

@@ -136,7 +136,7 @@ struct Source : Layout {
 };
 
 // A footprint laid over one image.
-template <class T, int kRank, int kTaps, Access kAccess>
+template <class T, int kRank, int kTaps, Access kAccess, Spread kSpread = Spread::kNear>
 struct Window {
   using R = Real<T>;
   static constexpr bool kIsShared = kAccess == Access::kShared;
@@ -221,8 +221,59 @@ struct Window {
   template <class Use>
   MILLRACE_DEVICE void read_slab(Place place, const Slab<R, kRank, kTaps>& slab, int count,
                                  Use use) const {
-    std::array<PerTap<T>, kChunk> values;
     place += slab[0].y * axis[1] + slab[0].z * axis[2];
+    if constexpr (kSpread == Spread::kScattered && kHasRows) {
+      read_in_pairs(place, slab, count, use);
+    } else {
+      read_alone(place, slab, count, use);
+    }
+  }
+
+  // The cache looks up each line of each instruction, and scattered lanes share none. So two lanes
+  // read a pair of taps for one's point and then for the other's, which halves the look-ups.
+  template <class Use>
+  MILLRACE_DEVICE void read_in_pairs(Address place, const Slab<R, kRank, kTaps>& slab, int count,
+                                     Use use) const {
+    const int side = static_cast<int>(threadIdx.x % 2);
+    u32 inside = 0;
+    for_each_tap([&](int r, int x) { inside |= u32{is_inside(slab[r], x)} << (r * kTaps + x); });
+
+    std::array<PerTap<Fetched<T>>, kChunk> fetched;
+    MILLRACE_UNROLL
+    for (int owner = 0; owner < 2; ++owner) {
+      const u32 wanted = __shfl_sync(kFullWarp, inside, owner, 2) >> side;
+      Address plane = __shfl_sync(kFullWarp, place, owner, 2) + side * sizeof(T);
+      MILLRACE_UNROLL
+      for (int j = 0; j < kChunk; ++j) {
+        if (j > 0) plane = advance(plane, channel);
+        for_each_tap([&](int r, int x) {
+          if (x % 2 != 0) return;
+          fetched[j][r][x + owner] = load_if<T, Fetched<T>, kSpread>(
+              (wanted >> (r * kTaps + x) & 1) != 0 && j < count,
+              (r > 0 ? advance(plane, axis[1]) : plane) + x * sizeof(T));
+        });
+      }
+    }
+
+    MILLRACE_UNROLL
+    for (int j = 0; j < kChunk; ++j) {
+      PerTap<T> values;
+      for_each_tap([&](int r, int x) {
+        if (x % 2 != 0) return;
+        const Fetched<T> for_even = fetched[j][r][x];
+        const Fetched<T> for_odd = fetched[j][r][x + 1];
+        const Fetched<T> swapped = __shfl_xor_sync(kFullWarp, side == 0 ? for_odd : for_even, 1);
+        values[r][x] = element_of<T>(side == 0 ? for_even : swapped);
+        values[r][x + 1] = element_of<T>(side == 0 ? swapped : for_odd);
+      });
+      use(j, values);
+    }
+  }
+
+  template <class Use>
+  MILLRACE_DEVICE void read_alone(Place place, const Slab<R, kRank, kTaps>& slab, int count,
+                                  Use use) const {
+    std::array<PerTap<T>, kChunk> values;
     MILLRACE_UNROLL
     for (int j = 0; j < (kAccess == Access::kPixels ? 1 : kChunk); ++j) {
       if (j > 0) place = step(place, channel);
@@ -234,11 +285,11 @@ struct Window {
         if constexpr (kIsShared) {
           values[j][r][x] = is_wanted ? dynamic_shared<T>()[tap + x] : T{};
         } else if constexpr (kAccess == Access::kPixels) {
-          const auto chunk = load_if<Chunk<T>>(is_wanted, tap);
+          const auto chunk = load_if<Chunk<T>, Chunk<T>, kSpread>(is_wanted, tap);
           MILLRACE_UNROLL
           for (int k = 0; k < kChunk; ++k) values[k][r][x] = chunk[k];
         } else {
-          values[j][r][x] = load_if<T>(is_wanted, kHasRows ? tap + x * sizeof(T) : tap);
+          values[j][r][x] = load_if<T, T, kSpread>(is_wanted, kHasRows ? tap + x * sizeof(T) : tap);
         }
       });
     }

@@ -3,7 +3,8 @@
 // A block takes a patch of points, whose footprints overlap in the cache if the grid is smooth. A
 // thread finds a point's footprint once and reuses it for all of its channels. In separate planes,
 // a warp's lanes are neighbouring points; in a channels-last image, several lanes share a point and
-// read its pixels as vectors.
+// read its pixels as vectors. A warp whose points turn out to be scattered loads them differently,
+// to the same bits.
 #pragma once
 
 #include "affine.h"
@@ -51,6 +52,15 @@ class PointStream {
     }
   }
 
+  // Whether most of the warp's first points are far from their neighbours. The whole warp asks.
+  [[nodiscard]] MILLRACE_DEVICE bool is_scattered() const {
+    if (call_.is_affine) return false;
+    const R mine = call_.grid.decode_one(held_[kOuter]);
+    const R apart = mine - __shfl_xor_sync(kFullWarp, mine, 1 << call_.patches.lane_bits);
+    const bool is_far = fabs(apart) * call_.sampler.axes[kOuter].scale > tuning::kScatteredPixels;
+    return __popc(__ballot_sync(kFullWarp, is_far)) > kWarpSize / 2;
+  }
+
   MILLRACE_DEVICE Point<R, kRank> take(const Index& index) {
     if (!call_.is_affine) {
       from_ = advance(from_, call_.patches.step, call_.grid.axis[kOuter]);
@@ -74,6 +84,15 @@ class PointStream {
   Point<R, kRank> outer_coefficients_{};
 };
 
+// Whether all of a warp's lanes are here, with as much work each, and so can go on together.
+MILLRACE_DEVICE bool is_in_step(int steps, int channels) {
+  int are_equal = 0;
+  if (__activemask() == kFullWarp) {
+    __match_all_sync(kFullWarp, i64{steps} << 32 | channels, &are_equal);
+  }
+  return are_equal != 0;
+}
+
 template <class T, int kRank, int kTaps, Access kAccess>
 __global__ void __launch_bounds__(tuning::kPatchThreads,
                                   tuning::resident_patches(sizeof(T), kRank,
@@ -94,24 +113,31 @@ __global__ void __launch_bounds__(tuning::kPatchThreads,
   Address results = output.at<kRank>(output.start(seat.image, first_channel), seat.index);
 
   PointStream<T, kRank> points(call, seat);
+  const auto walk = [&]<Spread kSpread>(std::integral_constant<Spread, kSpread>) {
 #pragma unroll 1
-  for (; steps > 0; --steps) {
-    const Window<T, kRank, kTaps, kAccess> window{
-        locate<kRank, kTaps>(call.sampler, points.take(seat.index), seat.index),
-        call.problem.source, input.channel, input.axis};
-    Address corner = input.corner<kRank, kTaps>(image, window.footprint);
-    Address to = results;
+    for (; steps > 0; --steps) {
+      const Window<T, kRank, kTaps, kAccess, kSpread> window{
+          locate<kRank, kTaps>(call.sampler, points.take(seat.index), seat.index),
+          call.problem.source, input.channel, input.axis};
+      Address corner = input.corner<kRank, kTaps>(image, window.footprint);
+      Address to = results;
 #pragma unroll 1
-    for (int left = channels;; left -= patches.round_channels) {
-      // Here, not before the loop, where the compiler would wait for it.
-      if (left == channels && steps > 1) points.fetch_next();
-      store_chunk<kAccess, T>(to, output.channel, left, window.interpolate(corner, left));
-      if (kAccess == Access::kThinRows || left <= patches.round_channels) break;
-      corner = advance(corner, patches.round_channels, input.channel);
-      to = advance(to, patches.round_channels, output.channel);
+      for (int left = channels;; left -= patches.round_channels) {
+        // Here, not before the loop, where the compiler would wait for it.
+        if (left == channels && steps > 1) points.fetch_next();
+        store_chunk<kAccess, T>(to, output.channel, left, window.interpolate(corner, left));
+        if (kAccess == Access::kThinRows || left <= patches.round_channels) break;
+        corner = advance(corner, patches.round_channels, input.channel);
+        to = advance(to, patches.round_channels, output.channel);
+      }
+      seat.index[kRank - 1] += patches.step;
+      results = advance(results, patches.step, output.axis[kRank - 1]);
     }
-    seat.index[kRank - 1] += patches.step;
-    results = advance(results, patches.step, output.axis[kRank - 1]);
+  };
+  if (is_in_step(steps, channels) && points.is_scattered()) [[unlikely]] {
+    walk(std::integral_constant<Spread, Spread::kScattered>{});
+  } else {
+    walk(std::integral_constant<Spread, Spread::kNear>{});
   }
 }
 

@@ -38,6 +38,8 @@ inline constexpr int kWarpRowBits = 5;
 inline constexpr int kShortWarpRowBits = 4;
 // Bytes of a channels-last pixel that the lanes of one point read together: a cache line.
 inline constexpr int kLaneGroupBytes = 128;
+// Neighbouring points that read this many rows apart share no cache lines.
+inline constexpr int kScatteredPixels = 8;
 // Blocks per multiprocessor below which work is split more finely, to shorten the last wave.
 inline constexpr int kBlocksToFill = 48;
 inline constexpr int kBlocksToStep = 16;  // and below which threads take fewer steps
