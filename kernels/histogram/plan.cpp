@@ -151,8 +151,23 @@ constexpr int kSumBytes = 12;
 
 int fixed_point_bytes(const Problem& problem) { return problem.count_type == DType::kF32 ? 8 : 12; }
 
+int bytes_of(const SumTable& table, const Problem& problem) {
+  return static_cast<int>(table.slots * (kSumBytes + table.copies * fixed_point_bytes(problem)));
+}
+
+// With as many copies as pay.
+SumTable slice_table(const Device& device, const Problem& problem, u32 bins, u32 aliases) {
+  SumTable table = SumTable::of(bins, aliases);
+  const int room = std::min(usable_shared_bytes(device), kMaxSumCopiesBytes);
+  const int copies =
+      (room / static_cast<int>(table.slots) - kSumBytes) / fixed_point_bytes(problem);
+  table.copies = copies_for(problem, std::min(copies, kMaxSumCopies));
+  return table;
+}
+
 u32 fitting_sums(const Device& device, const Problem& problem) {
-  return usable_shared_bytes(device) / (kSumBytes + fixed_point_bytes(problem)) * 32 / 33 - kWarp;
+  return usable_shared_bytes(device) / (kSumBytes + fixed_point_bytes(problem)) * 32 / 33 - kWarp -
+         kAliases;
 }
 
 bool plan_partitioned_sums(const Device& device, Plan& plan) {
@@ -166,8 +181,8 @@ bool plan_partitioned_sums(const Device& device, Plan& plan) {
   partition.shift =
       std::max<int>(kMinSumBucketShift, std::bit_width((problem.bins - 1) / kMaxSumBuckets));
   partition.buckets = static_cast<int>(ceil_div(problem.bins, 1U << partition.shift));
-  partition.shared_bytes =
-      static_cast<int>(sum_slots(1U << partition.shift)) * (kSumBytes + fixed_point_bytes(problem));
+  partition.table = SumTable::of(1U << partition.shift, kAliases);
+  partition.shared_bytes = bytes_of(partition.table, problem);
   const int sort_bytes = 2 * 4 * kRankCounters + kPartitionTile * (2 + problem.weight_bytes);
   if (std::max(partition.shared_bytes, sort_bytes) > bucket_shared_bytes(device)) return false;
 
@@ -188,20 +203,19 @@ bool plan_partitioned_sums(const Device& device, Plan& plan) {
 bool plan_shared_sums(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
   SharedSumsPlan& sums = plan.shared_sums;
-  const int word_bytes = fixed_point_bytes(problem);
   const u32 fitting = fitting_sums(device, problem);
   sums.slices = ceil_div(problem.bins, fitting);
   // Reading a short row again costs a slice no more than writing its bins does.
   if (sums.slices > kMaxSlices && problem.n > fitting) return false;
 
   plan.method = Method::kSharedSums;
-  sums.slice_bins = ceil_div(problem.bins, sums.slices);
-  const auto slots = static_cast<int>(sum_slots(sums.slice_bins));
-  const int copies =
-      (std::min(usable_shared_bytes(device), kMaxSumCopiesBytes) / slots - kSumBytes) / word_bytes;
-  plan.copies = copies_for(problem, std::min(copies, kMaxSumCopies));
-  plan.split = split_rows(device, problem, problem.rows * sums.slices,
-                          slots * (kSumBytes + plan.copies * word_bytes));
+  const u32 bins = ceil_div(problem.bins, sums.slices);
+  sums.slice = slice_table(device, problem, bins, 0);
+  if (sums.slice.copies < kUnaliasedCopies && problem.n >= kMinAliasedTerms) {
+    sums.slice = slice_table(device, problem, bins, kAliases);
+  }
+  plan.split =
+      split_rows(device, problem, problem.rows * sums.slices, bytes_of(sums.slice, problem));
   // Partial sums may not outgrow the input, or the bins' own allowance.
   const int64_t affordable =
       (row_bytes(problem) + kSpareWorkspace / problem.rows) / 8 / problem.bins + 4;

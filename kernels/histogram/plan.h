@@ -28,8 +28,19 @@ struct Split {
 // every second, fourth or eighth bin, over all the banks.
 MILLRACE_HOST_DEVICE u32 padded(u32 bin) { return bin + bin / 32; }
 
-// The slots of SharedSums: one for each bin, and a spare one for each lane.
-MILLRACE_HOST_DEVICE u32 sum_slots(u32 bins) { return padded(bins + 32); }
+// The slots of SharedSums: one for each bin, then for each alias, then a spare one for each lane.
+struct SumTable {
+  u32 bins = 0;
+  u32 first_spare = 0;
+  u32 slots = 0;
+  u32 copies = 1;  // of each slot's fixed-point words
+
+  static SumTable of(u32 bins, u32 aliases) {
+    return {bins, bins + aliases, padded(bins + aliases + 32)};
+  }
+
+  [[nodiscard]] MILLRACE_HOST_DEVICE bool has_aliases() const { return first_spare > bins; }
+};
 
 // Words before the 16-bit counters, in which each warp merges its crowded keys.
 inline constexpr int kPackedTallies = kMaxThreads / 32 * 33;
@@ -42,6 +53,7 @@ struct PartitionPlan {
   Slot<u16> keys;
   Slot<u32> pieces;
   Slot<u32> totals;
+  SumTable table;  // of a bucket's sums
   Slot<std::byte> weights;
   Slot<f64> tables;
   Slot<u64> spans;
@@ -49,7 +61,7 @@ struct PartitionPlan {
 
 struct SharedSumsPlan {
   u32 slices = 1;
-  u32 slice_bins = 0;
+  SumTable slice;
   Slot<f64> partials;
 };
 
@@ -65,7 +77,7 @@ struct Plan {
   Method method{};
   Split split;
   bool is_dense = false;  // whether the dense reader can feed the shared counters
-  int copies = 1;         // of the counters or sums in shared memory
+  int copies = 1;         // of the counters in shared memory
   int merge_slots = 0;    // of the global methods
   Slot<u64> guides;
   PartitionPlan partition;

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "../core/vec.cuh"
-#include "crowds.cuh"
+#include "aliases.cuh"
 #include "plan.h"
 #include "scale.cuh"
 
@@ -20,28 +20,31 @@ inline constexpr int kUnitBits = 42;
 inline constexpr u32 kSlack = 4;
 // A term has 44 bits, so the words have room for fewer than 2^19.
 inline constexpr u32 kTilesPerSettling = (1 << 19) / (kMaxThreads * kItems) - 1;
+static_assert(kTilesPerSettling % kTilesPerElection == 0);
 
 // A bin's slot holds its total, its scale and its fixed-point words. f64 results have a third word,
 // for a fraction below the other two. The words come in `copies` copies, each for some of the
-// lanes. Each lane has a slot past the last bin, for the samples that are dropped or peeled off:
-// that is cheaper than a branch. The whole block calls every public function but sum() together.
+// lanes. Past the last bin come the aliases, if any, and then a slot for each lane's samples that
+// are dropped or peeled off: that is cheaper than a branch. The whole block calls every public
+// function but sum() together.
 template <bool kHasFraction>
 class SharedSums {
  public:
-  MILLRACE_DEVICE SharedSums(u32 bins, u32 copies)
-      : bins_(bins), slots_(sum_slots(bins)), copies_(copies) {
+  MILLRACE_DEVICE explicit SharedSums(const SumTable& table) : table_(table) {
 #pragma unroll 1
-    for (u32 slot = threadIdx.x; slot < slots_; slot += blockDim.x) {
-      total(slot) = 0;
-      scale(slot) = kMinScale;
-      clear_words(slot);
-    }
+    for (u32 slot = threadIdx.x; slot < table.slots; slot += blockDim.x) reset(slot);
+    Aliases::dismiss();
     __syncthreads();
   }
 
   // Adds a tile. Every key is a bin or kDropped.
   MILLRACE_DEVICE void add(u32 (&keys)[kItems], f64 (&terms)[kItems]) {
-    if (++tiles_ % kTilesPerSettling == 0) settle();
+    if (tiles_ % kTilesPerElection == 0) renew(*this, keys[0]);
+    ++tiles_;
+    if (Aliases::are_in_use()) {
+      MILLRACE_UNROLL
+      for (u32& key : keys) key = Aliases::translate(key, table_.bins);
+    }
 
     u32 scales[kItems];
     bool is_outgrown = false;
@@ -56,9 +59,28 @@ class SharedSums {
     MILLRACE_UNROLL
     for (int i = 0; i < kItems; ++i) terms[i] = to_units(terms[i], scales[i]);
     peel_crowds(
-        keys, kCrowd * static_cast<int>(copies_), [&](int i) { return terms[i]; }, Plus{},
+        keys, kCrowd * static_cast<int>(table_.copies), [&](int i) { return terms[i]; }, Plus{},
         [this](u32 key, f64 units) { add_units<1>(&key, &units); });
     add_units<kItems>(keys, terms);
+  }
+
+  // Comes between the last add() and the first sum(). Moves the aliases' sums to their bins.
+  MILLRACE_DEVICE void finish() const {
+    __syncthreads();
+    if (!Aliases::are_in_use()) return;
+#pragma unroll 1
+    for (u32 alias = threadIdx.x; alias < kAliases; alias += blockDim.x) {
+      f64 together = sum(table_.bins + alias);
+      reset(padded(table_.bins + alias));
+      MILLRACE_UNROLL
+      for (int distance = kAliasesPerKey / 2; distance > 0; distance /= 2) {
+        together += __shfl_xor_sync(kFullWarp, together, distance);
+      }
+      const u32 key = Aliases::key_of(alias);
+      if (key != kDropped && alias % kAliasesPerKey == 0) total(padded(key)) += together;
+    }
+    __syncthreads();
+    Aliases::dismiss();
   }
 
   [[nodiscard]] MILLRACE_DEVICE f64 sum(u32 bin) const {
@@ -69,28 +91,35 @@ class SharedSums {
   enum Field : u8 { kHigh, kLow, kFraction };
 
   [[nodiscard]] MILLRACE_DEVICE u32 slot_of(u32 key) const {
-    return padded(min(key, bins_ + lane_id()));
+    return padded(min(key, table_.first_spare + lane_id()));
   }
 
   [[nodiscard]] static MILLRACE_DEVICE f64& total(u32 slot) { return dynamic_shared<f64>()[slot]; }
 
   [[nodiscard]] MILLRACE_DEVICE u32& scale(u32 slot) const {
-    return dynamic_shared<u32>()[2 * slots_ + slot];
+    return dynamic_shared<u32>()[2 * table_.slots + slot];
   }
 
   // The lane's own copy, or the one `turn` after it.
   [[nodiscard]] MILLRACE_DEVICE u32& word(Field field, u32 slot, u32 turn = 0) const {
-    const u32 copy = (lane_id() + turn) & (copies_ - 1);
-    return dynamic_shared<u32>()[3 * slots_ + field * slots_ * copies_ + copy + slot * copies_];
+    const u32 copy = (lane_id() + turn) & (table_.copies - 1);
+    return dynamic_shared<u32>()[3 * table_.slots + field * table_.slots * table_.copies + copy +
+                                 slot * table_.copies];
   }
 
   MILLRACE_DEVICE void clear_words(u32 slot) const {
 #pragma unroll 1
-    for (u32 turn = 0; turn < copies_; ++turn) {
+    for (u32 turn = 0; turn < table_.copies; ++turn) {
       word(kHigh, slot, turn) = 0;
       word(kLow, slot, turn) = 0;
       if constexpr (kHasFraction) word(kFraction, slot, turn) = 0;
     }
+  }
+
+  MILLRACE_DEVICE void reset(u32 slot) const {
+    total(slot) = 0;
+    scale(slot) = kMinScale;
+    clear_words(slot);
   }
 
   [[nodiscard]] MILLRACE_DEVICE f64 sum_at(u32 slot, u32 scale) const {
@@ -98,12 +127,12 @@ class SharedSums {
     u64 low = 0;
     u64 fraction = 0;
 #pragma unroll 1
-    for (u32 turn = 0; turn < copies_; ++turn) {
+    for (u32 turn = 0; turn < table_.copies; ++turn) {
       high += word(kHigh, slot, turn);
       low += word(kLow, slot, turn);
       if constexpr (kHasFraction) fraction += word(kFraction, slot, turn);
     }
-    if (scale == kNotFinite) return pulled(high != 0, low != 0);
+    if (scale == kNotFinite) return total(slot) + pulled(high != 0, low != 0);
     const auto whole = static_cast<i64>((high << 32) + low + (fraction >> 32));
     const f64 fixed = static_cast<f64>(whole) + static_cast<u32>(fraction) * 0x1p-32;
     return total(slot) + from_units(fixed * power_of_two(-kUnitBits), scale);
@@ -115,10 +144,16 @@ class SharedSums {
     clear_words(slot);
   }
 
+  // Not inlined, so that what it needs takes no registers from the loop over tiles.
+  static __device__ __noinline__ void renew(SharedSums sums, u32 key) {
+    if (sums.tiles_ > 0) sums.finish();
+    if (sums.tiles_ > 0 && sums.tiles_ % kTilesPerSettling == 0) sums.settle();
+    if (sums.table_.has_aliases()) Aliases::elect(key);
+  }
+
   MILLRACE_DEVICE void settle() const {
-    __syncthreads();
 #pragma unroll 1
-    for (u32 slot = threadIdx.x; slot < padded(bins_); slot += blockDim.x) {
+    for (u32 slot = threadIdx.x; slot < padded(table_.first_spare); slot += blockDim.x) {
       if (scale(slot) != kNotFinite) empty(slot, scale(slot));
     }
     __syncthreads();
@@ -193,9 +228,7 @@ class SharedSums {
     return atomicAdd(&word, term) + term < term ? 1 : 0;
   }
 
-  u32 bins_;
-  u32 slots_;
-  u32 copies_;
+  const SumTable& table_;
   u32 tiles_ = 0;
 };
 

@@ -125,10 +125,10 @@ MILLRACE_DEVICE void load_terms(const Sums& sums, u32 at, f64 (&terms)[kItems]) 
 
 template <bool kHasFraction>
 __global__ void __launch_bounds__(kMaxThreads)
-    sum_buckets(Round round, Sums sums, u32 weight_bytes) {
+    sum_buckets(Round round, Sums sums, const __grid_constant__ SumTable bucket, u32 weight_bytes) {
   static_assert(kItems == kWordKeys);
   for_each_share(round, [&](const Share& share) {
-    SharedSums<kHasFraction> bins(round.bucket_bins(), 1);
+    SharedSums<kHasFraction> bins(bucket);
     for (u32 turn = 0; turn < share.turns(round); turn += kMaxThreads) {
       const Pieces pieces(round, share, turn);
       Pieces::Word next = pieces.word(0);
@@ -148,7 +148,7 @@ __global__ void __launch_bounds__(kMaxThreads)
         bins.add(keys, terms);
       }
     }
-    __syncthreads();
+    bins.finish();
 
     f64* table = sums.table(round, blockIdx.x, share.bucket);
 #pragma unroll 1
@@ -187,7 +187,7 @@ Status sum_by_partition(const Problem& problem, const Plan& plan, const Context&
     MILLRACE_TRY(launch(context, sort_weighted_tiles, shape_for(blocks, kMaxThreads, sorted_bytes),
                         problem, round, sums));
     MILLRACE_TRY(launch(context, second, shape_for(blocks, kMaxThreads, partition.shared_bytes),
-                        round, sums, problem.weight_bytes));
+                        round, sums, partition.table, problem.weight_bytes));
     MILLRACE_TRY(launch(context, add_tables, {ceil_div(problem.bins, kUsualThreads), kUsualThreads},
                         problem, round, sums));
   }

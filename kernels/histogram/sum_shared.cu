@@ -13,22 +13,22 @@ namespace {
 // The slices of one part are neighbouring blocks, so all but one of them read it from the L2 cache.
 template <bool kHasFraction>
 __global__ void __launch_bounds__(kMaxThreads)
-    sum_parts(const __grid_constant__ Problem problem, int64_t parts, u32 slices, u32 slice_bins,
-              u32 copies, f64* partials) {
+    sum_parts(const __grid_constant__ Problem problem, int64_t parts, u32 slices,
+              const __grid_constant__ SumTable slice, f64* partials) {
   for (int64_t item = blockIdx.x; item < problem.rows * parts * slices; item += gridDim.x) {
     const int64_t part = item / slices;
-    const u32 first_bin = static_cast<u32>(item - part * slices) * slice_bins;
-    const u32 bins = min(slice_bins, problem.bins - first_bin);
+    const u32 first_bin = static_cast<u32>(item - part * slices) * slice.bins;
+    const u32 bins = min(slice.bins, problem.bins - first_bin);
     const Row row = problem.row(part / parts);
     const WeightedReader reader(problem, row);
-    SharedSums<kHasFraction> sums(slice_bins, copies);
+    SharedSums<kHasFraction> sums(slice);
 
     reader.read(part % parts, parts, [&](u32(&keys)[kItems], f64(&weights)[kItems]) {
       MILLRACE_UNROLL
       for (u32& key : keys) key = key - first_bin < bins ? key - first_bin : kDropped;
       sums.add(keys, weights);
     });
-    __syncthreads();
+    sums.finish();
 
     const Output output(problem, row);
 #pragma unroll 1
@@ -72,7 +72,7 @@ Status sum_in_shared(const Problem& problem, const Plan& plan, const Context& co
   MILLRACE_TRY(
       launch(context, problem.count_type == DType::kF64 ? sum_parts<true> : sum_parts<false>,
              shape_for(problem.rows * split.parts * sums.slices, split.threads, split.shared_bytes),
-             problem, split.parts, sums.slices, sums.slice_bins, plan.copies, partials));
+             problem, split.parts, sums.slices, sums.slice, partials));
   if (split.parts == 1) return {};
   const auto warps =
       static_cast<int>(std::min<int64_t>(ceil_div(split.parts, 4), kMaxThreads / kWarpSize));

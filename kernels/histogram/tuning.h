@@ -83,6 +83,16 @@ inline constexpr int kTilesPerDrain = 8;
 inline constexpr int kMaxSumCopies = 8;
 // Beyond this, copies cost more in L1 cache than they save in conflicts.
 inline constexpr int kMaxSumCopiesBytes = 128 << 10;
+// With fewer copies than this, frequent keys get aliases: bins that half a warp can add to at once.
+inline constexpr int kUnaliasedCopies = 4;
+inline constexpr int kAliasesPerKey = 16;
+inline constexpr int kAliases = 32 * kAliasesPerKey;
+// Shorter rows are over before aliases would repay their clearing.
+inline constexpr int kMinAliasedTerms = 1 << 14;
+// The frequent keys are elected anew after this many tiles, to follow data that drifts.
+inline constexpr int kTilesPerElection = 21;
+// From this many lanes with a twin on, a warp is taken to hold runs of keys.
+inline constexpr int kRunPairs = 29;
 // Each slice of the bins reads all samples. Beyond this many, global atomics are faster.
 inline constexpr int kMaxSlices = 8;
 
