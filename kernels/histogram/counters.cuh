@@ -67,7 +67,7 @@ class PackedCounters {
     if constexpr (N > 1) {
       const u32 pairs = paired_lanes(keys[0]);
       if (pairs == kFullWarp && add_if_all_equal(keys)) return;
-      if (__popc(pairs) >= kCrowdedPairs && tally_crowds(keys, pairs)) return;
+      if (pairs != 0 && tally_crowds(keys, pairs)) return;
     }
 
     u32 old[N];
@@ -132,8 +132,11 @@ class PackedCounters {
   // lane's tally. Returns whether all were.
   template <int N>
   MILLRACE_DEVICE bool tally_crowds(u32 (&keys)[N], u32 pairs) {
-    const u32 orphans = pairs & __ballot_sync(kFullWarp, !is_adopted(keys[0]));
-    if (__popc(orphans) >= kCrowdedOrphans) adopt(keys[0], pairs);
+    const u32 orphans = __ballot_sync(kFullWarp, !is_adopted(keys[0]));
+    const bool is_crowded = __popc(pairs) >= kCrowdedPairs;
+    if (!is_crowded && __popc(orphans) > kWarpSize / 2) return false;
+    if (is_crowded && (orphans & pairs) != 0 && __popc(orphans) > kFewOrphans)
+      adopt(keys[0], pairs);
     bool are_all_adopted = true;
     MILLRACE_UNROLL
     for (u32& key : keys) {

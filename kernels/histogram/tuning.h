@@ -41,8 +41,8 @@ inline constexpr int kMaxCopiesBytes = 32 << 10;
 inline constexpr int kCrowd = 5;
 // Packed counters merge a warp's keys when this many lanes find a twin, as with 16 values or fewer.
 inline constexpr int kCrowdedPairs = 4;
-// They choose the keys to merge anew when this many of those lanes have been left out.
-inline constexpr int kCrowdedOrphans = 2;
+// They keep their choice of keys to merge while it leaves out no more lanes than this.
+inline constexpr int kFewOrphans = 5;
 
 // ---- Partitioning
 
