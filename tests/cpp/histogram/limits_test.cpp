@@ -96,6 +96,11 @@ TEST_P(HistogramLimits, ShapesAreChecked) {
                       kUnsupported, "at most 2^28 bins"));
   EXPECT_TRUE(refused(run(MILLRACE_OP(minmax), {}, samples, Tensor<f64>(where(), {2, 2})), kInvalid,
                       "range must"));
+  const auto points = Tensor<i32>::of({0, 1, 2, 3, 4, 5}, where(), {3, 2});
+  for (const int64_t dims : {0, 1, 3}) {
+    EXPECT_TRUE(refused(run(MILLRACE_OP(minmax), {}, points, Tensor<f64>(where(), {dims, 2})),
+                        kInvalid, "range must end in [2, 2] for samples of shape [3, 2]"));
+  }
 }
 
 TEST_P(HistogramLimits, TheWorkspaceKeepsToItsBound) {
