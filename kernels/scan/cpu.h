@@ -10,6 +10,18 @@
 
 namespace millrace::scan {
 
+// Which of two NaNs an operation returns depends on how the compiler ordered its operands in that
+// loop, and the thread count decides which loops run. So every result holds the same NaN.
+template <class Value>
+Value with_plain_nan(Value value) {
+  if constexpr (std::is_floating_point_v<Value>) {
+    if (std::isnan(value)) value = std::numeric_limits<Value>::quiet_NaN();
+  } else if constexpr (requires { value.rest; }) {
+    value.rest = with_plain_nan(value.rest);
+  }
+  return value;
+}
+
 template <class Op>
 class LoopsOf final : public PanelLoops {
  public:
@@ -43,7 +55,7 @@ class LoopsOf final : public PanelLoops {
   void finish(const Panel& panel, const void* carries) const override {
     for (int line = 0; line < panel.width; ++line) {
       store_final(op_, buffers_, offset(panel, kFinal, line),
-                  static_cast<const Value*>(carries)[line]);
+                  with_plain_nan(static_cast<const Value*>(carries)[line]));
     }
   }
 
@@ -62,7 +74,7 @@ class LoopsOf final : public PanelLoops {
           op.combine(running, load_at(op, input, panel.position + step * panel.direction));
       if constexpr (kWrites) {
         const Value result = op.combine(carries[line], panel.exclusive ? running : next);
-        buffers.output[offset(panel, kOutput, line, step)] = op.store(result);
+        buffers.output[offset(panel, kOutput, line, step)] = op.store(with_plain_nan(result));
         if constexpr (Indexed<Op>) {
           buffers.indices[offset(panel, kIndices, line, step)] = op.index(result);
         }

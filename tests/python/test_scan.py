@@ -124,6 +124,14 @@ def test_ten_million_values_give_the_same_bits_twice(device):
     assert torch.equal(first, millrace.scan(x, threads=5))
 
 
+@pytest.mark.parametrize("combine", oracles.UFUNCS)
+@pytest.mark.parametrize("shape", [(300_000,), (9000, 40)])
+def test_nans_have_the_same_bits_at_any_thread_count(combine, shape):
+    x = np.random.default_rng(0).choice(np.float32([1] * 96 + [NAN, -NAN, INF, -INF]), shape)
+    one, five = (millrace.scan(x, 0, combine=combine, final=True, threads=n) for n in (1, 5))
+    assert all(a.tobytes() == b.tobytes() for a, b in zip(one, five, strict=True))
+
+
 @pytest.mark.gpu
 @pytest.mark.huge
 def test_29_rows_of_150_million_ones():
