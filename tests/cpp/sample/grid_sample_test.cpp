@@ -129,6 +129,19 @@ TEST_P(GridSample, AlignmentNeverChangesTheBits) {
   }
 }
 
+// Whole warps of points far apart read their rows in pairs of lanes, and other layouts do not.
+TEST_P(GridSample, ScatteredPointsKeepTheirValuesAtEveryEdge) {
+  for (const int mode : {kNearest, kLinear, kCubic}) {
+    for (const int64_t channels : {3, 6, 8}) {
+      for (const Type type : {Type::kU8, Type::kF16, Type::kF64}) {
+        check(where(),
+              {.input = {2, channels, 70, 5}, .target = {8, 64}, .type = type, .mode = mode});
+      }
+      check(where(), {.input = {1, channels, 70, 3, 5}, .target = {2, 4, 32}, .mode = mode});
+    }
+  }
+}
+
 TEST_P(GridSample, ABatchOf65536SmallImages) {
   check(where(), {.input = {65536, 1, 2, 2}, .target = {1, 1}});
 }
