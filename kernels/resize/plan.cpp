@@ -198,7 +198,14 @@ Status make_plan(const ResizeBackwardArgs& args, const Device& device, Plan& pla
                    ", got ", args.grad_input.sizes());
   }
   plan.problem = make_problem(args.grad_output, args.grad_input, options, true);
-  if (args.grad_output.empty()) plan.problem.source = {};  // its data may be null
+  if (args.grad_output.empty()) {
+    // Its data may be null, and its other axes of any length, so none of them may be walked.
+    plan.problem.source = {};
+    for (Axis& axis : plan.problem.axes) {
+      axis = {.inputs = axis.inputs, .outputs = 0, .is_transposed = true};
+    }
+    return {};
+  }
   choose_filter(args.grad_output, device, plan);
   return {};
 }

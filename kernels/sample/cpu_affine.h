@@ -67,9 +67,10 @@ void reduce_affine_grid(const AffineGridBackwardArgs& args, const AffineGridBack
                         const Context& context) {
   using Sums = std::array<AffineRow<f64, kRank>, kRank>;
   const auto rulers = make_rulers<f64>(plan.problem);
-  const std::vector<f64> bases = tabulate(rulers[0]);
-  const auto grad_grid = grid_of<const T>(args.grad_grid);
   const i64 points = volume(plan.problem.target);
+  // An empty grid may be of any width.
+  const std::vector<f64> bases = points > 0 ? tabulate(rulers[0]) : std::vector<f64>();
+  const auto grad_grid = grid_of<const T>(args.grad_grid);
   std::vector<Sums> partial_sums(i64{plan.problem.batch} * plan.parts);
   const auto sum_part = [&](i64 part) {
     const auto add_row = [&](const Index& index, int length) {
