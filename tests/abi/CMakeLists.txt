@@ -1,0 +1,15 @@
+# C programs that see nothing of today's headers.
+function(millrace_add_client name)
+  add_executable(millrace_${name} ${name}.c)
+  target_link_libraries(millrace_${name} PRIVATE millrace_flags ${ARGN})
+  target_compile_options(millrace_${name} PRIVATE -std=c99 -O1)
+  add_test(NAME millrace_${name} COMMAND millrace_${name})
+  set_tests_properties(millrace_${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+if(MILLRACE_IS_WHOLE)
+  millrace_add_client(first_client millrace)
+endif()
+if(TARGET millrace_baracuda)
+  millrace_add_client(flat_client millrace_baracuda CUDA::cudart_static m)
+endif()
