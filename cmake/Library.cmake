@@ -30,7 +30,7 @@ if(MILLRACE_CUDA)
 endif()
 
 add_library(millrace_objects OBJECT ${sources})
-target_link_libraries(millrace_objects PRIVATE millrace_flags)
+target_link_libraries(millrace_objects PRIVATE millrace_flags millrace_instrumented)
 
 function(millrace_add_library target kind)
   add_library(${target} ${kind} $<TARGET_OBJECTS:millrace_objects>)
@@ -42,7 +42,9 @@ function(millrace_add_library target kind)
 endfunction()
 
 millrace_add_library(millrace SHARED)
-millrace_seal(millrace ${CMAKE_CURRENT_LIST_DIR}/millrace.map)
+if(NOT MILLRACE_SANITIZE)  # the runtime of a sanitizer is the program's to supply
+  millrace_seal(millrace ${CMAKE_CURRENT_LIST_DIR}/millrace.map)
+endif()
 if(MILLRACE_STATIC)
   millrace_add_library(millrace_static STATIC)
 endif()

@@ -12,8 +12,12 @@
 namespace millrace {
 namespace {
 
+#ifdef MILLRACE_FUZZING
+constexpr int64_t kElementsPerThread = 4;  // so that the fuzzer's small calls are shared out too
+#else
 // Starting a thread costs about as much as streaming this many elements.
 constexpr int64_t kElementsPerThread = 1 << 16;
+#endif
 
 int usable_cores() {
   cpu_set_t cores;
