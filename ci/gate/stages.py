@@ -38,7 +38,7 @@ def sanitizer(bundle: Bundle) -> None:
 
 
 def python(bundle: Bundle) -> None:
-    for path in ("bindings/python/millrace", "tests/python", "pyproject.toml"):
+    for path in ("bindings/python/millrace", "examples/distributed", "tests/python", "pyproject.toml"):
         bundle.add(ROOT / path)
     tests = bundle.folder / "tests/python"
     (tests / "test_peers.py").unlink()  # it tests the benchmark's tools, on the CPU
