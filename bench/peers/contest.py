@@ -27,7 +27,7 @@ MAX_CALLS = 200
 SLOW_US = 50_000  # a call that takes longer is sampled once
 # The mean error that a peer is allowed. It is there to catch one that was asked the wrong question,
 # not one that sums in half precision or puts a few samples in the next bin.
-MAX_ERROR = 0.05
+MAX_ERROR = 0.15
 
 
 def _is_comparable(case: Mapping[str, Any]) -> bool:

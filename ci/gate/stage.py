@@ -63,7 +63,7 @@ def describe_gpus() -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path(), help="the folder for the result")
-    parser.add_argument("--jobs", type=int, default=min(len(os.sched_getaffinity(0)), 8))
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--seconds", type=int, default=SECONDS, help="when to stop the steps")
     arguments = parser.parse_args()
     out = arguments.out.resolve()

@@ -12,7 +12,9 @@ from pathlib import Path
 from ..sources import ROOT, source_hash
 from .bundle import BUILD, GATE, Bundle, output_of
 
-SANITIZER_SHARDS = {"memcheck": 2, "racecheck": 4, "initcheck": 1, "synccheck": 1}
+SANITIZER_SHARDS = {"racecheck": 6, "memcheck": 2, "initcheck": 2, "synccheck": 2}
+CONFORMANCE_CASES = 3000
+CONFORMANCE_SHARDS = 4
 
 
 def _tests(bundle: Bundle) -> str:
@@ -24,6 +26,7 @@ def cpp(bundle: Bundle) -> None:
     tests = _tests(bundle)
     bundle.steps["tests"] = f"{tests} --gtest_filter='-*Huge*'"
     bundle.steps["huge tests"] = f"{tests} --gtest_filter='*Huge*'"
+    bundle.steps["flat client"] = bundle.add_program(BUILD / "tests/abi/millrace_flat_client")
     for folder in sorted((BUILD / "examples").iterdir()):
         bundle.steps[f"example {folder.name}"] = bundle.add_program(folder / folder.name)
 
@@ -37,16 +40,27 @@ def sanitizer(bundle: Bundle) -> None:
             bundle.steps[f"{tool} {shard + 1}/{shards}"] = f"{settings} {command} {tests}"
 
 
-def python(bundle: Bundle) -> None:
-    for path in ("bindings/python/millrace", "examples/distributed", "tests/python", "pyproject.toml"):
+def _pytest(bundle: Bundle, folder: str) -> str:
+    for path in ("bindings/python/millrace", "tests/python", "pyproject.toml", folder):
         bundle.add(ROOT / path)
-    tests = bundle.folder / "tests/python"
-    (tests / "test_peers.py").unlink()  # it tests the benchmark's tools, on the CPU
-    pytest = "OMP_NUM_THREADS=2 python3 -m pytest -q -p no:cacheprovider"
+    return "OMP_NUM_THREADS=2 python3 -m pytest -q -p no:cacheprovider"
+
+
+def python(bundle: Bundle) -> None:
+    pytest = _pytest(bundle, "examples/distributed")
     # A process per file, since most of the time goes to the oracles. Huge cases take turns.
-    for file in sorted(tests.glob("test_*.py")):
-        bundle.steps[file.stem] = f"{pytest} -m 'not huge' tests/python/{file.name}"
-    bundle.steps["huge tests"] = f"{pytest} -m huge tests/python"
+    for file in sorted((ROOT / "tests/python").glob("test_*.py")):
+        if file.stem != "test_peers":  # it tests the benchmark's tools, on the CPU
+            bundle.steps[file.stem] = f"{pytest} -m 'gpu and not huge' tests/python/{file.name}"
+    bundle.steps["huge tests"] = f"{pytest} -m huge tests/python --ignore-glob='*_peers.py'"
+
+
+def conformance(bundle: Bundle) -> None:
+    pytest = f"{_pytest(bundle, 'tests/conformance')} -m gpu --no-shrink --tb=short --maxfail=5"
+    for shard in range(1, CONFORMANCE_SHARDS + 1):
+        part = f"{shard}/{CONFORMANCE_SHARDS}"
+        options = f"--cases {CONFORMANCE_CASES} --shard {part}"
+        bundle.steps[f"part {part}"] = f"{pytest} {options} tests/conformance"
 
 
 def _cargo_programs(*command: str) -> list[Path]:
@@ -90,7 +104,7 @@ def bench(bundle: Bundle) -> None:
 
 
 STAGES: dict[str, Callable[[Bundle], None]] = {
-    stage.__name__: stage for stage in (cpp, sanitizer, python, rust, julia, bench)
+    stage.__name__: stage for stage in (cpp, sanitizer, python, conformance, rust, julia, bench)
 }
 
 
