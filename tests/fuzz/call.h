@@ -59,7 +59,7 @@ struct Growing {
 
   template <class T>
   void set(size_t offset, T value) {
-    std::memcpy(&known[offset], &value, sizeof value);
+    std::memcpy(&known[offset], static_cast<const void*>(&value), sizeof value);
   }
 };
 
