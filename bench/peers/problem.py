@@ -29,13 +29,12 @@ class Problem:
         self.options: Mapping[str, Any] = case["options"]
         self.device = device
         self.tensors = {name: self._allocate(each) for name, each in case["tensors"].items()}
-        self.outputs = [
-            self.tensors[n] for n, each in case["tensors"].items() if "data" not in each
-        ]
+        patterns = {name: each["data"] for name, each in case["tensors"].items() if "data" in each}
+        self.inputs = {name: self.tensors[name] for name in patterns}
+        self.outputs = [tensor for name, tensor in self.tensors.items() if name not in patterns]
         torch.manual_seed(0)
-        for name, each in case["tensors"].items():
-            if "data" in each:
-                self.tensors[name].copy_(self._values(name, each["data"]))
+        for name, pattern in patterns.items():
+            self.tensors[name].copy_(self._values(name, pattern))
 
     def __getitem__(self, name: str) -> torch.Tensor:
         return self.tensors[name]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import torch
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn import functional
 
 from .problem import Peer, Problem, Solution
@@ -18,6 +19,7 @@ Formulas = Callable[[Problem], Iterable[Formula]]
 
 SAMPLE_MODES = ("linear", "nearest", "cubic")  # in the order of ATen's enums
 PADDINGS = ("zeros", "border", "reflection")
+COMPILER_OPTIONS: dict[str, Any] = {"max_autotune_pointwise": True}
 
 
 def _size(problem: Problem) -> list[int]:
@@ -121,17 +123,23 @@ def _scan(problem: Problem) -> Iterator[Formula]:
     }
     inclusive, identity = scans[combine]
 
-    def exclusive(x: torch.Tensor) -> Any:
-        first = torch.full_like(x.narrow(axis, 0, 1), identity, dtype=dtype)
-        return torch.cat([first, inclusive(x.narrow(axis, 0, x.shape[axis] - 1))], axis)
+    def without_last(x: torch.Tensor) -> torch.Tensor:
+        return x.narrow(axis, 0, x.shape[axis] - 1)
 
-    forward = exclusive if problem.options.get("exclusive") else inclusive
+    def after_identity(x: torch.Tensor) -> torch.Tensor:
+        return torch.cat([torch.full_like(x.narrow(axis, 0, 1), identity), x], axis)
+
+    def reversing(forward: Formula) -> Formula:
+        return lambda x: forward(x.flip(axis)).flip(axis)
+
+    forwards = [inclusive]
+    if problem.options.get("exclusive"):  # the compiler fuses a shift before the scan, not after
+        forwards = [
+            lambda x: after_identity(inclusive(without_last(x))),
+            lambda x: inclusive(after_identity(without_last(x))),
+        ]
     if problem.has_only("input", "output"):
-        yield (
-            (lambda x: forward(x.flip(axis)).flip(axis))
-            if problem.options.get("reverse")
-            else forward
-        )
+        yield from map(reversing, forwards) if problem.options.get("reverse") else forwards
 
 
 def _permute(problem: Problem) -> Iterator[Formula]:
@@ -174,37 +182,48 @@ def _cudnn_affine_grid(problem: Problem) -> Iterator[Formula]:
 CUDNN: dict[str, Formulas] = {"grid_sample": _cudnn_grid_sample, "affine_grid": _cudnn_affine_grid}
 
 
-def _gradient(formula: Formula, problem: Problem) -> Solution:
-    """The backward pass alone: the forward pass runs in the first call, which is not timed."""
-    incoming, *others = problem.tensors
-    wanted = [name.removeprefix("grad_") for name in others if name.startswith("grad_")]
-    # An input that the backward op does not take has no effect on it, and zeros stand in.
-    names = dict.fromkeys(name.removeprefix("grad_") for name in others)
-    inputs = {
-        name: (
-            problem[name].detach() if name in others else torch.zeros_like(problem[f"grad_{name}"])
+def _gradient(formula: Formula, problem: Problem) -> Formula:
+    """The backward pass alone, as a plain function of the backward op's inputs.
+
+    It is traced, because a call through autograd takes the host longer than the shorter kernels run.
+    """
+    given = list(problem.inputs)
+    wanted = [name.removeprefix("grad_") for name in problem.tensors if name not in given]
+
+    def backward(incoming: torch.Tensor, *others: torch.Tensor) -> Any:
+        inputs = dict(zip(given[1:], others, strict=True))
+        for name in wanted:  # one that the backward op does not take has no effect on it
+            like = inputs.get(name, torch.empty_like(problem[f"grad_{name}"]))
+            inputs[name] = like.detach().requires_grad_()
+        return torch.autograd.grad(
+            formula(*inputs.values()), [inputs[name] for name in wanted], incoming
         )
-        for name in names
-    }
-    leaves = [inputs[name].requires_grad_() for name in wanted]
-    forward = functools.cache(lambda: formula(*inputs.values()))
-    return lambda: torch.autograd.grad(forward(), leaves, problem[incoming], retain_graph=True)
+
+    traced = make_fx(backward)(*problem.inputs.values())
+    traced.graph.eliminate_dead_code()  # the forward pass
+    traced.recompile()
+    return lambda *inputs: tuple(traced.forward(*inputs))
 
 
 def _solutions(
     table: dict[str, Formulas], problem: Problem, *, compiled: bool = False
 ) -> Iterator[Solution]:
     forward_op = problem.op.removesuffix("_backward")
-    inputs = [t for t in problem.tensors.values() if all(t is not out for out in problem.outputs)]
-    for formula in table[forward_op](problem) if forward_op in table else ():
+
+    def prepare(formula: Formula) -> Formula:
+        if problem.op != forward_op:
+            formula = _gradient(formula, problem)
         if compiled:
             torch.compiler.reset()  # or it gives up on a formula after a few shapes
-        function = torch.compile(formula, dynamic=False) if compiled else formula
-        yield (
-            functools.partial(function, *inputs)
-            if problem.op == forward_op
-            else _gradient(function, problem)
-        )
+            formula = torch.compile(formula, dynamic=False, options=COMPILER_OPTIONS)
+        return formula
+
+    def solution(formula: Formula) -> Solution:
+        prepared = functools.cache(lambda: prepare(formula))  # so that a refusal comes from a call
+        inputs = list(problem.inputs.values())
+        return lambda: prepared()(*inputs)
+
+    yield from map(solution, table[forward_op](problem) if forward_op in table else ())
 
 
 def eager(device: str) -> Peer | None:
@@ -212,9 +231,6 @@ def eager(device: str) -> Peer | None:
 
 
 def compiled(device: str) -> Peer | None:
-    from torch._functorch import config
-
-    config.donated_buffer = False  # a backward pass that is run again must keep what was saved
     return Peer(torch.__version__, functools.partial(_solutions, NATIVE, compiled=True))
 
 

@@ -6,7 +6,9 @@ import pytest
 import torch
 
 from bench.peers import __main__ as peers
+from bench.peers import pytorch
 from bench.peers.contest import _expect_agreement
+from bench.peers.problem import Problem
 
 QUICK = ["--device=cpu", "--peer=torch", "--max-bytes=100000", "--samples=1", "--batch-ms=0"]
 
@@ -28,3 +30,15 @@ def test_pytorch_is_asked_the_same_question_in_every_workload(tmp_path, monkeypa
 def test_a_peer_with_another_answer_gets_no_time(wrong):
     with pytest.raises(ValueError, match="its output"):
         _expect_agreement(wrong, [torch.arange(9.0)])
+
+
+@pytest.mark.parametrize("name", ["resize_backward/f32/feature_pyramid", "backward/f32/grid_flow"])
+def test_a_peers_gradient_runs_its_backward_kernel_alone(name):
+    (case,) = peers._harness_record(["--device=cpu", "--max-bytes=100000", name])["cases"]
+    (solution,) = pytorch.eager("cpu").solutions(Problem(case, "cpu"))
+    solution()
+    with torch.profiler.profile() as profile:
+        solution()
+    kernels = {event.name for event in profile.events() if "sampl" in event.name}
+    assert len(kernels) == 1
+    assert kernels.pop().endswith("_backward")
