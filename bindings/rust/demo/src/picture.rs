@@ -1,8 +1,8 @@
 //! Reading the photograph, and writing the before-and-after picture.
 
-use std::fs;
 use std::io::Cursor;
 use std::path::Path;
+use std::{fs, process};
 
 use image::{
     DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, Limits, Rgb, RgbImage,
@@ -81,6 +81,16 @@ pub fn check_destination(input: &Path, output: &Path) -> Result<()> {
     }
 }
 
+/// Replaces the file only once the new one is whole.
+fn save(image: &RgbImage, path: &Path) -> ImageResult<()> {
+    let mut bytes = Vec::new();
+    image.write_to(&mut Cursor::new(&mut bytes), ImageFormat::from_path(path)?)?;
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let partial = path.with_extension(format!("{}.partial", process::id()));
+    let written = fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path));
+    Ok(written.inspect_err(|_| drop(fs::remove_file(&partial)))?)
+}
+
 pub fn save_side_by_side(before: &RgbImage, after: &RgbImage, path: &Path) -> Result<()> {
     let width = before.width() + after.width() + 3 * MARGIN;
     let height = before.height().max(after.height()) + 2 * MARGIN;
@@ -89,9 +99,5 @@ pub fn save_side_by_side(before: &RgbImage, after: &RgbImage, path: &Path) -> Re
         let top = (height - image.height()) / 2;
         imageops::replace(&mut canvas, image, left.into(), top.into());
     }
-    let save = || -> ImageResult<()> {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        canvas.save(path)
-    };
-    Ok(save().map_err(|cause| format!("cannot write {}: {cause}", path.display()))?)
+    Ok(save(&canvas, path).map_err(|cause| format!("cannot write {}: {cause}", path.display()))?)
 }

@@ -165,3 +165,23 @@ fn bad_files_are_named_and_nothing_is_written() {
         );
     }
 }
+
+#[test]
+fn a_failed_write_keeps_the_old_picture_and_a_link_keeps_the_input() {
+    let folder = Folder::new("kept");
+    let path = |name| folder.0.join(name);
+    // Three times this width is more than a JPEG can hold.
+    GrayImage::new(22_000, 1).save(path("wide.png")).unwrap();
+    fs::write(path("old.jpg"), "old").unwrap();
+    folder.run("wide.png", "old.jpg").unwrap_err();
+    assert_eq!(fs::read(path("old.jpg")).unwrap(), b"old");
+
+    GrayImage::new(2, 2).save(path("small.png")).unwrap();
+    fs::create_dir(path("folder.png")).unwrap();
+    folder.run("small.png", "folder.png").unwrap_err();
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 4);
+
+    fs::hard_link(path("small.png"), path("link.png")).unwrap();
+    folder.run("small.png", "link.png").unwrap();
+    assert_eq!(image::image_dimensions(path("small.png")).unwrap(), (2, 2));
+}
