@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -25,11 +26,16 @@ from .source import Node
 
 USUAL_MAX_RANK = 8
 NUMBERS = ("i32", "i64", "f64")
-# The keywords of C and C++ that an argument might be named, and the entry points' own parameters.
-RESERVED = frozenset(
-    {"auto", "bool", "break", "case", "char", "class", "const", "continue", "default", "delete"}
-    | {"double", "float", "inline", "int", "long", "new", "operator", "return", "short", "signed"}
-    | {"static", "switch", "template", "union", "unsigned", "void", "bytes", "exec", "options"}
+# The keywords of C and C++, the entry points' own parameters, and what Rust cannot call a function.
+RESERVED = re.compile(
+    "alignas|alignof|and|and_eq|asm|auto|bitand|bitor|bool|break|case|catch|char|class|co_await|"
+    "co_return|co_yield|compl|concept|const|const_cast|consteval|constexpr|constinit|continue|"
+    "decltype|default|delete|do|double|dynamic_cast|else|enum|explicit|export|extern|false|float|"
+    "for|friend|goto|if|inline|int|long|mutable|namespace|new|noexcept|not|not_eq|nullptr|operator|"
+    "or|or_eq|private|protected|public|register|reinterpret_cast|requires|restrict|return|short|"
+    "signed|sizeof|static|static_assert|static_cast|struct|switch|template|this|thread_local|throw|"
+    "true|try|typedef|typeid|typename|typeof|union|unsigned|using|virtual|void|volatile|while|xor|"
+    "xor_eq|bytes|exec|options|crate|self|super"
 )
 
 
@@ -150,7 +156,7 @@ def _benchmark(op: Node, tensors: tuple[Tensor, ...], symbols: Mapping[str, Symb
 
 def _op(name: str, node: Node, family: str, enums: Mapping[str, Enum], library: Library) -> Op:
     for argument, child in (*node.entries("tensors"), *node.entries("options")):
-        if argument in RESERVED:
+        if RESERVED.fullmatch(argument):
             raise child.error(f"{argument!r} is a reserved word in generated code")
     max_rank = node.value.get("max_rank", USUAL_MAX_RANK)
     options = tuple(

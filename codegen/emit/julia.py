@@ -28,7 +28,10 @@ FIELD_TYPES = {
     "text": "Ptr{UInt8}",
     "sizes": "Ptr{Int64}",
 }
-RESERVED = {"begin", "end", "global", "local", "module", "function", "const", "do", "let", "quote"}
+RESERVED = (  # beside those of C++, which the spec refuses
+    *("baremodule", "begin", "elseif", "end", "finally", "function", "global", "import", "let"),
+    *("local", "macro", "module", "quote"),
+)
 READS_OUTPUT = {"accumulate"}  # options that make no sense on a new array
 
 

@@ -47,6 +47,13 @@ def test_a_dtype_is_one_line(spec):
     assert "(run_cpu, Scan, u64, u64)" in outputs["generated/scan/scan_cpu.cpp"]
 
 
+def test_a_keyword_of_one_binding_is_escaped_there(spec):
+    replace(spec / "ops/scan.yaml", "exclusive: {", "macro: {")
+    outputs = {output.path: output.text for output in emit_all(spec)}
+    assert 'var"macro"::' in outputs["bindings/julia/src/generated/raw.jl"]
+    assert "pub macro_:" in outputs["bindings/rust/millrace-sys/src/lib.rs"]
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "problem"),
     [
@@ -65,6 +72,8 @@ def test_a_dtype_is_one_line(spec):
         ("ops/scan.yaml", "exclusive: {", "Exclusive: {", "does not match"),
         ("ops/scan.yaml", "exclusive: {type: bool", "exclusive: {type: f64", "padding before"),
         ("ops/scan.yaml", "exclusive: {", "default: {", "reserved word"),
+        ("ops/scan.yaml", "exclusive: {", "struct: {", "reserved word"),
+        ("ops/scan.yaml", "initial: {", "self: {", "reserved word"),
         ("ops/scan.yaml", "prod: {value: 1", "prod: {value: 1.0", "must be an integer"),
         ("ops/scan.yaml", "doc: The operator of a scan.", "doc: 2026-13-01", "month"),
         ("ops/scan.yaml", "sizes: {outer: [], ", "sizes: {", "no size is given for 'outer'"),
