@@ -8,8 +8,17 @@ from typing import Any
 
 from ._abi import BINCOUNT, DTYPES, HISTOGRAM, HISTOGRAMDD, MINMAX, Op, Status
 from ._bins import MAX_BINS, resolve
-from ._call import F64, I64, call, describe, integer, output, outputs, per_axis, refuse
-from ._kinds import Array, DType, as_array, dtype_from, is_array, kind_of
+from ._call import F64, I64, call, describe, flag, integer, output, outputs, per_axis, refuse
+from ._kinds import (
+    NO_GRADIENT,
+    Array,
+    DType,
+    as_array,
+    dtype_from,
+    is_array,
+    kind_of,
+    wants_gradient,
+)
 
 
 class _Samples:
@@ -25,6 +34,8 @@ class _Samples:
         if (dtype := kind_of(x).dtype(x)) not in offered:
             problem = f"must be one of {', '.join(each.name for each in offered)}, got {dtype.name}"
             raise refuse(op, f"samples {problem}", Status.UNSUPPORTED)
+        if wants_gradient(x):
+            raise refuse(op, f"samples {NO_GRADIENT}")
         point = tuple(x.shape[-1:]) if op is HISTOGRAMDD else ()
         shape = tuple(x.shape[: x.ndim - len(point)])
         self.batch = shape[: integer(op, "batch_dims", batch_dims, 0, len(shape))]
@@ -39,7 +50,7 @@ class _Samples:
             self.weights = weights.reshape(flat)
 
     def find_range(self, *, accumulate: bool = False) -> Array:
-        if accumulate:
+        if flag(self.op, "accumulate", accumulate):
             raise refuse(self.op, "accumulate needs bins that do not depend on the samples")
         found = output(MINMAX, None, (*self.batch, self.dimensions, 2), self.values, F64)
         call(MINMAX, self.values, found, threads=self.threads)
@@ -48,7 +59,7 @@ class _Samples:
     def counts(
         self, bins: Sequence[int], dtype: Any, out: Array | None, *, accumulate: bool
     ) -> Array:
-        if accumulate and out is None:
+        if flag(self.op, "accumulate", accumulate) and out is None:
             raise refuse(self.op, "accumulate needs out, to add to")
         wanted = None if dtype is None else dtype_from(dtype)
         if wanted is None and out is None:

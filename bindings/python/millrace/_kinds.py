@@ -16,6 +16,7 @@ Array: TypeAlias = Any
 # DLPack's codes, by the start of the names that NumPy and PyTorch share.
 CODES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "complex": 5, "bool": 6}
 OPAQUE = 3
+NO_GRADIENT = "requires a gradient, which this call cannot give; detach it first"
 
 
 class DType(NamedTuple):
@@ -130,7 +131,7 @@ class PyTorch:
     def memory(self, array: Array, *, written: bool) -> Memory:
         torch = sys.modules["torch"]
         if wants_gradient(array):
-            raise Error("requires a gradient, which this call cannot give; detach it first")
+            raise Error(NO_GRADIENT)
         if torch.autograd.forward_ad.unpack_dual(array).tangent is not None:
             raise Error("has a forward-mode tangent, which no call can carry")
         if array.layout != torch.strided or array.is_conj() or array.is_neg():
@@ -192,12 +193,17 @@ def is_array(value: object) -> bool:
     return isinstance(value, np.ndarray) or kind_of(value) is not NUMPY
 
 
+def _is_plain(tensor: Array) -> bool:
+    is_strided = tensor.layout == sys.modules["torch"].strided
+    return is_strided and not (tensor.is_nested or tensor.is_quantized or tensor.is_meta)
+
+
 def as_array(value: Any) -> Array:
     """Anything else in host memory, such as a list or another library's array, is read by NumPy."""
     if isinstance(value, np.ma.MaskedArray):
         raise Error("a masked array's mask would be ignored; fill it first", Status.UNSUPPORTED)
-    if _is_a(value, "torch", "Tensor") and (value.is_nested or value.is_quantized):
-        raise Error("a tensor must be neither nested nor quantized", Status.UNSUPPORTED)
+    if _is_a(value, "torch", "Tensor") and not _is_plain(value):
+        raise Error("a tensor must not be sparse, nested, quantized or meta", Status.UNSUPPORTED)
     if kind_of(value) is not NUMPY:
         return value
     try:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ._abi import RESIZE, RESIZE_BACKWARD, Op
 from ._autograd import differentiable
-from ._call import call, output, per_axis, real, refuse, sizes
+from ._call import call, flag, output, per_axis, real, refuse, sizes
 from ._kinds import Array, as_array
 
 Size = int | Sequence[int]
@@ -37,10 +37,12 @@ def _scaled(op: Op, size: Sequence[int], factors: Sequence[float]) -> tuple[int,
 
 
 def _options(
-    factors: Sequence[float], mode: str, align_corners: bool, antialias: bool
+    op: Op, factors: Sequence[float], mode: str, align_corners: bool, antialias: bool
 ) -> dict[str, Any]:
     # As in PyTorch, aligned corners and areas follow from the sizes alone.
-    step = [] if align_corners or mode == "area" else [1 / factor for factor in factors]
+    is_area = isinstance(mode, str) and mode == "area"
+    from_sizes = flag(op, "align_corners", align_corners) or is_area
+    step = [] if from_sizes else [1 / factor for factor in factors]
     return {"mode": mode, "align_corners": align_corners, "antialias": antialias, "step": step}
 
 
@@ -68,11 +70,14 @@ def resize(
     if factors:
         size = _scaled(RESIZE, x.shape[2:], factors)
     elif size is None and hasattr(out, "shape"):
-        size = as_array(out).shape[2:]
+        found = as_array(out).shape
+        if len(found) != x.ndim:
+            raise refuse(RESIZE, f"out must have {x.ndim} axes, got {list(found)}")
+        size = found[2:]
     elif size is None:
         raise refuse(RESIZE, "give size, scale or out")
     shape = (*x.shape[:2], *sizes(RESIZE, "size", size, rank))
-    options = _options(factors, mode, align_corners, antialias)
+    options = _options(RESIZE, factors, mode, align_corners, antialias)
     input_shape = tuple(x.shape)
 
     def forward(x: Array) -> Array:
@@ -111,6 +116,6 @@ def resize_backward(
             op, f"grad_output must have the size {list(scaled)} at this scale, got {found}"
         )
     result = output(op, out, (*grad_output.shape[:2], *size), grad_output, keep_layout=True)
-    options = _options(factors, mode, align_corners, antialias)
+    options = _options(op, factors, mode, align_corners, antialias)
     call(op, grad_output, result, threads=threads, **options)
     return result
