@@ -25,11 +25,20 @@ end
 
 const Bounds = Tuple{Real,Real}
 
+const MAX_BINS = 2^28
+
+# The library would refuse more too, but only once the counts and the edges fill the memory.
+function check_total(op::Symbol, bins::Integer...)
+    prod(float, bins) <= MAX_BINS && return nothing
+    throw_argument(op, "there must be at most 2^28 bins, got ", join(bins, " x "))
+end
+
 count_type(::Nothing) = Int64
 count_type(weights::AbstractArray) = eltype(weights)
 
 function bin_count(op::Symbol, bins::Integer)
     bins >= 1 || throw_argument(op, "bins must be 1 or more, got ", bins)
+    check_total(op, bins)
     return Int(bins)
 end
 
@@ -199,6 +208,7 @@ function histogramdd(
     op = :histogramdd
     check_points(points, length(bins))
     sizes = map(each -> bin_count(op, each), bins)
+    check_total(op, sizes...)
     roles = Roles(op, points, dims, (1,))
     batch = batch_size(points, roles)
     counts = allocate(points, T, (sizes..., batch...))
@@ -301,6 +311,7 @@ function bincount(
     bins === nothing || minlength == 0 || throw_argument(:bincount, "bins excludes minlength")
     batch = batch_size(x, Roles(:bincount, x, dims, ()))
     count = @something bins max(Int(minlength), needed_bins(x, dims, threads))
+    check_total(:bincount, count)
     return bincount!(allocate(x, T, (count, batch...)), x; weights, dims, threads)
 end
 
@@ -312,7 +323,7 @@ function needed_bins(x::AbstractArray, dims::SampleDims, threads::Integer)
     eltype(x) <: Integer || throw_argument(:bincount, "x must hold integers, got ", eltype(x))
     isempty(x) && return 0
     largest = maximum(Array(minmax(x; dims, threads)))
-    largest < 2.0^48 || throw_argument(:bincount, "the value ", largest, " needs too many bins")
+    largest < MAX_BINS || throw_argument(:bincount, "the value ", largest, " needs too many bins")
     return Int(max(largest, -1)) + 1
 end
 
