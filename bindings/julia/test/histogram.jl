@@ -30,7 +30,7 @@ end
     @test histogram!(zeros(Int64, 10), x) == counts
     @test histogram([3.0, 3.0, Inf], 2) == (counts=[0, 2], edges=[2.5, 3, 3.5])
     @test histogram(Float64[], 2) == (counts=[0, 0], edges=[0, 0.5, 1])
-    @test histogram([3.0], 2; range=(3, 3)).edges == [2.5, 3, 3.5]
+    @test histogramdd(fill(3.0, 2, 5), (2, 1)).edges == ([2.5, 3, 3.5], [2.5, 3.5])
 end
 
 @testset "dims chooses the samples, and the rest is a batch" begin
@@ -92,7 +92,8 @@ end
 @testset "refusals" begin
     x, counts = rand(4), [7, 7]
     @test_refuses ArgumentError "bins must be 1 or more" histogram(x, 0)
-    @test_refuses ArgumentError "finite and in order" histogram!(counts, x; range=(1, 0))
+    @test_refuses ArgumentError "finite and increase" histogram!(counts, x; range=(1, 0))
+    @test_refuses ArgumentError "finite and increase" histogram(x, 2; range=(3, 3))
     @test_refuses ArgumentError "cannot be cut into 10 bins" histogram([1.0, nextfloat(1.0)])
     @test_refuses ArgumentError "cannot be cut into 10 bins" histogram([-1e308, 1e308])
     @test_refuses ArgumentError "increasing order" histogram!(counts, x; edges=[0, NaN, 1])

@@ -47,13 +47,12 @@ function bin_count(op::Symbol, edges::AbstractVector)
     return length(edges) - 1
 end
 
-# Equal ends widen, as in NumPy.
 function checked_bounds(op::Symbol, bounds::Bounds)
     lower, upper = map(Float64, bounds)
-    if !(isfinite(lower) && isfinite(upper) && lower <= upper)
-        throw_argument(op, "range must be finite and in order, got ", bounds)
+    if !(isfinite(lower) && isfinite(upper) && lower < upper)
+        throw_argument(op, "range must be finite and increase, got ", bounds)
     end
-    return lower == upper ? (lower - 0.5, upper + 0.5) : (lower, upper)
+    return lower, upper
 end
 
 # The edges that decide the counts are NumPy's linspace. Base's `range` rounds differently.
@@ -65,11 +64,13 @@ function uniform_edges(op::Symbol, bounds::Bounds, bins::Int)
     throw_argument(op, "the range ", bounds, " cannot be cut into ", bins, " bins of Float64")
 end
 
+# The equal ends that `minmax` finds in constant data widen, as in NumPy.
 function uniform_edges(op::Symbol, range::AbstractArray, bins::Int)
     ends = reshape(Array(range), 2, :)
     edges = Array{Float64}(undef, bins + 1, size(ends, 2))
     for j in axes(ends, 2)
-        edges[:, j] = uniform_edges(op, (ends[1, j], ends[2, j]), bins)
+        margin = ends[1, j] == ends[2, j] ? 0.5 : 0.0
+        edges[:, j] = uniform_edges(op, (ends[1, j] - margin, ends[2, j] + margin), bins)
     end
     return reshape(edges, (bins + 1, Base.tail(size(range))...))
 end
