@@ -58,7 +58,7 @@ def _sampler(problem: Problem) -> Formula:
     aligned = problem.options.get("align_corners", False)
 
     def sample(x: torch.Tensor, grid: torch.Tensor) -> Any:
-        return kernel(x, grid, mode, padding, aligned)
+        return kernel(x.to(grid.dtype), grid, mode, padding, aligned).to(x.dtype)
 
     return _in_float(sample) if problem["input"].dtype == torch.uint8 else sample
 
@@ -114,11 +114,14 @@ def _minmax(problem: Problem) -> Iterator[Formula]:
 def _scan(problem: Problem) -> Iterator[Formula]:
     axis, combine = problem.options["axis"], problem.options.get("combine", "sum")
     dtype = problem["output"].dtype
+    lowest, highest = -math.inf, math.inf
+    if not dtype.is_floating_point:
+        lowest, highest = torch.iinfo(dtype).min, torch.iinfo(dtype).max
     scans: dict[str, tuple[Formula, float]] = {  # each with its identity
         "sum": (lambda x: x.cumsum(axis, dtype=dtype), 0),
         "prod": (lambda x: x.cumprod(axis, dtype=dtype), 1),
-        "min": (lambda x: x.cummin(axis).values, math.inf),
-        "max": (lambda x: x.cummax(axis).values, -math.inf),
+        "min": (lambda x: x.to(dtype).cummin(axis).values, highest),
+        "max": (lambda x: x.to(dtype).cummax(axis).values, lowest),
         "logsumexp": (lambda x: x.logcumsumexp(axis), -math.inf),
     }
     inclusive, identity = scans[combine]
@@ -127,7 +130,8 @@ def _scan(problem: Problem) -> Iterator[Formula]:
         return x.narrow(axis, 0, x.shape[axis] - 1)
 
     def after_identity(x: torch.Tensor) -> torch.Tensor:
-        return torch.cat([torch.full_like(x.narrow(axis, 0, 1), identity), x], axis)
+        first = x.new_full([*x.shape[:axis], 1, *x.shape[axis + 1 :]], identity, dtype=dtype)
+        return torch.cat([first, x], axis)
 
     def reversing(forward: Formula) -> Formula:
         return lambda x: forward(x.flip(axis)).flip(axis)
@@ -185,7 +189,7 @@ CUDNN: dict[str, Formulas] = {"grid_sample": _cudnn_grid_sample, "affine_grid": 
 def _gradient(formula: Formula, problem: Problem) -> Formula:
     """The backward pass alone, as a plain function of the backward op's inputs.
 
-    It is traced, because a call through autograd takes the host longer than the shorter kernels run.
+    It is traced, because a call through autograd takes longer than the shorter kernels do.
     """
     given = list(problem.inputs)
     wanted = [name.removeprefix("grad_") for name in problem.tensors if name not in given]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .command import ROOT, InputError, run_main, write_atomically
 from .record import Json, Record, best_peer, read, require_same_device
-from .text import code, markdown_table, microseconds
+from .text import code, markdown_table, microseconds, problem_text
 
 PAGE = ROOT / "docs/performance.md"
 WORKLOADS = ROOT / "bench/workloads"
@@ -69,17 +69,6 @@ def _summary(cases: Sequence[Json]) -> str:
     return markdown_table(head, [*rows, _summary_row("all", cases)])
 
 
-def _shapes(case: Json) -> str:
-    """The first tensor's shape, the last output's where it differs, and what else is unusual."""
-    tensors = list(case["tensors"].values())
-    outputs = [tensor for tensor in tensors if "data" not in tensor]
-    shapes = ("x".join(map(str, tensor["shape"])) for tensor in [*tensors[:1], *outputs[:1]])
-    notes = [str(case["options"][key]) for key in ("mode", "combine") if key in case["options"]]
-    if any("strides" in tensor for tensor in tensors):
-        notes.append("channels-last")
-    return code(", ".join([" to ".join(dict.fromkeys(shapes)), *notes]))
-
-
 def _standing(goal: Json | None) -> Sequence[str]:
     if goal is None:
         return "", ""
@@ -92,7 +81,7 @@ def _standing(goal: Json | None) -> Sequence[str]:
 
 def _workloads(cases: Sequence[Json]) -> str:
     def row(case: Json) -> Sequence[str]:
-        start = code(case["name"]), _shapes(case)
+        start = code(case["name"]), code(problem_text(case))
         if "error" in case:
             return *start, "**failed**", "", "", "", code(case["error"])
         figures = microseconds(case["time_us"]), f"{case['gb_per_s']:,.0f}", f"{case['floors']:.2f}"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 
 def printable(text: str) -> str:
@@ -23,6 +24,17 @@ def code(text: str) -> str:
 
 def microseconds(time: float) -> str:
     return f"{time:,.{2 if time < 10 else 1}f}"
+
+
+def problem_text(case: Mapping[str, Any]) -> str:
+    """The first tensor's shape, the last output's where it differs, and what else is unusual."""
+    tensors = list(case["tensors"].values())
+    outputs = [tensor for tensor in tensors if "data" not in tensor]
+    shapes = ("x".join(map(str, tensor["shape"])) for tensor in [*tensors[:1], *outputs[:1]])
+    notes = [str(case["options"][key]) for key in ("mode", "combine") if key in case["options"]]
+    if any("strides" in tensor for tensor in tensors):
+        notes.append("channels-last")
+    return ", ".join([" to ".join(dict.fromkeys(shapes)), *notes])
 
 
 def markdown_table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
