@@ -189,6 +189,8 @@ def _op(name: str, node: Node, family: str, enums: Mapping[str, Enum], library: 
 
 
 def _family(name: str, root: Node, library: Library, taken: set[str]) -> Family:
+    if name == "core" or RESERVED.fullmatch(name) or not re.fullmatch("[a-z][a-z0-9_]*", name):
+        raise root.error(f"the file's name, {name!r}, cannot name a family's folder and namespace")
     for item_name, node in (*root.entries("enums"), *root.entries("ops")):
         if item_name in taken:
             raise node.error(f"the name {item_name!r} is already in use")

@@ -122,3 +122,10 @@ def test_a_broken_file_is_named_with_its_cause(spec, content, problem):
     (spec / "ops/scan.yaml").write_bytes(content)
     with pytest.raises(SpecError, match=rf"scan\.yaml:\d+: .*{problem}"):
         load(spec)
+
+
+@pytest.mark.parametrize("family", ["double", "core", "prefix-sum", "Scan"])
+def test_a_file_must_have_a_name_that_a_family_can_take(spec, family):
+    (spec / "ops/scan.yaml").rename(spec / f"ops/{family}.yaml")
+    with pytest.raises(SpecError, match=rf"{family}\.yaml:\d+: .*cannot name a family"):
+        load(spec)
