@@ -14,7 +14,7 @@ namespace {
 
 #define EXPECT_SAME_FIELD(Ours, ours, Theirs, theirs)        \
   EXPECT_EQ(offsetof(Ours, ours), offsetof(Theirs, theirs)); \
-  EXPECT_EQ(sizeof(Ours{}.ours), sizeof(Theirs{}.theirs))
+  EXPECT_EQ(sizeof(Ours::ours), sizeof(Theirs::theirs))
 
 // NOLINTBEGIN(bugprone-sizeof-expression): the sizes of pointers are compared too
 TEST(Abi, TensorHasTheLayoutOfDLTensor) {
