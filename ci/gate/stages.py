@@ -48,11 +48,12 @@ def _pytest(bundle: Bundle, folder: str) -> str:
 
 def python(bundle: Bundle) -> None:
     pytest = _pytest(bundle, "examples/distributed")
+    tests = bundle.folder / "tests/python"
+    (tests / "test_peers.py").unlink()  # it tests the benchmark's tools, on the CPU
     # A process per file, since most of the time goes to the oracles. Huge cases take turns.
-    for file in sorted((ROOT / "tests/python").glob("test_*.py")):
-        if file.stem != "test_peers":  # it tests the benchmark's tools, on the CPU
-            bundle.steps[file.stem] = f"{pytest} -m 'gpu and not huge' tests/python/{file.name}"
-    bundle.steps["huge tests"] = f"{pytest} -m huge tests/python --ignore-glob='*_peers.py'"
+    for file in sorted(tests.glob("test_*.py")):
+        bundle.steps[file.stem] = f"{pytest} -m 'gpu and not huge' tests/python/{file.name}"
+    bundle.steps["huge tests"] = f"{pytest} -m huge tests/python"
 
 
 def conformance(bundle: Bundle) -> None:
