@@ -8,7 +8,7 @@
 #include "../core/launch.cuh"
 #include "../core/vec.cuh"
 #include "affine.h"
-#include "plan.h"
+#include "plan_affine.h"
 
 namespace millrace::sample {
 

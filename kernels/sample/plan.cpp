@@ -7,29 +7,6 @@
 namespace millrace::sample {
 namespace {
 
-using namespace tuning;
-
-Status check_axes(const char* name, const View& view) {
-  if (std::ranges::max(view.sizes()) <= kMaxAxis) return {};
-  return unsupported(name, " must have no axis longer than ", kMaxAxis, ", got ", view.sizes());
-}
-
-// The `rank` axes that end before axis `end`, innermost first.
-Index extent_of(const View& view, int end, int rank) {
-  Index extent{1, 1, 1};
-  for (int a = 0; a < rank; ++a) extent[a] = static_cast<int>(view.shape[end - 1 - a]);
-  return extent;
-}
-
-Status number_points(const char* name, const Index& target, Numbering& numbering) {
-  if (volume(target) > kMaxPoints) {
-    return unsupported(name, " must have at most ", kMaxPoints, " points per image, got ",
-                       volume(target));
-  }
-  numbering = {Divisor(std::max(target[0], 1)), Divisor(std::max(target[1], 1))};
-  return {};
-}
-
 template <class Args>
 Status describe_sampling(const Args& args, const char* values_name, const View& values,
                          Problem& problem) {
@@ -49,16 +26,6 @@ Status describe_sampling(const Args& args, const char* values_name, const View& 
     return invalid("input must have at least one pixel to sample, got ", args.input.sizes());
   }
   return {};
-}
-
-Status describe_grid(const char* name, const View& grid, bool align_corners, Problem& problem,
-                     Numbering& numbering) {
-  MILLRACE_TRY(check_axes(name, grid));
-  problem.rank = grid.rank - 2;
-  problem.batch = static_cast<int>(grid.shape[0]);
-  problem.target = extent_of(grid, grid.rank - 1, problem.rank);
-  problem.align_corners = align_corners;
-  return number_points(name, problem.target, numbering);
 }
 
 Status plan_forward(const GridSampleArgs& args, const Device& device, GridSamplePlan& plan) {
@@ -100,26 +67,6 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
     plan.partial_gradients = plan.workspace.reserve(points * problem.rank * real_bytes);
   }
   return plan_backward_patches(problem, args.input, device, plan.patches);
-}
-
-Status make_plan(const AffineGridArgs& args, const Device& device, AffineGridPlan& plan) {
-  MILLRACE_TRY(describe_grid("grid", args.grid, args.align_corners, plan.problem, plan.numbering));
-  const i64 parts = ceil_div(args.grid.count(1, args.grid.rank), kAffineThreads * kAffineSteps);
-  return device.is_cuda ? check_blocks(plan.problem.batch * parts) : Status{};
-}
-
-Status make_plan(const AffineGridBackwardArgs& args, const Device& device,
-                 AffineGridBackwardPlan& plan) {
-  const Problem& problem = plan.problem;
-  MILLRACE_TRY(
-      describe_grid("grad_grid", args.grad_grid, args.align_corners, plan.problem, plan.numbering));
-  plan.parts = static_cast<int>(std::max<i64>(ceil_div(volume(problem.target), kReducePoints), 1));
-  if (!device.is_cuda) return {};
-  MILLRACE_TRY(check_blocks(i64{problem.batch} * plan.parts));
-  if (plan.parts > 1) {
-    plan.partial_sums = plan.workspace.reserve<f64>(args.grad_theta.count() * plan.parts);
-  }
-  return {};
 }
 
 }  // namespace millrace::sample

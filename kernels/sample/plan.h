@@ -4,26 +4,12 @@
 #include "../core/context.h"
 #include "../core/divisor.h"
 #include "../core/status.h"
+#include "numbering.h"
+#include "plan_affine.h"
 #include "problem.h"
 #include "tuning.h"
 
 namespace millrace::sample {
-
-inline constexpr i64 kMaxAxis = i64{1} << 30;          // leaves an int room for taps past the edge
-inline constexpr i64 kMaxPoints = (i64{1} << 31) - 1;  // of one image, where they are numbered
-
-// Turns a point's number within its image back into its index.
-struct Numbering {
-  Divisor width, height;
-
-  template <int kRank>
-  [[nodiscard]] MILLRACE_HOST_DEVICE Index index_of(u32 number) const {
-    const auto [row, x] = width.divmod(number);
-    if constexpr (kRank == 2) return {static_cast<int>(x), static_cast<int>(row), 0};
-    const auto [z, y] = height.divmod(row);
-    return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
-  }
-};
 
 // How the gathering kernels deal points to threads. From the lowest up, the bits of a thread's
 // index give its lane among those that share a point, then x, y, more of x, z and the image. Each
@@ -124,20 +110,6 @@ struct GridSampleBackwardPlan {
   Slot<u32> merged;
 };
 
-struct AffineGridPlan {
-  Workspace workspace;
-  Problem problem;
-  Numbering numbering;
-};
-
-struct AffineGridBackwardPlan {
-  Workspace workspace;
-  Problem problem;
-  Numbering numbering;
-  int parts = 1;  // blocks per image
-  Slot<f64> partial_sums;
-};
-
 using WarpAffinePlan = GridSamplePlan;
 
 // warp_affine runs as a grid_sample whose plan says that the grid holds transforms.
@@ -154,9 +126,6 @@ inline GridSampleArgs as_grid_sample(const WarpAffineArgs& args) {
 Status make_plan(const GridSampleArgs& args, const Device& device, GridSamplePlan& plan);
 Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
                  GridSampleBackwardPlan& plan);
-Status make_plan(const AffineGridArgs& args, const Device& device, AffineGridPlan& plan);
-Status make_plan(const AffineGridBackwardArgs& args, const Device& device,
-                 AffineGridBackwardPlan& plan);
 Status make_plan(const WarpAffineArgs& args, const Device& device, WarpAffinePlan& plan);
 
 }  // namespace millrace::sample

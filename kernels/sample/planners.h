@@ -6,13 +6,6 @@
 
 namespace millrace::sample {
 
-inline constexpr i64 kMaxGrid = (i64{1} << 31) - 1;  // blocks in a launch
-
-inline Status check_blocks(i64 blocks) {
-  if (blocks <= kMaxGrid) return {};
-  return unsupported("the problem must fit ", kMaxGrid, " thread blocks, got ", blocks);
-}
-
 // Lanes that share a channels-last pixel: up to a cache line's worth, of which few are idle.
 int lane_bits_for(const Problem& problem, const View& images);
 

@@ -73,13 +73,4 @@ inline constexpr int kMaxPage = 16384;  // more would leave a crowded tile to to
 // no longer than the launches that would list them.
 inline constexpr int kFewPoints = 4096;
 
-// --- Affine grids ---
-
-inline constexpr int kAffineThreads = 384;  // a multiple of both ranks
-inline constexpr int kAffineSteps = 8;      // stores per thread, to spread the loads of theta
-inline constexpr int kReduceThreads = 256;
-inline constexpr int kReduceLoads = 8;    // points in flight per thread
-inline constexpr int kReduceBatches = 4;  // of such loads, to spread the block's reduction
-inline constexpr int kReducePoints = kReduceThreads * kReduceLoads * kReduceBatches;
-
 }  // namespace millrace::sample::tuning
