@@ -1,141 +1,152 @@
 // The ends of each column of samples.
 //
-// A block takes a part of a row and `width` neighbouring dimensions. Its threads are laid out as
-// the samples are, dimension first, so loads coalesce and each thread stays in one column. A single
-// contiguous column is read in 16-byte words. Warps then reduce one column each. If rows were cut
-// into parts, a second kernel reduces those.
+// A team of threads takes a part of a row in a band of dimensions: one thread for the shortest
+// rows, and up to a block for long ones. Its threads are laid out as the samples are, dimension
+// first, so loads coalesce and each thread stays in one column. A contiguous column is read in
+// 16-byte words. The threads then meet in shared memory, column by column, and warps reduce the
+// columns. If rows were cut into parts, the same kernel runs again on the parts' ends.
 #include "minmax.cuh"
 
 #include <cub/warp/warp_reduce.cuh>
 
 #include "../core/instantiate.h"
+#include "../core/launch.cuh"
 #include "../core/vec.cuh"
-#include "crowds.cuh"
-#include "output.cuh"
-#include "plan.h"
+#include "minmax_plan.h"
 
 namespace millrace::histogram {
 namespace {
 
-struct alignas(16) Interval {
-  f64 lowest;
-  f64 highest;
-};
-
 struct Hull {
-  MILLRACE_DEVICE Interval operator()(Interval a, Interval b) const {
-    return {a.lowest < b.lowest ? a.lowest : b.lowest,
-            a.highest > b.highest ? a.highest : b.highest};
+  template <class T>
+  MILLRACE_DEVICE Ends<T> operator()(Ends<T> a, Ends<T> b) const {
+    return {std::min(a.lowest, b.lowest), std::max(a.highest, b.highest)};
   }
 };
 
-// The hull of `count` intervals that lie `stride` apart, for the warp's first lane.
-MILLRACE_DEVICE Interval warp_hull(const Interval* intervals, int64_t count, int stride) {
-  Interval hull{kLargest, -kLargest};
-  for (int64_t i = lane_id(); i < count; i += kWarpSize) hull = Hull{}(hull, intervals[i * stride]);
-  cub::WarpReduce<Interval>::TempStorage unused;  // a whole warp reduces by shuffles
-  return cub::WarpReduce<Interval>(unused).Reduce(hull, Hull{});
-}
-
-// Takes in units first, first + step, ... below `count`, each of N samples and `stride` apart. Past
-// the end it reads its first unit again, which changes nothing and spares the loop a tail.
+// Takes in units first, first + step, ... below `count`, each of N samples and `stride` apart.
 template <int N, int kInFlight, class T>
-MILLRACE_DEVICE void take(Ends<T>& ends, const T* samples, int64_t stride, int64_t first,
-                          int64_t step, int64_t count) {
-#pragma unroll 1
-  for (; first < count; first += kInFlight * step) {
+MILLRACE_DEVICE void take(Ends<T>& ends, const T* samples, int64_t stride, int64_t first, int step,
+                          int64_t count) {
+  const T* from = samples + first * stride;
+  const int64_t jump = step * stride;
+  // Past the end it reads its first unit again, which changes nothing.
+  const auto round = [&](int reach) {
     Vec<T, N> units[kInFlight];
-    const T* from = samples + first * stride;
     MILLRACE_UNROLL
     for (int i = 0; i < kInFlight; ++i) {
-      units[i] = load_readonly<N>(first + i * step < count ? from + i * step * stride : from);
+      units[i] = load_readonly<N>(reach < 0 || i * step < reach ? from + i * jump : from);
     }
     MILLRACE_UNROLL
     for (int i = 0; i < kInFlight * N; ++i) ends.add(units[i / N][i % N]);
-  }
+  };
+  int64_t left = count - first;
+#pragma unroll 1
+  for (; left >= kInFlight * step; left -= kInFlight * step, from += kInFlight * jump) round(-1);
+  if (left > 0) round(static_cast<int>(left));
 }
 
 template <class T>
-MILLRACE_DEVICE Interval read_column(const T* column, const Columns& columns, int64_t first,
-                                     int64_t step) {
+MILLRACE_DEVICE Ends<T> read_column(const T* column, const Columns& columns, int first, int step) {
   Ends<T> ends;
   const int64_t n = columns.n;
-  if (columns.point_stride == 1) {
-    constexpr int kWide = kVecSize<T>;
-    const auto skew =
-        static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(column) % 16 / sizeof(T));
-    const int64_t head = std::min(n, (kWide - skew) % kWide);
-    const int64_t words = (n - head) / kWide;
-    take<kWide, kDenseWords>(ends, column + head, kWide, first, step, words);
-    for (int64_t i = first; i < n - words * kWide; i += step) {
-      ends.add(column[i < head ? i : i + words * kWide]);
-    }
-  } else {
-    take<1, kItems>(ends, column, columns.point_stride, first, step, n);
+  if (columns.point_stride != 1) {
+    take<1, kMinmaxSamples>(ends, column, columns.point_stride, first, step, n);
+    return ends;
   }
-  if (ends.lowest > ends.highest) return {kLargest, -kLargest};
-  return {static_cast<f64>(ends.lowest), static_cast<f64>(ends.highest)};
+  constexpr int kWide = kVecSize<T>;
+  const auto skew = static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(column) % 16 / sizeof(T));
+  const int64_t head = std::min(n, (kWide - skew) % kWide);
+  const int64_t words = (n - head) / kWide;
+  take<kWide, kMinmaxWords>(ends, column + head, kWide, first, step, words);
+  const auto fringe = static_cast<int>(n - words * kWide);
+  for (int i = first; i < fringe; i += step) ends.add(column[i < head ? i : i + words * kWide]);
+  return ends;
+}
+
+struct Place {
+  int64_t row;
+  int64_t dim;
+  int part;
+};
+
+// Where a column of one of this block's teams lies. There is none if `dim` is past the last.
+MILLRACE_DEVICE Place locate(const Columns& columns, const Teams& teams, u32 member, u32 dim) {
+  const int64_t team = int64_t{blockIdx.x} * teams.per_block + member;
+  if (member >= static_cast<u32>(teams.per_block) || team >= teams.count) {
+    return {0, columns.dims, 0};
+  }
+  if (teams.bands * teams.parts == 1) return {team, dim, 0};
+  const int64_t whole = team / teams.bands;
+  return {whole / teams.parts, team % teams.bands * teams.width.value + dim,
+          static_cast<int>(whole % teams.parts)};
 }
 
 template <class T>
-__global__ void __launch_bounds__(kMaxThreads)
-    reduce_parts(const __grid_constant__ Columns columns, const T* samples, int64_t parts,
-                 u32 width, Interval* partials, f64* range) {
-  Interval* found = dynamic_shared<Interval>();
-  const u32 depth = blockDim.x / width;  // threads to a column
-  const int64_t bands = ceil_div(columns.dims, width);
-  for (int64_t item = blockIdx.x; item < columns.rows * parts * bands; item += gridDim.x) {
-    const int64_t first_dim = item % bands * width;
-    const int64_t part = item / bands % parts;
-    const int64_t row = item / bands / parts;
-    const auto dims = static_cast<u32>(std::min<int64_t>(width, columns.dims - first_dim));
+__global__ void __launch_bounds__(kMinmaxThreads)
+    reduce_columns(const __grid_constant__ Columns columns, const __grid_constant__ Teams teams,
+                   const T* samples, f64* results) {
+  auto* found = dynamic_shared<Ends<T>>();
+  const u32 depth = 1U << teams.depth_bits;
 
-    if (threadIdx.x % width < dims && threadIdx.x / width < depth) {
-      const T* column = samples + columns.batch.offsets(row)[0] +
-                        (first_dim + threadIdx.x % width) * columns.dim_stride;
-      found[threadIdx.x] =
-          read_column(column, columns, part * depth + threadIdx.x / width, parts * depth);
-    }
-    __syncthreads();
-
-    for (u32 i = threadIdx.x / kWarpSize; i < dims; i += blockDim.x / kWarpSize) {
-      const Interval hull = warp_hull(found + i, depth, static_cast<int>(width));
-      if (lane_id() != 0) continue;
-      if (parts == 1) {
-        columns.write(range, row, first_dim + i, hull.lowest, hull.highest);
-      } else {
-        partials[(row * columns.dims + first_dim + i) * parts + part] = hull;
-      }
-    }
-    __syncthreads();
+  // Read.
+  const auto [line, dim] = teams.width.divmod(threadIdx.x);
+  const u32 member = line >> teams.depth_bits;
+  if (const Place place = locate(columns, teams, member, dim); place.dim < columns.dims) {
+    const T* column =
+        samples + columns.batch.offsets(place.row)[0] + place.dim * columns.dim_stride;
+    const u32 phase = line & (depth - 1);
+    found[(member * teams.width.value + dim) * depth + phase] =
+        read_column(column, columns, static_cast<int>(place.part * depth + phase),
+                    static_cast<int>(teams.parts * depth));
   }
+  __syncthreads();
+
+  // Reduce, with up to a warp of neighbouring threads on each column.
+  const int lane_bits = min(teams.depth_bits, 5);
+  const u32 column = threadIdx.x >> lane_bits;
+  const u32 lane = threadIdx.x - (column << lane_bits);
+  const auto [team, band_dim] = teams.width.divmod(column);
+  const Place place = locate(columns, teams, team, band_dim);
+  const bool exists = place.dim < columns.dims;
+  Ends<T> ends;
+  for (u32 i = lane; exists && i < depth; i += kWarpSize) {
+    ends = Hull{}(ends, found[column * depth + i]);
+  }
+  if (depth > 1) {
+    typename cub::WarpReduce<Ends<T>>::TempStorage unused;  // a whole warp reduces by shuffles
+    ends = cub::WarpReduce<Ends<T>>(unused).HeadSegmentedReduce(ends, lane == 0, Hull{});
+  }
+  if (!exists || lane != 0) return;
+
+  // Write. A part with no finite sample leaves NaNs, which the second pass drops in turn.
+  const auto lowest = static_cast<f64>(ends.lowest);
+  const auto highest = static_cast<f64>(ends.highest);
+  if (teams.parts == 1) return columns.write(results, place.row, place.dim, lowest, highest);
+  constexpr f64 kNone = std::numeric_limits<f64>::quiet_NaN();
+  store(results + 2 * ((place.row * columns.dims + place.dim) * teams.parts + place.part),
+        lowest <= highest ? Vec<f64, 2>{lowest, highest} : Vec<f64, 2>{kNone, kNone});
 }
 
-// A block is one warp, and takes one column.
-__global__ void join_parts(const __grid_constant__ Columns columns, int64_t parts,
-                           const Interval* partials, f64* range) {
-  const int64_t column = blockIdx.x;
-  const Interval hull = warp_hull(partials + column * parts, parts, 1);
-  if (lane_id() != 0) return;
-  columns.write(range, column / columns.dims, column % columns.dims, hull.lowest, hull.highest);
+template <class T>
+Status reduce(const Context& context, const Columns& columns, const Teams& teams, const T* samples,
+              f64* results) {
+  const int members = teams.per_block * static_cast<int>(teams.width.value << teams.depth_bits);
+  const LaunchShape shape{ceil_div(teams.count, teams.per_block), round_up(members, kWarpSize),
+                          members * sizeof(Ends<T>)};
+  return launch(context, reduce_columns<T>, shape, columns, teams, samples, results);
 }
 
 }  // namespace
 
 template <class T>
 Status find_ends(const MinmaxArgs& args, const MinmaxPlan& plan, const Context& context) {
-  const Columns& columns = plan.columns;
-  const Split& split = plan.split;
-  auto* partials = reinterpret_cast<Interval*>(context.at(plan.partials));
+  const T* samples = args.samples.as<const T>();
   f64* range = args.range.as<f64>();
-  const int64_t items = columns.rows * split.parts * ceil_div(columns.dims, plan.width);
-  MILLRACE_TRY(launch(context, reduce_parts<T>,
-                      shape_for(items, split.threads, split.threads * int{sizeof(Interval)}),
-                      columns, args.samples.as<const T>(), split.parts, plan.width, partials,
-                      range));
-  if (split.parts == 1) return {};
-  return launch(context, join_parts, {columns.rows * columns.dims, kWarpSize}, columns, split.parts,
-                partials, range);
+  if (plan.teams.parts == 1) return reduce(context, plan.columns, plan.teams, samples, range);
+  f64* partials = context.at(plan.partials);
+  MILLRACE_TRY(reduce(context, plan.columns, plan.teams, samples, partials));
+  return reduce<f64>(context, plan.partial_columns, plan.partial_teams, partials, range);
 }
 
 MILLRACE_INSTANTIATE(find_ends, Minmax, f16);

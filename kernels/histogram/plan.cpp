@@ -267,22 +267,4 @@ Status make_plan(const BincountArgs& args, const Device& device, Plan& plan) {
   return plan_histograms(args, device, plan);
 }
 
-Status make_plan(const MinmaxArgs& args, const Device& device, MinmaxPlan& plan) {
-  MILLRACE_TRY(describe(args, plan.columns));
-  if (!device.is_cuda || args.range.empty()) return {};
-  const Columns& columns = plan.columns;
-  // A block takes several dimensions if they are what lies side by side in memory.
-  if (std::abs(columns.dim_stride) < std::abs(columns.point_stride)) {
-    plan.width = static_cast<int>(ceil_div(columns.dims, ceil_div(columns.dims, kWarp)));
-  }
-  const int64_t samples = columns.n * plan.width;
-  plan.split = split_rows(device, columns.rows * ceil_div(columns.dims, plan.width),
-                          samples * args.samples.element_bytes,
-                          std::max<int64_t>(1, samples / kItems), 0, 1);
-  if (plan.split.parts > 1) {
-    plan.partials = plan.workspace.reserve<f64>(columns.rows * columns.dims * plan.split.parts * 2);
-  }
-  return {};
-}
-
 }  // namespace millrace::histogram

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/context.h"
+#include "minmax_plan.h"
 #include "problem.h"
 #include "tuning.h"
 
@@ -89,17 +90,8 @@ using HistogramPlan = Plan;
 using HistogramddPlan = Plan;
 using BincountPlan = Plan;
 
-struct MinmaxPlan {
-  Workspace workspace;
-  Columns columns;
-  Split split;
-  int width = 1;  // dimensions that one block takes
-  Slot<f64> partials;
-};
-
 Status make_plan(const HistogramArgs& args, const Device& device, Plan& plan);
 Status make_plan(const HistogramddArgs& args, const Device& device, Plan& plan);
 Status make_plan(const BincountArgs& args, const Device& device, Plan& plan);
-Status make_plan(const MinmaxArgs& args, const Device& device, MinmaxPlan& plan);
 
 }  // namespace millrace::histogram

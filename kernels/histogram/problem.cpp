@@ -169,27 +169,4 @@ Status check_bins_on_host(const Problem& problem) {
   return {};
 }
 
-Status describe(const MinmaxArgs& args, Columns& columns) {
-  const View& samples = args.samples;
-  const View& range = args.range;
-  const int batch_rank = range.rank - 2;
-  const bool has_points = samples.rank == range.rank;
-  const int64_t dims = has_points ? samples.sizes().back() : 1;
-  if (range.shape[batch_rank] != dims) {
-    return invalid("range must end in [", dims, ", 2] for samples of shape ", samples.sizes(),
-                   ", got ", range.sizes());
-  }
-  for (int axis = 0; axis < batch_rank; ++axis) {
-    columns.batch.push(range.shape[axis], {samples.strides[axis], range.strides[axis]});
-  }
-  columns.rows = range.count(0, batch_rank);
-  columns.n = samples.shape[batch_rank];
-  columns.dims = dims;
-  columns.point_stride = samples.strides[batch_rank];
-  columns.dim_stride = has_points ? samples.strides[batch_rank + 1] : 1;
-  columns.range_dim_stride = range.strides[batch_rank];
-  columns.range_end_stride = range.strides[batch_rank + 1];
-  return {};
-}
-
 }  // namespace millrace::histogram

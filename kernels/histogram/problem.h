@@ -128,44 +128,4 @@ Problem bind(Problem problem, const Args& args) {
   return problem;
 }
 
-// minmax reduces `n` points to two ends in each of `rows` x `dims` columns.
-struct Columns {
-  int64_t rows = 0;
-  int64_t n = 0;
-  int64_t dims = 1;
-  int64_t point_stride = 0;
-  int64_t dim_stride = 0;
-  int64_t range_dim_stride = 0;
-  int64_t range_end_stride = 0;
-  Axes<2> batch;  // of samples and range
-
-  // Ends that are still in the wrong order have met no finite sample. Adding zero takes -0 to +0,
-  // so that it does not matter which of the two came first.
-  MILLRACE_HOST_DEVICE void write(f64* range, int64_t row, int64_t dim, f64 lowest,
-                                  f64 highest) const {
-    f64* ends = range + batch.offsets(row)[1] + dim * range_dim_stride;
-    ends[0] = lowest <= highest ? lowest + 0.0 : 0;
-    ends[range_end_stride] = lowest <= highest ? highest + 0.0 : 1;
-  }
-};
-
-Status describe(const MinmaxArgs& args, Columns& columns);
-
-// The smallest and the largest finite sample so far, in the narrowest type with arithmetic.
-template <class T>
-struct Ends {
-  using Value = decltype(+widen(T{}));
-
-  Value lowest = std::numeric_limits<Value>::max();
-  Value highest = std::numeric_limits<Value>::lowest();
-
-  MILLRACE_HOST_DEVICE void add(T sample) {
-    const Value x = widen(sample);
-    bool counts = true;
-    if constexpr (kIsFloat<T>) counts = std::fabs(x) <= std::numeric_limits<Value>::max();
-    lowest = counts & (x < lowest) ? x : lowest;
-    highest = counts & (x > highest) ? x : highest;
-  }
-};
-
 }  // namespace millrace::histogram

@@ -49,6 +49,23 @@ TEST_P(Minmax, LongRowsOfPoints) {
   }
 }
 
+TEST_P(Minmax, ManyRowsOfEveryLength) {
+  for (const int64_t n : {1, 2, 15, 47, 129, 700, 2500}) {
+    for (const int64_t dims : {1, 3, 8, 35}) {
+      const Sizes shape{60000 / (n * dims + 100) + 2, n, dims};
+      const Values values = random_values<f64>(count_of(shape), 0, 250);
+      for (const Type& type : {kU8, kF64}) check(type, values, shape, {.offset = 1});
+    }
+  }
+}
+
+TEST_P(Minmax, PartsWithNoFiniteSampleAreDropped) {
+  constexpr int64_t kLength = 100000;
+  Values values(2 * kLength, kNan);
+  values[kLength / 3] = 7;
+  check(kF32, values, {2, kLength, 1}, {});
+}
+
 TEST_P(Minmax, AnEndAtEveryPlace) {
   constexpr int64_t kLength = 75;
   Values values(kLength * kLength, 5);

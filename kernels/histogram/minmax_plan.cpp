@@ -1,0 +1,98 @@
+#include "minmax_plan.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace millrace::histogram {
+namespace {
+
+constexpr int64_t kWidestBand = 32;
+// Rounds of loads that a thread should have, to spread the cost of reducing over its team.
+constexpr int kLeastRounds = 2;
+// Rounds that take no longer than a second launch does.
+constexpr int kRoundsOfALaunch = 4;
+// Times that the blocks should fill the card, so that the last ones leave little of it idle.
+constexpr int kWaves = 4;
+
+Status describe(const MinmaxArgs& args, Columns& columns) {
+  const View& samples = args.samples;
+  const View& range = args.range;
+  const int batch_rank = range.rank - 2;
+  const bool has_points = samples.rank == range.rank;
+  const int64_t dims = has_points ? samples.sizes().back() : 1;
+  if (range.shape[batch_rank] != dims) {
+    return invalid("range must end in [", dims, ", 2] for samples of shape ", samples.sizes(),
+                   ", got ", range.sizes());
+  }
+  for (int axis = 0; axis < batch_rank; ++axis) {
+    columns.batch.push(range.shape[axis], {samples.strides[axis], range.strides[axis]});
+  }
+  columns.rows = range.count(0, batch_rank);
+  columns.n = samples.shape[batch_rank];
+  columns.dims = dims;
+  columns.point_stride = samples.strides[batch_rank];
+  columns.dim_stride = has_points ? samples.strides[batch_rank + 1] : 1;
+  columns.range_dim_stride = range.strides[batch_rank];
+  columns.range_end_stride = range.strides[batch_rank + 1];
+  return {};
+}
+
+// `most_threads` is 0 where rows must stay whole.
+Teams form_teams(const Columns& columns, int element_bytes, int64_t most_threads) {
+  Teams teams;
+  // A team takes several dimensions if they are what lies side by side in memory.
+  const bool is_banded = std::abs(columns.dim_stride) < std::abs(columns.point_stride);
+  teams.bands = is_banded ? ceil_div(columns.dims, kWidestBand) : columns.dims;
+  const int64_t width = ceil_div(columns.dims, teams.bands);
+  teams.width = Divisor(width);
+  teams.count = columns.rows * teams.bands;
+
+  const int64_t rounds = ceil_div(
+      columns.n, columns.point_stride == 1 ? kMinmaxWords * 16 / element_bytes : kMinmaxSamples);
+  const int64_t depth = std::clamp<int64_t>(rounds / kLeastRounds, 1, kMinmaxThreads / width);
+  teams.depth_bits = static_cast<int>(std::bit_width(static_cast<u64>(depth))) - 1;
+  const int64_t threads = width << teams.depth_bits;
+  teams.per_block = static_cast<int>(kMinmaxThreads / threads);
+
+  const int64_t rounds_each = rounds >> teams.depth_bits;
+  if (rounds_each > kRoundsOfALaunch) {
+    teams.parts =
+        std::clamp<int64_t>(most_threads / threads / teams.count, 1, rounds_each / kLeastRounds);
+  }
+  teams.count *= teams.parts;
+  return teams;
+}
+
+// The columns of a dense [*batch, dims, parts, 2] array.
+Columns columns_of_parts(Columns columns, int64_t parts) {
+  columns.n = columns.dim_stride = 2 * parts;
+  columns.point_stride = 1;
+  int64_t stride = columns.dims * columns.n;
+  for (int axis = columns.batch.rank - 1; axis >= 0; --axis) {
+    columns.batch.strides[axis][0] = stride;
+    stride *= columns.batch.sizes[axis];
+  }
+  return columns;
+}
+
+}  // namespace
+
+Status make_plan(const MinmaxArgs& args, const Device& device, MinmaxPlan& plan) {
+  const Columns& columns = plan.columns;
+  MILLRACE_TRY(describe(args, plan.columns));
+  if (!device.is_cuda || args.range.empty()) return {};
+  plan.teams =
+      form_teams(columns, args.samples.element_bytes,
+                 kWaves * int64_t{device.multiprocessors} * device.threads_per_multiprocessor);
+  if (ceil_div(plan.teams.count, plan.teams.per_block) > std::numeric_limits<i32>::max()) {
+    return unsupported("range is too large for one launch, got ", args.range.sizes());
+  }
+  if (plan.teams.parts > 1) {
+    plan.partials = plan.workspace.reserve<f64>(args.range.count() * plan.teams.parts);
+    plan.partial_columns = columns_of_parts(columns, plan.teams.parts);
+    plan.partial_teams = form_teams(plan.partial_columns, sizeof(f64), 0);
+  }
+  return {};
+}
+
+}  // namespace millrace::histogram

@@ -1,0 +1,79 @@
+// The columns that minmax reduces, and how they are dealt to threads.
+#pragma once
+
+#include <limits>
+
+#include "../../generated/histogram/args.h"
+#include "../core/axes.h"
+#include "../core/context.h"
+#include "../core/divisor.h"
+#include "../core/element.h"
+#include "../core/status.h"
+
+namespace millrace::histogram {
+
+inline constexpr int kMinmaxThreads = 256;
+inline constexpr int kMinmaxWords = 4;    // in flight per thread, of 16 bytes
+inline constexpr int kMinmaxSamples = 8;  // or of single samples
+
+// minmax reduces `n` points to two ends in each of `rows` x `dims` columns.
+struct Columns {
+  int64_t rows = 0;
+  int64_t n = 0;
+  int64_t dims = 1;
+  int64_t point_stride = 0;
+  int64_t dim_stride = 0;
+  int64_t range_dim_stride = 0;
+  int64_t range_end_stride = 0;
+  Axes<2> batch;  // of samples and range
+
+  // Ends that are still in the wrong order have met no finite sample. Adding zero takes -0 to +0,
+  // so that it does not matter which of the two came first.
+  MILLRACE_HOST_DEVICE void write(f64* range, int64_t row, int64_t dim, f64 lowest,
+                                  f64 highest) const {
+    f64* ends = range + batch.offsets(row)[1] + dim * range_dim_stride;
+    ends[0] = lowest <= highest ? lowest + 0.0 : 0;
+    ends[range_end_stride] = lowest <= highest ? highest + 0.0 : 1;
+  }
+};
+
+// The smallest and the largest finite sample so far, in the narrowest type with arithmetic.
+template <class T>
+struct Ends {
+  using Value = decltype(+widen(T{}));
+
+  Value lowest = std::numeric_limits<Value>::max();
+  Value highest = std::numeric_limits<Value>::lowest();
+
+  MILLRACE_HOST_DEVICE void add(T sample) {
+    const Value x = widen(sample);
+    bool counts = true;
+    if constexpr (kIsFloat<T>) counts = std::fabs(x) <= std::numeric_limits<Value>::max();
+    lowest = counts & (x < lowest) ? x : lowest;
+    highest = counts & (x > highest) ? x : highest;
+  }
+};
+
+// A team of threads reads one part of one row, in a band of neighbouring dimensions.
+struct Teams {
+  Divisor width;       // dimensions in a band
+  int depth_bits = 0;  // of the threads to a column
+  int per_block = 1;
+  int64_t bands = 1;
+  int64_t parts = 1;
+  int64_t count = 0;
+};
+
+struct MinmaxPlan {
+  Workspace workspace;
+  Columns columns;
+  Teams teams;
+  // The ends of the parts, if there are several, are the samples of a second pass.
+  Slot<f64> partials;
+  Columns partial_columns;
+  Teams partial_teams;
+};
+
+Status make_plan(const MinmaxArgs& args, const Device& device, MinmaxPlan& plan);
+
+}  // namespace millrace::histogram
