@@ -78,7 +78,8 @@ class CpuMachine final : public Machine {
         .count();
   }
 
-  Work capture(const Work& work) override { return work; }
+  Graph capture(const Work& work) override { return {work}; }
+  void launch_nothing() override {}
 };
 
 }  // namespace

@@ -33,6 +33,8 @@ __global__ void generate_data(const __grid_constant__ Fill fill, void* elements,
   }
 }
 
+__global__ void do_nothing() {}
+
 class CudaMachine final : public Machine {
  public:
   CudaMachine() {
@@ -108,7 +110,7 @@ class CudaMachine final : public Machine {
     return 1e3 * milliseconds;
   }
 
-  Work capture(const Work& work) override {
+  Graph capture(const Work& work) override {
     check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal), "capturing a graph");
     cudaGraph_t graph = nullptr;
     try {
@@ -119,13 +121,21 @@ class CudaMachine final : public Machine {
     }
     check(cudaStreamEndCapture(stream_, &graph), "capturing a graph");
     cudaGraphExec_t instance = nullptr;
-    const cudaError_t status = cudaGraphInstantiate(&instance, graph);
+    size_t nodes = 0;
+    cudaError_t status = cudaGraphGetNodes(graph, nullptr, &nodes);
+    if (status == cudaSuccess) status = cudaGraphInstantiate(&instance, graph);
     cudaGraphDestroy(graph);
     check(status, "instantiating a graph");
-    return [stream = stream_,
-            owner = std::shared_ptr<CUgraphExec_st>(instance, cudaGraphExecDestroy)] {
+    const auto replay = [stream = stream_,
+                         owner = std::shared_ptr<CUgraphExec_st>(instance, cudaGraphExecDestroy)] {
       check(cudaGraphLaunch(owner.get(), stream), "replaying a graph");
     };
+    return {replay, static_cast<int64_t>(nodes)};
+  }
+
+  void launch_nothing() override {
+    do_nothing<<<1, 1, 0, stream_>>>();
+    check(cudaGetLastError(), "launching an empty kernel");
   }
 
  private:

@@ -14,6 +14,11 @@ namespace millrace::bench {
 using Memory = std::shared_ptr<std::byte>;
 using Work = std::function<void()>;
 
+struct Graph {
+  Work replay;
+  int64_t nodes = 0;
+};
+
 // What a record says of the device. A field is zero or empty where it does not apply.
 struct Hardware {
   std::string name;
@@ -51,8 +56,10 @@ class Machine {
 
   // The microseconds that the device spends on what `work` enqueues.
   virtual double time(const Work& work) = 0;
-  // Work that does the same as `work`, as a graph where the device has them.
-  virtual Work capture(const Work& work) = 0;
+  // What `work` enqueues, as a graph where the device has them.
+  virtual Graph capture(const Work& work) = 0;
+  // The least that a call can enqueue: an empty kernel.
+  virtual void launch_nothing() = 0;
 };
 
 std::unique_ptr<Machine> make_cpu_machine();

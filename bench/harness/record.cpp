@@ -92,6 +92,9 @@ Json case_json(const Result& result) {
   json["floors"] = rounded(result.floors());
   json["gb_per_s"] = rounded(result.gb_per_s());
   put_known(json, "sm_mhz", result.sm_mhz);
+  put_known(json, "launches", result.launches);
+  put_known(json, "host_us", rounded(result.host_us));
+  put_known(json, "empty_launch_us", rounded(result.empty_launch_us));
   if (const auto& standing = result.standing) {
     json["goal"] = {{"ratio", standing->goal.ratio},
                     {"tolerance", standing->goal.tolerance},

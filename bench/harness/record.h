@@ -31,6 +31,9 @@ struct Result {
   double time_us = 0;
   double floor_us = 0;
   int sm_mhz = 0;
+  int launches = 0;  // this and the next two are known for graphs only
+  double host_us = 0;
+  double empty_launch_us = 0;
   std::optional<Standing> standing;
 
   [[nodiscard]] double floors() const { return time_us / floor_us; }

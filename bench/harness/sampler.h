@@ -15,13 +15,19 @@ class Sampler {
   // One batch's microseconds per call.
   double sample();
   [[nodiscard]] int calls_per_sample() const { return steps_ * calls_per_step_; }
+  // Kernels, copies and fills in one call. Only a graph tells.
+  [[nodiscard]] int launches() const { return launches_; }
 
  private:
   Machine& machine_;
   Work step_;  // one call, or one replay of a graph of them
   int calls_per_step_ = 1;
   int steps_ = 1;
+  int launches_ = 0;
 };
+
+// How long one call keeps the calling thread, which does not wait for the device.
+double host_microseconds(Machine& machine, const Work& call);
 
 double median(std::vector<double> values);
 

@@ -119,8 +119,12 @@ class Session final : public benchmark::BenchmarkReporter {
     }
     if (flags_.once) return;
     current_.as_graph = problem.workload.graph && machine_.is_gpu();
-    sampler_.emplace(
-        machine_, [&invocation] { invocation.run(); }, current_.as_graph, 1e3 * flags_.batch_ms);
+    const Work call = [&invocation] { invocation.run(); };
+    current_.launches =
+        sampler_.emplace(machine_, call, current_.as_graph, 1e3 * flags_.batch_ms).launches();
+    if (!current_.as_graph) return;
+    current_.host_us = host_microseconds(machine_, call);
+    current_.empty_launch_us = host_microseconds(machine_, [this] { machine_.launch_nothing(); });
   }
 
   void repeat(const Problem& problem, benchmark::State& state) {
