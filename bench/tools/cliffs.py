@@ -16,7 +16,7 @@ LARGE_BYTES = 100_000_000
 BEHIND_SHARE, BEHIND_US = 0.05, 1
 
 
-def _lag(case: Json) -> float:
+def lag(case: Json) -> float:
     """Its time over its best peer's, or 0 if it is not behind."""
     if (peer := best_peer(case)) is None:
         return 0
@@ -36,7 +36,7 @@ def _table(cases: Sequence[Json]) -> str:
 def _blocks(record: Record, top: int) -> Iterator[str]:
     cases = record.measured.values()
     compared = sum(best_peer(case) is not None for case in cases)
-    behind = sorted(filter(_lag, cases), key=_lag, reverse=True)
+    behind = sorted(filter(lag, cases), key=lag, reverse=True)
     yield f"{len(behind)} of the {compared} cases that have a peer are behind it."
     if behind:
         yield _table(behind[:top])

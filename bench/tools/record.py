@@ -6,7 +6,7 @@ import functools
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -69,6 +69,13 @@ def tracked_samples(case: Json) -> list[float]:
 def problem_of(case: Json) -> tuple[object, ...]:
     """What must be equal for two times of a case to be comparable."""
     return tuple(case.get(key) for key in ("op", "tensors", "options", "in_place", "timing"))
+
+
+def grouped(cases: Iterable[Json], key: str) -> dict[str, list[Json]]:
+    groups: dict[str, list[Json]] = {}
+    for case in cases:
+        groups.setdefault(case[key], []).append(case)
+    return groups
 
 
 def best_peer(case: Json) -> tuple[str, float] | None:

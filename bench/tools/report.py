@@ -1,15 +1,16 @@
-"""Writes the performance page from a record, and from one of ./run peers if it is given."""
+"""Writes the performance page from a record, and from those of the other studies that are given."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from . import studies
 from .command import ROOT, InputError, run_main, write_atomically
-from .record import Json, Record, best_peer, read, require_same_device
+from .record import Json, Record, best_peer, grouped, read, require_same_device
 from .text import code, markdown_table, microseconds, problem_text
 
 PAGE = ROOT / "docs/performance.md"
@@ -25,13 +26,6 @@ output written once) over the rate of a copy within the device, measured in the 
 in **floors** says how far it is from the hardware; an op that only reads or only writes can end a
 little under 1. A time is the median over batches of back-to-back calls, taken by `./run bench`.
 [Benchmarking](benchmarking.md) has the method and the commands."""
-
-
-def _grouped(cases: Iterable[Json], key: str) -> dict[str, list[Json]]:
-    groups: dict[str, list[Json]] = {}
-    for case in cases:
-        groups.setdefault(case[key], []).append(case)
-    return groups
 
 
 def _run(record: Record) -> str:
@@ -64,7 +58,7 @@ def _summary_row(label: str, cases: Sequence[Json]) -> Sequence[str]:
 
 
 def _summary(cases: Sequence[Json]) -> str:
-    rows = [_summary_row(code(op), group) for op, group in _grouped(cases, "op").items()]
+    rows = [_summary_row(code(op), group) for op, group in grouped(cases, "op").items()]
     head = ("op", "floors, geometric mean:", "target:", "targets met:")
     return markdown_table(head, [*rows, _summary_row("all", cases)])
 
@@ -97,8 +91,8 @@ def _dtypes(cases: Sequence[Json]) -> str:
         return "" if case is None else "**failed**" if "error" in case else format(case[key], style)
 
     rows = []
-    for op, of_op in _grouped(cases, "op").items():
-        for dtype, pair in _grouped(of_op, "dtype").items():
+    for op, of_op in grouped(cases, "op").items():
+        for dtype, pair in grouped(of_op, "dtype").items():
             sizes = {case["name"].rpartition("/")[2]: case for case in pair}
             large, small = sizes.get("large"), sizes.get("small")
             figures = (
@@ -154,10 +148,10 @@ def _peers(record: Record) -> Iterator[str]:
     yield markdown_table(head, map(row, record.cases.values()))
 
 
-def _blocks(record: Record, peers: Record | None) -> Iterator[str]:
+def _blocks(record: Record, peers: Record | None, sections: Sequence[str]) -> Iterator[str]:
     yield INTRODUCTION
     yield _run(record)
-    suites = _grouped(record.cases.values(), "suite")
+    suites = grouped(record.cases.values(), "suite")
     dtypes = suites.pop(DTYPES_SUITE, [])
     if targeted := [
         case for case in suites.get(FIRST_SUITE, []) if "goal" in case and "error" not in case
@@ -165,6 +159,8 @@ def _blocks(record: Record, peers: Record | None) -> Iterator[str]:
         yield "## Summary"
         yield "The application workloads, by op. A target is met within 3%."
         yield _summary(targeted)
+    yield from sections
+    yield from studies.small_calls(record)
     if peers:
         yield from _peers(peers)
     about = {
@@ -185,23 +181,47 @@ def _blocks(record: Record, peers: Record | None) -> Iterator[str]:
         yield _dtypes(dtypes)
 
 
-def render(record: Record, peers: Record | None = None) -> str:
-    return "\n\n".join(_blocks(record, peers)) + "\n"
+def render(record: Record, peers: Record | None = None, sections: Sequence[str] = ()) -> str:
+    return "\n\n".join(_blocks(record, peers, sections)) + "\n"
+
+
+def _read_beside(record: Record, path: Path) -> Record:
+    other = read(path)
+    require_same_device(record, other)
+    return other
 
 
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="./run report", description=__doc__)
     parser.add_argument("record", type=Path)
     parser.add_argument("--peers", type=Path, metavar="RECORD", help="a record of ./run peers")
+    parser.add_argument(
+        "--sweep", type=Path, metavar="RECORD", help="one of ./run sweep's problems"
+    )
+    parser.add_argument(
+        "--scale", type=Path, metavar="RECORD", help="one of ./run scale's problems"
+    )
+    parser.add_argument(
+        "--cpu",
+        type=Path,
+        action="append",
+        metavar="RECORD",
+        help="one of ./run peers on a CPU; may be repeated",
+    )
     parser.add_argument("--out", type=Path, default=PAGE, help="default: docs/performance.md")
     arguments = parser.parse_args(argv)
     record = read(arguments.record)
-    peers = read(arguments.peers) if arguments.peers else None
-    if peers:
-        require_same_device(record, peers)
-        if not peers.has_peers:
-            raise InputError(f"{peers.path}: this record is not from ./run peers")
-    write_atomically(arguments.out, render(record, peers))
+    peers = _read_beside(record, arguments.peers) if arguments.peers else None
+    if peers and not peers.has_peers:
+        raise InputError(f"{peers.path}: this record is not from ./run peers")
+    sections: list[str] = []
+    if arguments.sweep:
+        sections += studies.sweep(_read_beside(record, arguments.sweep))
+    if arguments.scale:
+        sections += studies.tenfold(_read_beside(record, arguments.scale))
+    if arguments.cpu:
+        sections += studies.cpu([*map(read, arguments.cpu)])
+    write_atomically(arguments.out, render(record, peers, sections))
     print(f"Wrote {arguments.out}")
     return 0
 

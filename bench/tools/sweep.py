@@ -198,6 +198,12 @@ def draw(seed: int, count: int) -> list[Workload]:
     return [_workload(dice, op, number, bits) for number, op in enumerate(ops, 1)]
 
 
+def write(path: Path, workloads: list[Workload]) -> None:
+    lines = ",\n ".join(map(json.dumps, workloads))
+    write_atomically(path, f"[{lines}]\n")
+    print(f"Wrote {path}")
+
+
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="./run sweep", description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
@@ -206,9 +212,7 @@ def main(argv: list[str]) -> int:
     arguments = parser.parse_args(argv)
     if not 1 <= arguments.cases <= MOST_CASES:
         raise InputError(f"--cases must be from 1 to {MOST_CASES}, got {arguments.cases}")
-    lines = ",\n ".join(map(json.dumps, draw(arguments.seed, arguments.cases)))
-    write_atomically(arguments.out, f"[{lines}]\n")
-    print(f"Wrote {arguments.out}")
+    write(arguments.out, draw(arguments.seed, arguments.cases))
     return 0
 
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from made_up import case, failed, write
 
-from bench.tools import cliffs, sweep
+from bench.tools import cliffs, scale, sweep
 from bench.tools.command import ROOT, InputError
 from bench.tools.run import harness
 from codegen.load import load
@@ -45,6 +45,16 @@ def test_an_op_without_a_drawer_takes_its_problem_from_the_spec(monkeypatch):
     )
     assert drawn["sizes"] == {"outer": [1024], "B": 2, "inner": [65536]}
     assert sweep.LEAST_BYTES <= drawn["max_bytes"] <= sweep.MOST_BYTES
+
+
+def test_each_application_gets_a_twin_of_ten_times_its_size(tmp_path):
+    assert scale.main([f"--out={tmp_path / 'scale.json'}"]) == 0
+    flags = ["--describe", f"--workloads={tmp_path / 'scale.json'}", f"--max-bytes={1 << 40}"]
+    cases = json.loads(subprocess.check_output([harness(), *flags]))
+    assert len(cases) == 2 * 69
+    for small, large in zip(cases[::2], cases[1::2], strict=True):
+        assert large["name"] == small["name"] + "_tenfold"
+        assert large["bytes"] == pytest.approx(10 * small["bytes"], rel=0.01)
 
 
 def test_the_library_accepts_the_workloads(workloads):
