@@ -17,11 +17,26 @@ DType recognise(millrace_dtype dtype, bool by_width) {
   return DType::kNone;
 }
 
+// Any dtype of DLPack, such as f32, complex64, float8_e5m2 or, for a vector, u8x4.
 std::string describe(const Operand& operand) {
+  // By DLDataTypeCode. The narrow floats that follow these have their widths in their names.
+  constexpr std::array kStems{"i", "u", "f", "opaque", "bf", "complex", "bool"};
+  constexpr std::array kNarrowFloats{"float8_e3m4",     "float8_e4m3",     "float8_e4m3b11fnuz",
+                                     "float8_e4m3fn",   "float8_e4m3fnuz", "float8_e5m2",
+                                     "float8_e5m2fnuz", "float8_e8m0fnu",  "float6_e2m3fn",
+                                     "float6_e3m2fn",   "float4_e2m1fn"};
   const millrace_dtype dtype = operand.tensor->dtype;
   if (const DType known = recognise(dtype, false); known != DType::kNone) return name_of(known);
-  return concat("{code ", dtype.code, ", bits ", dtype.bits, ", lanes ", dtype.lanes, "}");
+  const std::string lanes = dtype.lanes == 1 ? "" : concat("x", dtype.lanes);
+  if (dtype.code < kStems.size()) return concat(kStems[dtype.code], dtype.bits, lanes);
+  if (const size_t index = dtype.code - kStems.size(); index < kNarrowFloats.size()) {
+    const std::string_view name = kNarrowFloats[index];
+    if (name.starts_with(concat("float", dtype.bits, "_"))) return concat(name, lanes);
+  }
+  return concat("an unknown type of ", dtype.bits, lanes, " bits with DLPack code ", dtype.code);
 }
+
+int bytes_of(DType dtype) { return kDTypes[static_cast<int>(dtype) - 1].bits / 8; }
 
 // Whether the combination allows the first `count` operands.
 bool allows(const Combination& combination, Operands operands, size_t count) {
@@ -59,8 +74,9 @@ Status explain(const Signature& signature, Operands operands) {
   std::string expected = allowed.empty() ? "left out" : "";
   for (size_t i = 0; i < allowed.size(); ++i) {
     if (i > 0) expected += i + 1 == allowed.size() ? " or " : ", ";
-    append(expected, allowed[i]);
+    expected += signature.by_width ? concat(bytes_of(allowed[i])) : name_of(allowed[i]);
   }
+  if (signature.by_width && !allowed.empty()) expected = "of a type of " + expected + " bytes";
   if (allowed != choices(signature, operands, index, 0)) {
     const char* joint = " with ";
     for (const Operand& earlier : operands.first(index)) {

@@ -18,8 +18,11 @@ std::span<const int64_t> strides_of(const Operand& operand) {
 Status read_shape(const Operand& operand, int max_rank) {
   const millrace_tensor& tensor = *operand.tensor;
   View& view = *operand.view;
-  if (tensor.ndim < 0 || tensor.ndim > max_rank) {
-    return invalid(operand.name(), " must have 0 to ", max_rank, " axes, got ", tensor.ndim);
+  if (tensor.ndim < 0) {
+    return invalid(operand.name(), " must have an ndim of 0 or more, got ", tensor.ndim);
+  }
+  if (tensor.ndim > max_rank) {
+    return invalid(operand.name(), " must have at most ", max_rank, " axes, got ", tensor.ndim);
   }
   if (tensor.ndim > 0 && tensor.shape == nullptr) {
     return invalid(operand.name(), " has ", tensor.ndim, " axes, so its shape must not be NULL");

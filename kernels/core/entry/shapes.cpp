@@ -7,6 +7,16 @@
 namespace millrace::entry {
 namespace {
 
+// Such as "2 or 3 source axes" and "at most 7 batch axes".
+std::string describe_ranks(const Symbol& symbol) {
+  const int spread = symbol.max_rank - symbol.min_rank;
+  std::string from;
+  if (spread > 0)
+    from =
+        symbol.min_rank == 0 ? "at most " : concat(symbol.min_rank, spread == 1 ? " or " : " to ");
+  return concat(from, symbol.max_rank, " ", symbol.name, symbol.max_rank == 1 ? " axis" : " axes");
+}
+
 // What the tensors matched so far say about each symbol.
 class Bindings {
  public:
@@ -88,8 +98,7 @@ class Bindings {
       items.push_back(
           concat("rank(", symbol.name, ")", item.value > 0 ? concat("+", item.value) : ""));
     }
-    const std::string limit =
-        concat(symbol.min_rank, " to ", symbol.max_rank, " ", symbol.name, " axes");
+    const std::string limit = describe_ranks(symbol);
     if (!limits.ends_with(limit)) limits += concat(limits.empty() ? " with " : " and ", limit);
   }
 

@@ -37,7 +37,7 @@ TEST_P(BadCall, WrongShape) {
   EXPECT_TRUE(problem.gives(kInvalid, "output must be [4, 3, 8, 7], got [4, 3, 8, 8]"));
   problem.input = Tensor<f32>(where(), {4, 3, 5});
   EXPECT_TRUE(problem.gives(
-      kInvalid, "input must be [N, C, *source] with 2 to 3 source axes, got [4, 3, 5]"));
+      kInvalid, "input must be [N, C, *source] with 2 or 3 source axes, got [4, 3, 5]"));
 }
 
 TEST_P(BadCall, WrongDtype) {
@@ -48,8 +48,17 @@ TEST_P(BadCall, WrongDtype) {
   EXPECT_TRUE(problem.gives(kInvalid, "output must be i32 like input, got f32"));
   problem.output.descriptor().dtype = MILLRACE_I32;
   EXPECT_TRUE(problem.gives(kUnsupported, "input must be f16, bf16, f32, f64 or u8, got i32"));
-  problem.input.descriptor().dtype = problem.output.descriptor().dtype = {2, 32, 4};
-  EXPECT_TRUE(problem.gives(kUnsupported, "got {code 2, bits 32, lanes 4}"));
+  const std::initializer_list<std::pair<millrace_dtype, const char*>> foreign{
+      {{2, 32, 4}, "got f32x4"},
+      {{5, 64, 1}, "got complex64"},
+      {{12, 8, 1}, "got float8_e5m2"},
+      {{17, 4, 2}, "got float4_e2m1fnx2"},
+      {{12, 16, 1}, "got an unknown type of 16 bits with DLPack code 12"},
+      {{200, 8, 1}, "got an unknown type of 8 bits with DLPack code 200"}};
+  for (const auto& [dtype, text] : foreign) {
+    problem.input.descriptor().dtype = problem.output.descriptor().dtype = dtype;
+    EXPECT_TRUE(problem.gives(kUnsupported, text));
+  }
 }
 
 TEST_P(BadCall, WrongDevice) {
@@ -105,7 +114,9 @@ TEST_P(BadCall, SizesPastTheLimits) {
   input.shape = negative.data();
   EXPECT_TRUE(problem.gives(kInvalid, "no negative size, got [4, 3, -5, 5]"));
   input.ndim = 9;
-  EXPECT_TRUE(problem.gives(kInvalid, "input must have 0 to 8 axes, got 9"));
+  EXPECT_TRUE(problem.gives(kInvalid, "input must have at most 8 axes, got 9"));
+  input.ndim = -1;
+  EXPECT_TRUE(problem.gives(kInvalid, "input must have an ndim of 0 or more, got -1"));
 }
 
 TEST_P(BadCall, UnknownOptionValues) {
