@@ -25,8 +25,10 @@ struct Driver {
 template <class Function>
 cudaError_t find_function(const char* name, Function& function) {
   constexpr unsigned kSignaturesOf = 12000;
-  return cudaGetDriverEntryPointByVersion(name, reinterpret_cast<void**>(&function), kSignaturesOf,
-                                          cudaEnableDefault);
+  const cudaError_t error = cudaGetDriverEntryPointByVersion(
+      name, reinterpret_cast<void**>(&function), kSignaturesOf, cudaEnableDefault);
+  // A function that the driver lacks is a success, with NULL.
+  return error == cudaSuccess && function == nullptr ? cudaErrorSymbolNotFound : error;
 }
 
 std::string spell_version(int version) { return concat(version / 1000, ".", version % 1000 / 10); }
