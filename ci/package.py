@@ -15,7 +15,17 @@ from pathlib import Path
 from .sources import ROOT
 
 BUILD = ROOT / "build-release"
-IMAGES = (*(f"sm_{sm}.cubin" for sm in (75, 80, 86, 89, 90, 100, 120)), "sm_120.ptx")
+
+
+def release_images() -> list[str]:
+    """Of the architectures that CMake lists. One that is not `-real` has PTX as well."""
+    text = (ROOT / "cmake/Compilers.cmake").read_text()
+    (listed,) = re.findall(r"set\(MILLRACE_RELEASE_ARCHITECTURES (.+)\)", text)
+    machine_code = [f"sm_{each.removesuffix('-real')}.cubin" for each in listed.split()]
+    return machine_code + [f"sm_{each}.ptx" for each in listed.split() if each.isdigit()]
+
+
+IMAGES = release_images()
 
 
 def missing_images(listing: str) -> list[str]:

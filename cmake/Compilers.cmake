@@ -28,8 +28,9 @@ if(NOT MILLRACE_CUDA)
   return()
 endif()
 
+set(MILLRACE_RELEASE_ARCHITECTURES 75-real 80-real 86-real 89-real 90-real 100-real 120)
 if(MILLRACE_RELEASE)
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90-real 100-real 120)
+  set(CMAKE_CUDA_ARCHITECTURES ${MILLRACE_RELEASE_ARCHITECTURES})
 elseif(NOT CMAKE_CUDA_ARCHITECTURES)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE cards ERROR_QUIET)
