@@ -64,6 +64,7 @@ def _library(root: Node) -> Library:
     return Library(
         version=root.value["version"],
         abi_version=root.value["abi_version"],
+        max_bins=root.value["max_bins"],
         statuses=_constants(root, "statuses"),
         dtypes={
             name: DType(name, node.value["bits"], node.value.get("code"))

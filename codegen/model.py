@@ -160,6 +160,7 @@ class Family:
 class Library:
     version: str
     abi_version: int
+    max_bins: int
     statuses: tuple[Constant, ...]
     dtypes: Mapping[str, DType]
     devices: tuple[Constant, ...]

@@ -1,5 +1,6 @@
 version: 0.1.0
 abi_version: 1 # rises with each release that adds to the ABI; nothing is ever taken away
+max_bins: 268435456 # of a histogram, so that a binding can refuse more before it allocates them
 
 statuses:
   success: {value: 0, doc: The call succeeded.}

@@ -100,7 +100,7 @@ SECONDS = np.zeros(4, "M8[s]")
         (lambda: millrace.histogram(torch.ones(2, requires_grad=True)), 2, "histogram: samples"),
         (lambda: millrace.histogram(torch.ones(2).to_sparse()), 3, "sparse"),
         (lambda: millrace.histogram(ROW, torch.ones(2, device="meta")), 3, "meta"),
-        (lambda: millrace.bincount([2**40]), 2, "below 2^28"),
+        (lambda: millrace.bincount([2**40]), 2, f"below {2**28}"),
     ],
 )
 def test_bad_input_raises_with_its_status_and_cause(call, status, message):
@@ -244,3 +244,7 @@ def test_the_threaded_cpu_path_works_after_fork():
         "os.wait()"
     )
     assert done.stdout == "16384\n"
+
+
+def test_an_error_keeps_a_status_that_only_a_later_library_has():
+    assert millrace.Error("new", 99).status == 99

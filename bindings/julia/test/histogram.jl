@@ -108,8 +108,8 @@ end
     @test_refuses ArgumentError "must hold integers" bincount(x)
     @test_refuses ArgumentError "too many bins" bincount([typemax(Int64)])
     @test_refuses ArgumentError "too many bins" bincount([2^40])
-    @test_refuses ArgumentError "at most 2^28 bins" bincount([1]; minlength=2^40)
-    @test_refuses ArgumentError "at most 2^28 bins" histogram(x, 2^40)
+    @test_refuses ArgumentError "at most $(2^28) bins" bincount([1]; minlength=2^40)
+    @test_refuses ArgumentError "at most $(2^28) bins" histogram(x, 2^40)
     @test_refuses ArgumentError "got 1048576 x 1048576" histogramdd(rand(2, 9), (2^20, 2^20))
     @test counts == [7, 7]
 end

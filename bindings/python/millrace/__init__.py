@@ -5,6 +5,7 @@ It takes `out=` (a tuple where there are several outputs) and `threads=` (for th
 library choose), and raises `Error` on bad input.
 """
 
+from . import _abi, _plain
 from ._abi import VERSION as __version__
 from ._abi import Status
 from ._histogram import bincount, histogram, histogramdd, minmax
@@ -42,3 +43,7 @@ __all__ = [
     "version",
     "warp_affine",
 ]
+
+_unwritten = {op.name: _plain.plain_function(op) for op in _abi.OPS if op.name not in __all__}
+globals().update(_unwritten)
+__all__ += list(_unwritten)

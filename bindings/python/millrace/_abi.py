@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 VERSION = "0.1.0"
 ABI_VERSION = 1
+MAX_BINS = 268435456
 
 
 class Status(enum.IntEnum):
@@ -375,12 +376,24 @@ assert ScanOptions.exclusive.offset == 12
 assert ScanOptions.reverse.offset == 16
 
 
+class Axis(NamedTuple):
+    """An option that names an axis, and the run of axes before that one."""
+
+    option: str
+    run: str
+
+
 class Op(NamedTuple):
     """What its three functions take: the tensors in order, then the options and the exec."""
 
     name: str
+    doc: str
     tensors: tuple[str, ...]
     written: tuple[str, ...]
+    outputs: tuple[str, ...]  # written and not read
+    optional: tuple[str, ...]
+    shapes: dict[str, tuple[str, ...]]  # as the spec writes them, in the order to match them
+    axis: Axis | None
     options: type[ctypes.Structure]
     kinds: dict[str, str | dict[str, int]]  # of each option: its kind, or its enum's values
     dtypes: tuple[tuple[str | None, ...], ...]  # each allowed choice, tensor by tensor
@@ -394,8 +407,19 @@ COMBINE = {"sum": 0, "prod": 1, "min": 2, "max": 3, "logsumexp": 4}
 
 HISTOGRAM = Op(
     name="histogram",
+    doc=("Counts samples into bins, which exactly one of the bounds, range and edges describes."),
     tensors=("samples", "weights", "range", "edges", "counts"),
     written=("counts",),
+    outputs=("counts",),
+    optional=("weights", "range", "edges"),
+    shapes={
+        "samples": ("*batch", "n"),
+        "weights": ("*batch", "n"),
+        "range": ("*batch", "1", "2"),
+        "edges": ("E",),
+        "counts": ("*batch", "bins"),
+    },
+    axis=None,
     options=HistogramOptions,
     kinds={"accumulate": "bool", "lower": "f64", "upper": "f64"},
     dtypes=(
@@ -458,8 +482,22 @@ HISTOGRAM = Op(
 
 HISTOGRAMDD = Op(
     name="histogramdd",
+    doc=(
+        "Counts points into a grid of bins, which exactly one of the bounds, range and edges "
+        "describes."
+    ),
     tensors=("samples", "weights", "range", "edges", "counts"),
     written=("counts",),
+    outputs=("counts",),
+    optional=("weights", "range", "edges"),
+    shapes={
+        "samples": ("*batch", "n", "rank(bins)"),
+        "weights": ("*batch", "n"),
+        "range": ("*batch", "rank(bins)", "2"),
+        "edges": ("E",),
+        "counts": ("*batch", "*bins"),
+    },
+    axis=None,
     options=HistogramddOptions,
     kinds={"accumulate": "bool", "lower": "f64", "upper": "f64"},
     dtypes=(
@@ -522,8 +560,13 @@ HISTOGRAMDD = Op(
 
 BINCOUNT = Op(
     name="bincount",
+    doc=("Counts how often each integer from 0 to bins - 1 occurs."),
     tensors=("samples", "weights", "counts"),
     written=("counts",),
+    outputs=("counts",),
+    optional=("weights",),
+    shapes={"samples": ("*batch", "n"), "weights": ("*batch", "n"), "counts": ("*batch", "bins")},
+    axis=None,
     options=BincountOptions,
     kinds={"accumulate": "bool"},
     dtypes=(
@@ -562,8 +605,13 @@ BINCOUNT = Op(
 
 MINMAX = Op(
     name="minmax",
+    doc=("Finds the smallest and the largest finite sample, or 0 and 1 where there is none."),
     tensors=("samples", "range"),
     written=("range",),
+    outputs=("range",),
+    optional=(),
+    shapes={"range": ("*batch", "D", "2"), "samples": ("*batch", "n", "*point")},
+    axis=None,
     options=MinmaxOptions,
     kinds={},
     dtypes=(
@@ -582,8 +630,13 @@ MINMAX = Op(
 
 PERMUTE = Op(
     name="permute",
+    doc=("Copies a tensor with its axes reordered, bit for bit."),
     tensors=("input", "output"),
     written=("output",),
+    outputs=("output",),
+    optional=(),
+    shapes={"input": ("*source",), "output": ("*target",)},
+    axis=None,
     options=PermuteOptions,
     kinds={"perm": "i32"},
     dtypes=(
@@ -597,8 +650,15 @@ PERMUTE = Op(
 
 TRANSPOSE_IN_PLACE = Op(
     name="transpose_in_place",
+    doc=(
+        "Turns a dense rows x cols matrix into its dense cols x rows transpose in the same memory."
+    ),
     tensors=("matrix",),
     written=("matrix",),
+    outputs=(),
+    optional=(),
+    shapes={"matrix": ("rows", "cols")},
+    axis=None,
     options=TransposeInPlaceOptions,
     kinds={},
     dtypes=(("any8",), ("any16",), ("any32",), ("any64",), ("any128",)),
@@ -606,8 +666,13 @@ TRANSPOSE_IN_PLACE = Op(
 
 SELECT = Op(
     name="select",
+    doc=("Copies out one index of one axis, bit for bit."),
     tensors=("input", "output"),
     written=("output",),
+    outputs=("output",),
+    optional=(),
+    shapes={"input": ("*outer", "B", "*inner"), "output": ("*outer", "*inner")},
+    axis=Axis("axis", "*outer"),
     options=SelectOptions,
     kinds={"axis": "i32", "index": "i64"},
     dtypes=(
@@ -621,8 +686,13 @@ SELECT = Op(
 
 RESIZE = Op(
     name="resize",
+    doc=("Resamples the spatial axes of a batch of images to the output's size."),
     tensors=("input", "output"),
     written=("output",),
+    outputs=("output",),
+    optional=(),
+    shapes={"input": ("N", "C", "*source"), "output": ("N", "C", "*target")},
+    axis=None,
     options=ResizeOptions,
     kinds={"mode": RESIZE_MODE, "align_corners": "bool", "antialias": "bool", "step": "f64"},
     dtypes=(
@@ -644,8 +714,13 @@ RESIZE = Op(
 
 RESIZE_BACKWARD = Op(
     name="resize_backward",
+    doc=("The gradient of resize with respect to its input, which is its exact adjoint."),
     tensors=("grad_output", "grad_input"),
     written=("grad_input",),
+    outputs=("grad_input",),
+    optional=(),
+    shapes={"grad_output": ("N", "C", "*target"), "grad_input": ("N", "C", "*source")},
+    axis=None,
     options=ResizeBackwardOptions,
     kinds={"mode": RESIZE_MODE, "align_corners": "bool", "antialias": "bool", "step": "f64"},
     dtypes=(("f16", "f16"), ("bf16", "bf16"), ("f32", "f32"), ("f64", "f64")),
@@ -653,8 +728,17 @@ RESIZE_BACKWARD = Op(
 
 GRID_SAMPLE = Op(
     name="grid_sample",
+    doc=("Reads a batch of images at the points of a grid."),
     tensors=("input", "grid", "output"),
     written=("output",),
+    outputs=("output",),
+    optional=(),
+    shapes={
+        "input": ("N", "C", "*source"),
+        "grid": ("N", "*target", "rank(source)"),
+        "output": ("N", "C", "*target"),
+    },
+    axis=None,
     options=GridSampleOptions,
     kinds={
         "mode": SAMPLE_MODE,
@@ -675,8 +759,19 @@ GRID_SAMPLE = Op(
 
 GRID_SAMPLE_BACKWARD = Op(
     name="grid_sample_backward",
+    doc=("The gradients of grid_sample with respect to its images and its grid."),
     tensors=("grad_output", "input", "grid", "grad_input", "grad_grid"),
     written=("grad_input", "grad_grid"),
+    outputs=("grad_input", "grad_grid"),
+    optional=("grad_input", "grad_grid"),
+    shapes={
+        "grad_output": ("N", "C", "*target"),
+        "input": ("N", "C", "*source"),
+        "grid": ("N", "*target", "rank(source)"),
+        "grad_input": ("N", "C", "*source"),
+        "grad_grid": ("N", "*target", "rank(source)"),
+    },
+    axis=None,
     options=GridSampleBackwardOptions,
     kinds={
         "mode": SAMPLE_MODE,
@@ -696,8 +791,16 @@ GRID_SAMPLE_BACKWARD = Op(
 
 AFFINE_GRID = Op(
     name="affine_grid",
+    doc=("Writes the normalized grid of a batch of affine transforms."),
     tensors=("theta", "grid"),
     written=("grid",),
+    outputs=("grid",),
+    optional=(),
+    shapes={
+        "theta": ("N", "rank(target)", "rank(target)+1"),
+        "grid": ("N", "*target", "rank(target)"),
+    },
+    axis=None,
     options=AffineGridOptions,
     kinds={"align_corners": "bool"},
     dtypes=(("f16", "f16"), ("bf16", "bf16"), ("f32", "f32"), ("f64", "f64")),
@@ -705,8 +808,16 @@ AFFINE_GRID = Op(
 
 AFFINE_GRID_BACKWARD = Op(
     name="affine_grid_backward",
+    doc=("The gradient of affine_grid with respect to its transforms."),
     tensors=("grad_grid", "grad_theta"),
     written=("grad_theta",),
+    outputs=("grad_theta",),
+    optional=(),
+    shapes={
+        "grad_grid": ("N", "*target", "rank(target)"),
+        "grad_theta": ("N", "rank(target)", "rank(target)+1"),
+    },
+    axis=None,
     options=AffineGridBackwardOptions,
     kinds={"align_corners": "bool"},
     dtypes=(("f16", "f16"), ("bf16", "bf16"), ("f32", "f32"), ("f64", "f64")),
@@ -714,8 +825,17 @@ AFFINE_GRID_BACKWARD = Op(
 
 WARP_AFFINE = Op(
     name="warp_affine",
+    doc=("grid_sample of affine_grid, with no grid in memory."),
     tensors=("input", "theta", "output"),
     written=("output",),
+    outputs=("output",),
+    optional=(),
+    shapes={
+        "input": ("N", "C", "*source"),
+        "theta": ("N", "rank(source)", "rank(source)+1"),
+        "output": ("N", "C", "*target"),
+    },
+    axis=None,
     options=WarpAffineOptions,
     kinds={"mode": SAMPLE_MODE, "padding": PADDING, "align_corners": "bool"},
     dtypes=(
@@ -731,8 +851,19 @@ WARP_AFFINE = Op(
 
 SCAN = Op(
     name="scan",
+    doc=("Writes the running sum, product, minimum, maximum or logsumexp along one axis."),
     tensors=("input", "initial", "output", "indices", "final"),
     written=("output", "indices", "final"),
+    outputs=("output", "indices", "final"),
+    optional=("initial", "indices", "final"),
+    shapes={
+        "input": ("*outer", "B", "*inner"),
+        "initial": ("*outer", "*inner"),
+        "output": ("*outer", "B", "*inner"),
+        "indices": ("*outer", "B", "*inner"),
+        "final": ("*outer", "*inner"),
+    },
+    axis=Axis("axis", "*outer"),
     options=ScanOptions,
     kinds={"axis": "i32", "combine": COMBINE, "exclusive": "bool", "reverse": "bool"},
     dtypes=(

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ._abi import Op
+from ._abi import MAX_BINS, Op
 from ._call import F64, integer, is_sequence, real, refuse
 from ._kinds import NUMPY, Array, as_array, kind_of, wants_gradient
-
-MAX_BINS = 2**28
 
 
 @dataclass
@@ -84,7 +82,7 @@ def resolve(
         for axis, each in enumerate(bins)
     ]
     if np.prod(counts, dtype=float) > MAX_BINS:
-        raise refuse(op, f"there must be at most 2^28 bins, got {counts}")
+        raise refuse(op, f"there must be at most {MAX_BINS} bins, got {counts}")
     bounds = {
         axis: pair
         for axis, each in enumerate(ranges)

@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ._abi import BINCOUNT, DTYPES, HISTOGRAM, HISTOGRAMDD, MINMAX, Op, Status
-from ._bins import MAX_BINS, resolve
+from ._abi import BINCOUNT, DTYPES, HISTOGRAM, HISTOGRAMDD, MAX_BINS, MINMAX, Op, Status
+from ._bins import resolve
 from ._call import F64, I64, call, describe, flag, integer, output, outputs, per_axis, refuse
 from ._kinds import (
     NO_GRADIENT,
@@ -184,7 +184,9 @@ def bincount(
     elif 0 not in samples.values.shape:
         largest = int(samples.find_range()[..., 1].max())
         if largest >= MAX_BINS:
-            raise refuse(op, f"samples must be below 2^28 unless bins is given, got {largest}")
+            raise refuse(
+                op, f"samples must be below {MAX_BINS} unless bins is given, got {largest}"
+            )
         length = max(length, largest + 1)
     counts = samples.counts([length], dtype, out, accumulate=accumulate)
     call(op, samples.values, samples.weights, counts, accumulate=accumulate, threads=threads)

@@ -19,7 +19,8 @@ class Error(ValueError):
 
     def __init__(self, message: str, status: int = Status.INVALID_PROBLEM) -> None:
         super().__init__(message)
-        self.status = Status(status)
+        # A later library may have statuses that this package cannot name.
+        self.status = Status(status) if status in list(Status) else status
 
 
 @functools.cache

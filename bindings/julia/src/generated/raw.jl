@@ -10,6 +10,7 @@ using ..Millrace: EntryPoint, resolve
 
 const VERSION = v"0.1.0"
 const ABI_VERSION = 1
+const MAX_BINS = 268435456
 const MAX_RANK = 32
 
 """

@@ -25,12 +25,10 @@ end
 
 const Bounds = Tuple{Real,Real}
 
-const MAX_BINS = 2^28
-
 # The library would refuse more too, but only once the counts and the edges fill the memory.
 function check_total(op::Symbol, bins::Integer...)
-    prod(float, bins) <= MAX_BINS && return nothing
-    throw_argument(op, "there must be at most 2^28 bins, got ", join(bins, " x "))
+    prod(float, bins) <= Raw.MAX_BINS && return nothing
+    throw_argument(op, "there must be at most ", Raw.MAX_BINS, " bins, got ", join(bins, " x "))
 end
 
 count_type(::Nothing) = Int64
@@ -324,7 +322,8 @@ function needed_bins(x::AbstractArray, dims::SampleDims, threads::Integer)
     eltype(x) <: Integer || throw_argument(:bincount, "x must hold integers, got ", eltype(x))
     isempty(x) && return 0
     largest = maximum(Array(minmax(x; dims, threads)))
-    largest < MAX_BINS || throw_argument(:bincount, "the value ", largest, " needs too many bins")
+    largest < Raw.MAX_BINS ||
+        throw_argument(:bincount, "the value ", largest, " needs too many bins")
     return Int(max(largest, -1)) + 1
 end
 
