@@ -47,6 +47,14 @@ struct Ends {
 
   MILLRACE_HOST_DEVICE void add(T sample) {
     const Value x = widen(sample);
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<Value, f32>) {
+      const f32 finite = fmaf(x, 0, x);  // or NaN, which these two pass over
+      lowest = fminf(lowest, finite);
+      highest = fmaxf(highest, finite);
+      return;
+    }
+#endif
     bool counts = true;
     if constexpr (kIsFloat<T>) counts = std::fabs(x) <= std::numeric_limits<Value>::max();
     lowest = counts & (x < lowest) ? x : lowest;
