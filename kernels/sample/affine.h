@@ -13,7 +13,10 @@ struct Ruler {
   R inverse, inverse_rest;  // 1 / span in two parts, so that aligned ends are exactly -1 and 1
 
   [[nodiscard]] MILLRACE_HOST_DEVICE R at(int index) const {
-    const auto steps = static_cast<R>(index - (size - 1 - index));
+    return scale(static_cast<R>(index - (size - 1 - index)));
+  }
+
+  [[nodiscard]] MILLRACE_HOST_DEVICE R scale(R steps) const {
 #ifdef __CUDA_ARCH__
     return multiply_add(steps, inverse, rounded_product(steps, inverse_rest));
 #else

@@ -1,19 +1,21 @@
 // The gradient of affine_grid: for each image, the sums of its points' gradients times their bases.
 //
-// A block sums one part of an image: each thread a few dozen points, with several loads in flight,
-// and then the block in a fixed tree. If an image has several parts, a second kernel adds them in
-// f64, with a warp for each coefficient. No order depends on timing or on alignment.
+// A block sums one part of an image, or several small images, a tile at a time: each thread a few
+// dozen points, and then each team in a fixed tree. If an image has several parts, a second kernel
+// adds them in f64, with a warp for each coefficient. No order depends on timing or on alignment.
 #pragma once
 
-#include "affine_grid.cuh"
+#include "../core/async_copy.cuh"
+#include "affine_tile.cuh"
 
 namespace millrace::sample {
 
+// Sums over each aligned group of `lanes` lanes.
 template <class R>
-MILLRACE_DEVICE R warp_sum(R value) {
+MILLRACE_DEVICE R warp_sum(R value, int lanes = kWarpSize) {
   MILLRACE_UNROLL
   for (int distance = 1; distance < kWarpSize; distance *= 2) {
-    value += __shfl_xor_sync(kFullWarp, value, distance);
+    if (distance < lanes) value += __shfl_xor_sync(kFullWarp, value, distance);
   }
   return value;
 }
@@ -25,65 +27,77 @@ MILLRACE_DEVICE void write_coefficient(const Strided<T>& grad_theta, int rank, i
   row[number % (rank + 1) * grad_theta.channel] = narrow<T>(static_cast<Real<T>>(sum));
 }
 
-template <class T, int kRank, bool kIsPaired>
-__global__ void __launch_bounds__(tuning::kReduceThreads)
+template <class T, int kRank>
+__global__ void __launch_bounds__(tuning::kAffineThreads)
     sum_affine_parts(const Strided<const T> grad_grid, const Strided<T> grad_theta,
-                     const Rulers<Real<T>> rulers, const Numbering numbering, u32 points,
-                     const Divisor parts, f64* partial_sums) {
+                     const Rulers<Real<T>> rulers, const AffineTeams teams, f64* partial_sums) {
   using R = Real<T>;
-  using tuning::kReduceLoads, tuning::kReduceThreads;
+  using Tile = AffineTile<const T, kRank>;
+  using tuning::kAffineThreads;
   constexpr int kCoefficients = kRank * (kRank + 1);
-  constexpr int kWarps = kReduceThreads / kWarpSize;
-  const auto [image, part] = parts.divmod(blockIdx.x);
-  const u32 end = min(points, (part + 1) * tuning::kReducePoints);
+  __shared__ alignas(16) union {
+    T elements[kTileElements<T, kRank>];
+    R sums[kAffineThreads][kCoefficients];
+  } shared;
+  const auto [group, part] = teams.parts.divmod(blockIdx.x);
 
+  // Each thread's points.
   std::array<AffineRow<R, kRank>, kRank> sums{};
-#pragma unroll 1
-  for (u32 first = part * tuning::kReducePoints + threadIdx.x; first < end;
-       first += kReduceThreads * kReduceLoads) {
-    std::array<std::array<T, kRank>, kReduceLoads> gradients{};
+  const auto add = [&](const Walker<kRank>& walker, const T* point, i64 stride) {
     MILLRACE_UNROLL
-    for (int i = 0; i < kReduceLoads; ++i) {
-      const u32 number = first + i * kReduceThreads;
-      if (number >= end) continue;
-      const T* from = grad_grid.template at<kRank>(image, numbering.index_of<kRank>(number));
-      if constexpr (kIsPaired) {
-        gradients[i] = bit_cast<std::array<T, 2>>(load<2>(from));
-      } else {
-        MILLRACE_UNROLL
-        for (int a = 0; a < kRank; ++a) gradients[i][a] = from[a * grad_grid.channel];
-      }
-    }
-    MILLRACE_UNROLL
-    for (int i = 0; i < kReduceLoads; ++i) {
-      const Index index = numbering.index_of<kRank>(first + i * kReduceThreads);
+    for (int a = 0; a < kRank; ++a) {
+      const R gradient = widen(point[a * stride]);
       MILLRACE_UNROLL
-      for (int a = 0; a < kRank; ++a) {
-        const R gradient = widen(gradients[i][a]);
-        MILLRACE_UNROLL
-        for (int k = 0; k < kRank; ++k) {
-          sums[a][k] = multiply_add(gradient, rulers[k].at(index[k]), sums[a][k]);
-        }
-        sums[a][kRank] += gradient;
+      for (int k = 0; k < kRank; ++k) {
+        sums[a][k] = multiply_add(
+            gradient, rounded_product(static_cast<R>(walker.steps[k]), rulers[k].inverse),
+            sums[a][k]);
       }
+      sums[a][kRank] += gradient;
+    }
+  };
+  Tile tile(teams, group, part * teams.part_points, grad_grid.data, shared.elements);
+  const u32 end = min(teams.points, tile.begin + teams.part_points);
+  for (; tile.begin < end; tile = Tile(teams, group, tile.end, grad_grid.data, shared.elements)) {
+    if (teams.is_dense) {
+      tile.for_each_piece([&](int i) { copy_async<16>(tile.staged + i, tile.span + i); },
+                          [&](int i) { tile.staged[i] = tile.span[i]; });
+      commit_copies();
+      wait_for_copies();
+      __syncthreads();
+      if (tile.has_image()) {
+        tile.template for_each_point<4>(
+            teams, [&](const auto& walker, T* staged) { add(walker, staged, 1); });
+      }
+      __syncthreads();
+    } else if (tile.has_image()) {
+      tile.template for_each_point<4>(teams, [&](const auto& walker, T*) {
+        add(walker, grad_grid.template at<kRank>(tile.image(), walker.index(teams)),
+            grad_grid.channel);
+      });
     }
   }
 
-  __shared__ R warp_sums[kWarps][kCoefficients];
+  // Each team's threads, within a warp and then across warps.
+  const int lane_bits = min(teams.lane_bits, 5);
   MILLRACE_UNROLL
   for (int number = 0; number < kCoefficients; ++number) {
-    const R sum = warp_sum(sums[number / (kRank + 1)][number % (kRank + 1)]);
-    if (threadIdx.x % kWarpSize == 0) warp_sums[threadIdx.x / kWarpSize][number] = sum;
+    const R sum = warp_sum(sums[number / (kRank + 1)][number % (kRank + 1)], 1 << lane_bits);
+    if (threadIdx.x % (1U << lane_bits) == 0) shared.sums[threadIdx.x >> lane_bits][number] = sum;
   }
   __syncthreads();
-  const int number = threadIdx.x;
-  if (number >= kCoefficients) return;
-  f64 sum = 0;
-  for (const auto& warp : warp_sums) sum += warp[number];
-  if (parts.value == 1) {
-    write_coefficient(grad_theta, kRank, image, number, sum);
-  } else {
-    partial_sums[(i64{image} * kCoefficients + number) * parts.value + part] = sum;
+  const int warps = 1 << (teams.lane_bits - lane_bits);
+  for (int i = threadIdx.x; i < tile.images * kCoefficients; i += kAffineThreads) {
+    const int member = i / kCoefficients;
+    const int number = i % kCoefficients;
+    const int image = tile.first_image + member;
+    f64 sum = 0;
+    for (int warp = 0; warp < warps; ++warp) sum += shared.sums[member * warps + warp][number];
+    if (teams.parts.value == 1) {
+      write_coefficient(grad_theta, kRank, image, number, sum);
+    } else {
+      partial_sums[(i64{image} * kCoefficients + number) * teams.parts.value + part] = sum;
+    }
   }
 }
 
@@ -106,11 +120,9 @@ Status run_cuda(const AffineGridBackwardArgs& args, const AffineGridBackwardPlan
   const auto grad_grid = grid_of<const T>(args.grad_grid);
   const auto grad_theta = transforms_of<T>(args.grad_theta);
   f64* partial_sums = context.at(plan.partial_sums);
-  auto kernel = problem.rank == 2 ? sum_affine_parts<T, 2, false> : sum_affine_parts<T, 3, false>;
-  if (has_aligned_pairs(grad_grid, problem.rank)) kernel = sum_affine_parts<T, 2, true>;
-  MILLRACE_TRY(launch(context, kernel, {i64{problem.batch} * plan.parts, tuning::kReduceThreads},
-                      grad_grid, grad_theta, make_rulers<Real<T>>(problem), plan.numbering,
-                      static_cast<u32>(volume(problem.target)), Divisor(plan.parts), partial_sums));
+  MILLRACE_TRY(launch(context, problem.rank == 2 ? sum_affine_parts<T, 2> : sum_affine_parts<T, 3>,
+                      {plan.teams.blocks(), tuning::kAffineThreads}, grad_grid, grad_theta,
+                      make_rulers<Real<T>>(problem), plan.teams, partial_sums));
   if (plan.parts == 1) return {};
   return launch(context, add_affine_parts<T>,
                 {problem.batch, problem.rank * (problem.rank + 1) * kWarpSize}, partial_sums,

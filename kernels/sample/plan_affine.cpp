@@ -16,12 +16,32 @@ Status describe_grid(const char* name, const View& grid, bool align_corners, Pro
   return number_points(name, problem.target, numbering);
 }
 
+Status form_teams(const View& grid, const Problem& problem, const Numbering& numbering,
+                  i64 part_points, AffineTeams& teams) {
+  const i64 points = volume(problem.target);
+  const i64 lanes =
+      std::clamp<i64>(ceil_div(points, affine_steps(grid.element_bytes)), 1, kAffineThreads);
+  const auto lane_bits = static_cast<int>(std::bit_width(static_cast<u64>(lanes - 1)));
+  teams = {.numbering = numbering,
+           .extent = problem.target,
+           .stride = problem.rank == 2 ? numbering.index_of<2>(1U << lane_bits)
+                                       : numbering.index_of<3>(1U << lane_bits),
+           .batch = problem.batch,
+           .points = static_cast<u32>(points),
+           .part_points = static_cast<u32>(part_points),
+           .parts = Divisor(std::max<i64>(ceil_div(points, part_points), 1)),
+           .lane_bits = lane_bits,
+           .is_dense = grid.is_dense()};
+  return check_blocks(teams.blocks());
+}
+
 }  // namespace
 
 Status make_plan(const AffineGridArgs& args, const Device& device, AffineGridPlan& plan) {
   MILLRACE_TRY(describe_grid("grid", args.grid, args.align_corners, plan.problem, plan.numbering));
-  const i64 parts = ceil_div(args.grid.count(1, args.grid.rank), kAffineThreads * kAffineSteps);
-  return device.is_cuda ? check_blocks(plan.problem.batch * parts) : Status{};
+  if (!device.is_cuda) return {};
+  return form_teams(args.grid, plan.problem, plan.numbering,
+                    i64{kAffineThreads} * affine_steps(args.grid.element_bytes), plan.teams);
 }
 
 Status make_plan(const AffineGridBackwardArgs& args, const Device& device,
@@ -31,7 +51,7 @@ Status make_plan(const AffineGridBackwardArgs& args, const Device& device,
       describe_grid("grad_grid", args.grad_grid, args.align_corners, plan.problem, plan.numbering));
   plan.parts = static_cast<int>(std::max<i64>(ceil_div(volume(problem.target), kReducePoints), 1));
   if (!device.is_cuda) return {};
-  MILLRACE_TRY(check_blocks(i64{problem.batch} * plan.parts));
+  MILLRACE_TRY(form_teams(args.grad_grid, problem, plan.numbering, kReducePoints, plan.teams));
   if (plan.parts > 1) {
     plan.partial_sums = plan.workspace.reserve<f64>(args.grad_theta.count() * plan.parts);
   }

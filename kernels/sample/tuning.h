@@ -73,4 +73,12 @@ inline constexpr int kMaxPage = 16384;  // more would leave a crowded tile to to
 // no longer than the launches that would list them.
 inline constexpr int kFewPoints = 4096;
 
+// --- Affine grids ---
+
+inline constexpr int kAffineThreads = 256;
+// Points per thread in a tile, which then takes 16 or 24 KB, so that a multiprocessor holds eight.
+constexpr int affine_steps(int element_bytes) { return 32 / element_bytes; }
+// Points that one block sums. Several tiles spread the cost of its reduction.
+inline constexpr int kReducePoints = 8192;
+
 }  // namespace millrace::sample::tuning

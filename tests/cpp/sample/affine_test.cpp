@@ -10,17 +10,16 @@ class Affine : public DeviceTest {};
 MILLRACE_ON_BOTH_DEVICES(Affine);
 
 void check_affine(Where where, Type type, const Sizes& target, int align_corners, Order order,
-                  int64_t offset) {
+                  int64_t offset, int64_t batch = 2) {
   SCOPED_TRACE(::testing::PrintToString(Case{.input = {},
                                              .target = target,
                                              .type = type,
                                              .order = order,
                                              .offset = offset,
                                              .align_corners = align_corners}));
-  constexpr int64_t kBatch = 2;
   const int64_t rank = std::ssize(target);
-  const Sizes grid_shape = joined(joined({kBatch}, target), {rank});
-  const Array theta(where, type, {kBatch, rank, rank + 1}, order, offset);
+  const Sizes grid_shape = joined(joined({batch}, target), {rank});
+  const Array theta(where, type, {batch, rank, rank + 1}, order, offset);
   const Array grad_theta(where, type, theta.shape(), order, offset);
   const Array grid(where, type, grid_shape, order, offset);
   const Array grad_grid(where, type, grid_shape, order, offset);
@@ -54,6 +53,16 @@ TEST_P(Affine, GridAndGradientInEveryDtypeAndLayout) {
       check_affine(where(), type, target, 0, Order::kDense, 0);
       check_affine(where(), type, target, 1, Order::kDense, 1);
       check_affine(where(), type, target, 0, Order::kAwkward, 0);
+    }
+  }
+}
+
+TEST_P(Affine, ManySmallImagesShareBlocks) {
+  for (const Type type : {Type::kF16, Type::kF64}) {
+    for (const Sizes& target : {Sizes{1, 1}, {2, 1, 2}, {3, 11}, {5, 5, 5}, {25, 41}}) {
+      const int64_t batch = 3000 / count_of(target) / 5 + 3;
+      check_affine(where(), type, target, 0, Order::kDense, 1, batch);
+      check_affine(where(), type, target, 1, Order::kAwkward, 0, batch);
     }
   }
 }
