@@ -74,8 +74,11 @@ struct AffineTile {
         member(static_cast<int>(threadIdx.x >> teams.lane_bits)),
         lane(static_cast<int>(threadIdx.x) - (member << teams.lane_bits)),
         span(teams.is_dense ? grid + (i64{first_image} * teams.points + begin) * kRank : nullptr),
-        staged(shared + reinterpret_cast<std::uintptr_t>(span) % 16 / sizeof(T)) {}
+        staged(shared + skew()) {}
 
+  [[nodiscard]] MILLRACE_DEVICE int skew() const {
+    return static_cast<int>(reinterpret_cast<std::uintptr_t>(span) % 16 / sizeof(T));
+  }
   [[nodiscard]] MILLRACE_DEVICE bool has_image() const { return member < images; }
   [[nodiscard]] MILLRACE_DEVICE int image() const { return first_image + member; }
 
@@ -107,8 +110,7 @@ struct AffineTile {
   MILLRACE_DEVICE void for_each_piece(Word word, Single single) const {
     constexpr int kWide = kVecSize<T>;
     const int count = images * static_cast<int>(end - begin) * kRank;
-    const int skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(span) % 16 / sizeof(T));
-    const int head = min(count, (kWide - skew) % kWide);
+    const int head = min(count, (kWide - skew()) % kWide);
     const int body = (count - head) / kWide * kWide;
     const auto thread = static_cast<int>(threadIdx.x);
     MILLRACE_UNROLL
