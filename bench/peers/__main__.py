@@ -21,15 +21,25 @@ from ..tools.command import BUILD, ROOT, InputError, run_main, write_atomically
 from ..tools.run import harness, source_flags
 
 DEFAULT_SUITES = ["--suite=applications", "--suite=ratios", "--suite=grids"]
-PEERS = ("torch", "torch.compile", "cudnn", "cublas", "cub", "cupy")
+PEERS = ("torch", "torch.compile", "cudnn", "cublas", "cub", "cupy", "numpy")
 
 
-def _harness_record(arguments: list[str]) -> dict[str, Any]:
-    """The harness works out the problems, checks Millrace's outputs and measures the floor."""
+def _harness_record(arguments: list[str], threads: int | None = None) -> dict[str, Any]:
+    """The harness works out the problems, checks Millrace's outputs and measures the floor.
+
+    It uses a thread for each core that it may run on, and records their count with the device.
+    """
+    cores = sorted(os.sched_getaffinity(0))
+    if threads is not None and not 1 <= threads <= len(cores):
+        raise InputError(f"--threads must be from 1 to {len(cores)}, the usable cores")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "record.json")
         command = [str(harness()), *source_flags(), *arguments, f"--out={path}"]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
+        os.sched_setaffinity(0, cores[:threads])
+        try:
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
+        finally:
+            os.sched_setaffinity(0, cores)
         if not path.exists():
             raise InputError("the harness measured nothing")
         record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
@@ -47,6 +57,9 @@ def main(argv: list[str]) -> int:
         type=Path,
         default=os.environ.get("MILLRACE_LIBRARY") or BUILD / "libmillrace.so",
     )
+    parser.add_argument(
+        "--threads", type=int, help="for every side, on the CPU; default: one for each core"
+    )
     parser.add_argument("--out", type=Path, default=BUILD / "peers.json")
     arguments, selection = parser.parse_known_args(argv)
     os.environ["MILLRACE_LIBRARY"] = str(arguments.library.resolve())
@@ -63,8 +76,11 @@ def main(argv: list[str]) -> int:
     from .contest import Contest
 
     started = time.monotonic()
-    record = _harness_record(selection or DEFAULT_SUITES)
-    contest = Contest(record["device"]["kind"], arguments.peer or PEERS)
+    device = [] if arguments.threads is None else ["--device=cpu"]
+    record = _harness_record([*device, *(selection or DEFAULT_SUITES)], arguments.threads)
+    if device and record["device"]["kind"] != "cpu":
+        raise InputError("--threads is for the CPU, but --device names the GPU")
+    contest = Contest(record["device"], arguments.peer or PEERS)
     record["peers"] = contest.versions
     for number, case in enumerate(record["cases"], 1):
         print(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import statistics
 import sys
 import time
@@ -11,7 +12,7 @@ from typing import Any
 import torch
 
 from ..tools.command import InputError
-from . import cub, ours, pytorch, with_cupy
+from . import cub, ours, pytorch, with_cupy, with_numpy
 from .problem import Peer, Problem, Solution
 
 FINDERS: dict[str, Callable[[str], Peer | None]] = {
@@ -21,10 +22,13 @@ FINDERS: dict[str, Callable[[str], Peer | None]] = {
     "cublas": with_cupy.cublas_peer,
     "cub": cub.peer,
     "cupy": with_cupy.cupy_peer,
+    "numpy": with_numpy.peer,
 }
 BATCH_US = 3000
 MAX_CALLS = 200
 SLOW_US = 50_000  # a call that takes longer is sampled once
+# PyTorch's threads spin for a while after its last op, on the cores that Millrace's would use.
+SETTLE_S = 0.05
 # The mean error that a peer is allowed. It is there to catch one that was asked the wrong question,
 # not one that sums in half precision or puts a few samples in the next bin.
 MAX_ERROR = 0.15
@@ -61,14 +65,29 @@ def _expect_agreement(results: Any, wanted: Sequence[torch.Tensor]) -> None:
             raise ValueError(f"its output differs from Millrace's by {error:.0%}")
 
 
+def _keep_freed_memory() -> None:
+    """Peers allocate their outputs. Fresh pages from the kernel would cost more than their work."""
+    trim_threshold, mmap_max = -1, -4  # from glibc's malloc.h
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(trim_threshold, -1)
+    mallopt(mmap_max, 0)
+
+
 class Contest:
-    def __init__(self, device: str, names: Iterable[str]) -> None:
+    def __init__(self, hardware: Mapping[str, Any], names: Iterable[str]) -> None:
+        """`hardware` is a record's device. On a CPU, every side gets its count of threads."""
+        device = hardware["kind"]
         if device == "cuda" and not torch.cuda.is_available():
             raise InputError(
                 f"the PyTorch of {sys.executable} cannot use the GPU; "
                 "name another Python with --python, or give --device=cpu"
             )
         self._device = device
+        self._threads = 0
+        if device == "cpu":
+            self._threads = hardware["processors"]
+            torch.set_num_threads(self._threads)
+            _keep_freed_memory()
         found = {name: FINDERS[name](device) for name in names}
         self._peers = {name: peer for name, peer in found.items() if peer}
         self.versions = {name: peer.version for name, peer in self._peers.items()}
@@ -83,7 +102,10 @@ class Contest:
             return "no peer is timed on this form"
         problem = Problem(case, self._device)
         count = len(case["samples_us"])
-        case["calls_per_sample"], samples = self._sample(ours.solution(problem), count)
+        solution = ours.solution(problem, self._threads)
+        if self._threads > 1:
+            time.sleep(SETTLE_S)
+        case["calls_per_sample"], samples = self._sample(solution, count)
         time_us = statistics.median(samples)
         case.update(
             samples_us=samples,

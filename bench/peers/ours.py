@@ -15,7 +15,7 @@ from millrace import _abi, _call, _library
 from .problem import Problem, Solution
 
 
-def solution(problem: Problem) -> Solution:
+def solution(problem: Problem, threads: int) -> Solution:
     """It writes the problem's own outputs, on the default stream."""
     op = getattr(_abi, problem.op.upper())
     tensors = [
@@ -24,7 +24,7 @@ def solution(problem: Problem) -> Solution:
         else None
         for name in op.tensors
     ]
-    execution = _abi.Exec(struct_size=ctypes.sizeof(_abi.Exec))
+    execution = _abi.Exec(struct_size=ctypes.sizeof(_abi.Exec), threads=threads)
     structs = (*tensors, _call._pack(op, problem.options), execution)
     arguments = [None if struct is None else ctypes.byref(struct) for struct in structs]
 

@@ -100,6 +100,22 @@ def _histogram(problem: Problem) -> Iterator[Formula]:
         yield lambda x: torch.histc(x.to(torch.promote_types(x.dtype, torch.float32)), total, *ends)
 
 
+def _cpu_histogram(problem: Problem) -> Iterator[Formula]:
+    bins, options = problem["counts"].shape, problem.options
+    ends = torch.tensor([options["lower"], options["upper"]], dtype=torch.float64)
+    bounds = ends.view(2, -1).T.flatten().tolist()
+    dtype = torch.promote_types(problem["samples"].dtype, torch.float32)
+
+    def count(x: torch.Tensor, weights: torch.Tensor | None = None) -> Any:
+        weights = None if weights is None else weights.to(dtype)
+        if problem.op == "histogram":
+            return torch.histogram(x.to(dtype), bins[0], range=bounds, weight=weights).hist
+        return torch.histogramdd(x.to(dtype), bins, range=bounds, weight=weights).hist
+
+    yield from _histogram(problem)
+    yield count
+
+
 def _bincount(problem: Problem) -> Iterator[Formula]:
     bins = len(problem["counts"])
     yield lambda x, weights=None: torch.bincount(x, weights, bins)
@@ -168,6 +184,7 @@ NATIVE: dict[str, Formulas] = {
     "permute": _permute,
     "select": _select,
 }
+ON_CPU = NATIVE | {"histogram": _cpu_histogram, "histogramdd": _cpu_histogram}
 
 
 def _cudnn_grid_sample(problem: Problem) -> Iterator[Formula]:
@@ -231,7 +248,8 @@ def _solutions(
 
 
 def eager(device: str) -> Peer | None:
-    return Peer(torch.__version__, functools.partial(_solutions, NATIVE))
+    table = ON_CPU if device == "cpu" else NATIVE
+    return Peer(torch.__version__, functools.partial(_solutions, table))
 
 
 def compiled(device: str) -> Peer | None:

@@ -9,27 +9,13 @@ from typing import Any
 import torch
 
 from .problem import Peer, Problem, Solution
+from .with_numpy import counting
 
 
 def _arrays(problem: Problem) -> dict[str, Any]:
     import cupy
 
     return {name: cupy.from_dlpack(tensor) for name, tensor in problem.tensors.items()}
-
-
-def _counting(problem: Problem) -> Solution:
-    import cupy
-
-    arrays, options = _arrays(problem), problem.options
-    x, weights, bins = arrays["samples"], arrays.get("weights"), arrays["counts"].shape
-    if problem.op == "bincount":
-        return lambda: cupy.bincount(x, weights, bins[0])
-    if problem.op == "histogram":
-        return lambda: cupy.histogram(
-            x, bins[0], (options["lower"], options["upper"]), weights=weights
-        )[0]
-    ranges = list(zip(options["lower"], options["upper"], strict=True))
-    return lambda: cupy.histogramdd(x, bins, ranges, weights=weights)[0]
 
 
 def _cupy_solutions(problem: Problem) -> Iterator[Solution]:
@@ -39,7 +25,7 @@ def _cupy_solutions(problem: Problem) -> Iterator[Solution]:
     if any(tensor.dtype == torch.bfloat16 for tensor in problem.tensors.values()):
         return
     if "counts" in problem.tensors:
-        yield _counting(problem)
+        yield counting(cupy, problem, _arrays(problem))
     if not problem.has_only("input", "output"):
         return
     x, out = _arrays(problem).values()

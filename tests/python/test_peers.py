@@ -1,5 +1,6 @@
 """./run peers, on the CPU. It is here because it needs PyTorch."""
 
+import functools
 import json
 
 import pytest
@@ -9,19 +10,41 @@ from bench.peers import __main__ as peers
 from bench.peers import pytorch
 from bench.peers.contest import _expect_agreement
 from bench.peers.problem import Problem
+from bench.tools.command import InputError
 
-QUICK = ["--device=cpu", "--peer=torch", "--max-bytes=100000", "--samples=1", "--batch-ms=0"]
+BRIEF = ["--max-bytes=100000", "--samples=1", "--batch-ms=0"]
+QUICK = ["--device=cpu", "--peer=torch", *BRIEF]
 
 
 @pytest.mark.parametrize("cases", [peers.DEFAULT_SUITES, ["(minmax/f32|select/any32)/large"]])
 def test_pytorch_is_asked_the_same_question_in_every_workload(tmp_path, monkeypatch, cases):
     monkeypatch.setattr("bench.peers.contest.BATCH_US", 0)
+    monkeypatch.setattr("bench.peers.contest.SETTLE_S", 0)
     out = tmp_path / "peers.json"
     assert peers.main([*QUICK, *cases, f"--out={out}"]) == 0
     record = json.loads(out.read_text())
     assert record["peers"] == {"torch": torch.__version__}
     errors = {case["name"]: case["peers"]["torch"].get("error") for case in record["cases"]}
     assert errors == dict.fromkeys(errors)
+
+
+def test_numpy_is_asked_the_same_question_on_the_threads_given(tmp_path, monkeypatch, request):
+    monkeypatch.setattr("bench.peers.contest.BATCH_US", 0)
+    request.addfinalizer(functools.partial(torch.set_num_threads, torch.get_num_threads()))
+    out = tmp_path / "peers.json"
+    cases = ["--suite=applications", "^(histogram|bincount|scan|permute)"]
+    assert peers.main([*BRIEF, "--peer=numpy", "--threads=1", *cases, f"--out={out}"]) == 0
+    record = json.loads(out.read_text())
+    assert record["device"]["processors"] == torch.get_num_threads() == 1
+    for case in record["cases"]:
+        if "/bf16/" not in case["name"]:  # which NumPy lacks
+            assert "time_us" in case["peers"]["numpy"], case["name"]
+
+
+@pytest.mark.parametrize("threads", [0, 10**6])
+def test_threads_that_the_machine_lacks_are_refused(threads):
+    with pytest.raises(InputError, match="--threads must be from 1 to"):
+        peers.main([*QUICK, f"--threads={threads}"])
 
 
 @pytest.mark.parametrize(
