@@ -7,6 +7,8 @@ peers to beat.
 from __future__ import annotations
 
 import argparse
+import contextlib
+import functools
 import importlib.util
 import json
 import os
@@ -19,6 +21,7 @@ from typing import Any
 
 from ..tools.command import BUILD, ROOT, InputError, run_main, write_atomically
 from ..tools.run import harness, source_flags
+from .referee import Case, Referee, make_contest
 
 DEFAULT_SUITES = ["--suite=applications", "--suite=ratios", "--suite=grids"]
 PEERS = ("torch", "torch.compile", "cudnn", "cublas", "cub", "cupy", "numpy")
@@ -44,6 +47,18 @@ def _harness_record(arguments: list[str], threads: int | None = None) -> dict[st
             raise InputError("the harness measured nothing")
         record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
     return record
+
+
+def _outcome(case: Case) -> str:
+    if "error" in case:
+        return f"FAILED: {case['error']}"
+    if "peers" not in case:
+        return "no peer is timed on this form"
+    others = (
+        f"{name} {entry['time_us']:.1f}" if "time_us" in entry else f"{name} ({entry['error']})"
+        for name, entry in case["peers"].items()
+    )
+    return ", ".join([f"Millrace {case['time_us']:.1f} us", *others])
 
 
 def main(argv: list[str]) -> int:
@@ -73,19 +88,21 @@ def main(argv: list[str]) -> int:
         raise InputError(f"{sys.executable} has no PyTorch; name a Python that has with --python")
 
     sys.path.insert(0, str(ROOT / "bindings/python"))
-    from .contest import Contest
-
     started = time.monotonic()
     device = [] if arguments.threads is None else ["--device=cpu"]
     record = _harness_record([*device, *(selection or DEFAULT_SUITES)], arguments.threads)
     if device and record["device"]["kind"] != "cpu":
         raise InputError("--threads is for the CPU, but --device names the GPU")
-    contest = Contest(record["device"], arguments.peer or PEERS)
-    record["peers"] = contest.versions
-    for number, case in enumerate(record["cases"], 1):
-        print(
-            f"{number:3}/{len(record['cases']):<3} {case['name']}: {contest.hold(case)}", flush=True
-        )
+    cases = record["cases"]
+    make = functools.partial(make_contest, record["device"], arguments.peer or PEERS)
+    with contextlib.closing(Referee(make)) as referee:
+        record["peers"] = referee.versions()
+        for index, case in enumerate(cases):
+            cases[index] = referee.hold(case)
+            print(
+                f"{index + 1:3}/{len(cases):<3} {case['name']}: {_outcome(cases[index])}",
+                flush=True,
+            )
     record["seconds"] = round(time.monotonic() - started, 1)
     write_atomically(arguments.out, json.dumps(record) + "\n")
     print(f"Wrote {arguments.out}")

@@ -14,6 +14,7 @@ import torch
 from ..tools.command import InputError
 from . import cub, ours, pytorch, with_cupy, with_numpy
 from .problem import Peer, Problem, Solution
+from .referee import Case, CrashError
 
 FINDERS: dict[str, Callable[[str], Peer | None]] = {
     "torch": pytorch.eager,
@@ -94,12 +95,10 @@ class Contest:
         if absent := [name for name in found if name not in self._peers]:
             print(f"Not installed, or not for the {device}: {', '.join(absent)}", file=sys.stderr)
 
-    def hold(self, case: dict[str, Any]) -> str:
-        """Replaces the case's times, adds its peers', and returns them as a line of text."""
-        if "error" in case:
-            return f"FAILED: {case['error']}"
-        if not _is_comparable(case):
-            return "no peer is timed on this form"
+    def hold(self, case: Case, crashes: Mapping[str, str]) -> Case:
+        """Replaces the case's times, and adds its peers', or the errors of those that crashed."""
+        if "error" in case or not _is_comparable(case):
+            return case
         problem = Problem(case, self._device)
         count = len(case["samples_us"])
         solution = ours.solution(problem, self._threads)
@@ -115,25 +114,34 @@ class Contest:
         )
         for key in ("goal", "sm_mhz"):  # they belong to the harness's times
             case.pop(key, None)
-        entries = {name: self._enter(peer, problem, count) for name, peer in self._peers.items()}
-        case["peers"] = {name: entry for name, entry in entries.items() if entry}
-        others = (
-            f"{name} {entry['time_us']:.1f}" if "time_us" in entry else f"{name} ({entry['error']})"
-            for name, entry in case["peers"].items()
-        )
-        return ", ".join([f"Millrace {time_us:.1f} us", *others])
+        entries = {
+            name: {"error": crashes[name]} if name in crashes else self._enter(name, problem, count)
+            for name in self._peers
+        }
+        return case | {"peers": {name: entry for name, entry in entries.items() if entry}}
 
-    def _enter(self, peer: Peer, problem: Problem, count: int) -> dict[str, Any] | None:
+    def _enter(self, name: str, problem: Problem, count: int) -> dict[str, Any] | None:
         """The peer's best time, or else its first error."""
         entries: list[dict[str, Any]] = []
-        for solution in peer.solutions(problem):
+        for solution in self._peers[name].solutions(problem):
             try:
                 _expect_agreement(solution(), problem.outputs)
                 samples = self._sample(solution, count)[1]
                 entries.append({"samples_us": samples, "time_us": statistics.median(samples)})
             except Exception as error:  # each library has its own ways to refuse
                 entries.append({"error": (str(error).strip() or repr(error)).splitlines()[0][:200]})
+                if not self._is_usable():
+                    raise CrashError(name, entries[-1]["error"]) from None
         return min(entries, key=lambda entry: entry.get("time_us", float("inf")), default=None)
+
+    def _is_usable(self) -> bool:
+        """A stray access on the GPU fails every later call of the process."""
+        try:
+            if self._device == "cuda":
+                torch.cuda.synchronize()
+        except RuntimeError:
+            return False
+        return True
 
     def _sample(self, call: Solution, count: int) -> tuple[int, list[float]]:
         call()

@@ -8,7 +8,7 @@ import torch
 
 from bench.peers import __main__ as peers
 from bench.peers import pytorch
-from bench.peers.contest import _expect_agreement
+from bench.peers.contest import Contest, _expect_agreement
 from bench.peers.problem import Problem
 from bench.tools.command import InputError
 
@@ -17,9 +17,7 @@ QUICK = ["--device=cpu", "--peer=torch", *BRIEF]
 
 
 @pytest.mark.parametrize("cases", [peers.DEFAULT_SUITES, ["(minmax/f32|select/any32)/large"]])
-def test_pytorch_is_asked_the_same_question_in_every_workload(tmp_path, monkeypatch, cases):
-    monkeypatch.setattr("bench.peers.contest.BATCH_US", 0)
-    monkeypatch.setattr("bench.peers.contest.SETTLE_S", 0)
+def test_pytorch_is_asked_the_same_question_in_every_workload(tmp_path, cases):
     out = tmp_path / "peers.json"
     assert peers.main([*QUICK, *cases, f"--out={out}"]) == 0
     record = json.loads(out.read_text())
@@ -28,17 +26,21 @@ def test_pytorch_is_asked_the_same_question_in_every_workload(tmp_path, monkeypa
     assert errors == dict.fromkeys(errors)
 
 
-def test_numpy_is_asked_the_same_question_on_the_threads_given(tmp_path, monkeypatch, request):
-    monkeypatch.setattr("bench.peers.contest.BATCH_US", 0)
-    request.addfinalizer(functools.partial(torch.set_num_threads, torch.get_num_threads()))
+def test_numpy_is_asked_the_same_question_on_the_threads_given(tmp_path):
     out = tmp_path / "peers.json"
     cases = ["--suite=applications", "^(histogram|bincount|scan|permute)"]
     assert peers.main([*BRIEF, "--peer=numpy", "--threads=1", *cases, f"--out={out}"]) == 0
     record = json.loads(out.read_text())
-    assert record["device"]["processors"] == torch.get_num_threads() == 1
+    assert record["device"]["processors"] == 1
     for case in record["cases"]:
         if "/bf16/" not in case["name"]:  # which NumPy lacks
             assert "time_us" in case["peers"]["numpy"], case["name"]
+
+
+def test_pytorch_gets_the_records_count_of_threads(request):
+    request.addfinalizer(functools.partial(torch.set_num_threads, torch.get_num_threads()))
+    Contest({"kind": "cpu", "processors": 1}, ["torch"])
+    assert torch.get_num_threads() == 1
 
 
 @pytest.mark.parametrize("threads", [0, 10**6])
