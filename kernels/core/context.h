@@ -7,12 +7,15 @@
 
 namespace millrace {
 
+// From this architecture on, a launch can group up to so many blocks into clusters.
+inline constexpr int kClusterArchitecture = 90;
+inline constexpr int kMostClusterBlocks = 8;
+
 // All but `is_cuda` are zero for the CPU.
 struct Device {
   bool is_cuda = false;
   int ordinal = 0;
-  int architecture =
-      0;  // of the code that runs, such as 90; an older one than the card's under PTX
+  int architecture = 0;  // of the code that runs, such as 90; under PTX, older than the card's
   int multiprocessors = 0;
   int threads_per_multiprocessor = 0;
   int shared_bytes_per_block = 0;  // the most that a block can ask for

@@ -14,11 +14,24 @@ inline constexpr int kWarpSize = 32;
 inline constexpr unsigned kFullWarp = 0xffffffffU;
 inline constexpr int64_t kMaxBlocks = 0x7fffffff;
 
+// For __launch_bounds__: `wanted` blocks, or as many as a multiprocessor has threads for.
+constexpr int resident_blocks(int threads, int wanted) {
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  constexpr int kResidentThreads = 2048;
+#elif __CUDA_ARCH__ == 750
+  constexpr int kResidentThreads = 1024;
+#else
+  constexpr int kResidentThreads = 1536;
+#endif
+  return std::min(wanted, kResidentThreads / threads);
+}
+
 // Grids have one axis, because CUDA limits the other two to 65,535 blocks.
 struct LaunchShape {
   int64_t blocks;
   int threads;
   size_t shared_bytes = 0;
+  int cluster_blocks = 1;  // see cluster.cuh
 };
 
 inline cudaStream_t stream_of(const Context& context) {
@@ -53,9 +66,17 @@ inline Status launch_erased(const Context& context, const void* kernel, const La
   }
   if (shape.shared_bytes > kAlwaysAllowed)
     MILLRACE_TRY(allow_large_shared_memory(context.device, kernel));
-  return check(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(shape.blocks)),
-                                dim3(shape.threads), arguments, shape.shared_bytes,
-                                stream_of(context)));
+  const dim3 grid(static_cast<unsigned>(shape.blocks));
+  const dim3 block(shape.threads);
+  if (shape.cluster_blocks == 1) {
+    return check(
+        cudaLaunchKernel(kernel, grid, block, arguments, shape.shared_bytes, stream_of(context)));
+  }
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {static_cast<unsigned>(shape.cluster_blocks), 1, 1};
+  const cudaLaunchConfig_t config{grid, block, shape.shared_bytes, stream_of(context), &cluster, 1};
+  return check(cudaLaunchKernelExC(&config, kernel, arguments));
 }
 
 template <class... Parameters>
