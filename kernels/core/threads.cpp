@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <exception>
 #include <limits>
-#include <system_error>
 #include <thread>
 #include <vector>
+
+#include "workers.h"
 
 namespace millrace {
 namespace {
@@ -15,8 +16,8 @@ namespace {
 #ifdef MILLRACE_FUZZING
 constexpr int64_t kElementsPerThread = 4;  // so that the fuzzer's small calls are shared out too
 #else
-// Starting a thread costs about as much as streaming this many elements.
-constexpr int64_t kElementsPerThread = 1 << 16;
+// Waking a worker costs about as much as streaming this many elements.
+constexpr int64_t kElementsPerThread = 1 << 15;
 #endif
 
 int usable_cores() {
@@ -30,8 +31,8 @@ int usable_cores() {
 int thread_count(const Context& context, int64_t elements) {
   const int64_t worthwhile = elements / kElementsPerThread;
   if (worthwhile < 2) return 1;
-  return static_cast<int>(
-      std::min<int64_t>(worthwhile, context.threads > 0 ? context.threads : usable_cores()));
+  const int allowed = context.threads > 0 ? context.threads : usable_cores();
+  return static_cast<int>(std::min<int64_t>({worthwhile, allowed, kMaxWorkers + 1}));
 }
 
 void parallel_for(const Context& context, int64_t count, int64_t cost,
@@ -50,25 +51,13 @@ void parallel_for(const Context& context, int64_t count, int64_t cost,
   const auto start_of = [&](int64_t part) {
     return count / parts * part + std::min(part, count % parts);
   };
-  const auto run_part = [&](int64_t part) noexcept {
+  run_on_workers(static_cast<int>(parts), [&](int part) noexcept {
     try {
       body(start_of(part), start_of(part + 1));
     } catch (...) {
       errors[part] = std::current_exception();
     }
-  };
-  {
-    std::vector<std::jthread> workers;
-    workers.reserve(parts - 1);
-    for (int64_t part = 1; part < parts; ++part) {
-      try {
-        workers.emplace_back(run_part, part);
-      } catch (const std::system_error&) {
-        run_part(part);  // the process may have no more threads
-      }
-    }
-    run_part(0);
-  }
+  });
   for (const std::exception_ptr& error : errors) {
     if (error) std::rethrow_exception(error);
   }

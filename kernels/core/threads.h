@@ -13,9 +13,6 @@ int thread_count(const Context& context, int64_t elements);
 // Calls body(begin, end) on disjoint ranges that cover [0, count), one range per thread. `cost` is
 // roughly the number of elements that one item touches; small jobs stay on the calling thread.
 // The ranges depend on the thread count, so results must not.
-//
-// Threads live for one call. With no pool there is nothing to repair after fork() or to stop
-// before dlclose().
 void parallel_for(const Context& context, int64_t count, int64_t cost,
                   const std::function<void(int64_t, int64_t)>& body);
 

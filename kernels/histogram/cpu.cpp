@@ -3,6 +3,7 @@
 // that leaves threads idle, as with many bins and few samples, they share out the bins as well.
 #include "cpu.h"
 
+#include <memory>
 #include <numeric>
 #include <vector>
 
@@ -67,11 +68,11 @@ Interval share_of(int64_t count, int64_t index, int64_t shares) {
   return {count * index / shares, count * (index + 1) / shares};
 }
 
-// Turns keys into places in a table of `bins` bins and a spare one, which each have `copies`
+// Turns keys into places in a table of `bins` bins and the spare ones, which each have `copies`
 // copies.
 void to_slots(u32* keys, int count, u32 first_bin, u32 bins, u32 copies) {
   for (int i = 0; i < count; ++i) {
-    keys[i] = std::min(keys[i] - first_bin, bins) * copies + (i & (copies - 1));
+    keys[i] = std::min(keys[i] - first_bin, bins + i % kCpuSpareBins) * copies + (i & (copies - 1));
   }
 }
 
@@ -86,14 +87,12 @@ class Histograms {
     const int64_t rows = problem_.rows;
     const int64_t bins = problem_.bins;
     const int64_t threads = thread_count(context, rows * (problem_.n * problem_.dims + bins));
-    int64_t parts =
-        std::clamp<int64_t>(problem_.n / std::max(kMinCpuPart, 16 * bins), 1, kMaxCpuParts);
-    // Integer sums do not depend on the cut, so they take no more parts than keep the threads busy.
-    if (std::is_integral_v<Sum>) parts = std::min(parts, rows >= 4 * threads ? 1 : threads);
+    const int64_t parts = count_parts(threads);
     const int64_t slices =
         bins > kMaxCpuCopiedBins ? std::max<int64_t>(1, threads / (rows * parts)) : 1;
 
-    std::vector<Sum> partials(parts > 1 ? rows * parts * bins : 0);
+    const auto partials =
+        std::make_unique_for_overwrite<Sum[]>(parts > 1 ? rows * parts * bins : 0);
     const int64_t cost = problem_.n * problem_.dims / parts + bins / slices;
     parallel_for(context, rows * parts * slices, cost, [&](int64_t begin, int64_t end) {
       std::vector<Sum> table;
@@ -109,17 +108,28 @@ class Histograms {
         }
       }
     });
-    if (parts > 1) add_parts(context, parts, partials);
+    if (parts > 1) add_parts(context, parts, partials.get());
   }
 
  private:
+  [[nodiscard]] int64_t count_parts(int64_t threads) const {
+    const auto parts_of = [&](int64_t samples) {
+      return std::clamp<int64_t>(problem_.n / std::max(kMinCpuPart, samples), 1, kMaxCpuParts);
+    };
+    const int64_t bins = problem_.bins;
+    if (!std::is_integral_v<Sum>) return parts_of(16 * bins);
+    // Integer sums do not depend on the cut, so they take as many parts as keep the threads busy.
+    if (problem_.rows >= 4 * threads) return 1;
+    return std::min(threads, parts_of(bins <= kMaxCpuCachedBins ? bins / 4 : 16 * bins));
+  }
+
   // Leaves the sums of the bins in `slice` over `points` in `table`.
   void fill(const Row& row, Interval points, Interval slice, std::vector<Sum>& table) const {
     const auto first_bin = static_cast<u32>(slice.begin);
     const auto bins = static_cast<u32>(slice.end - slice.begin);
     const bool is_copied = problem_.bins <= kMaxCpuCopiedBins && problem_.n >= 16 * int64_t{bins};
     const u32 copies = is_copied ? kCpuCopies : 1;
-    table.assign(size_t{bins + 1} * copies, 0);  // the last bin takes the dropped samples
+    table.assign(size_t{bins + kCpuSpareBins} * copies, 0);
 
     const KeyFinder finder(problem_, conversion_, row);
     std::array<u32, kCpuBlock> slots;
@@ -163,7 +173,7 @@ class Histograms {
     }
   }
 
-  void add_parts(const Context& context, int64_t parts, std::vector<Sum>& partials) const {
+  void add_parts(const Context& context, int64_t parts, Sum* partials) const {
     const int64_t bins = problem_.bins;
     const int64_t blocks = ceil_div(bins, kCpuBlock);
     const int64_t cost = parts * bins / blocks;

@@ -1,8 +1,8 @@
 // The CPU path. Only the reading of samples depends on their type; cpu.cpp does the rest.
 #pragma once
 
+#include "../core/wide_vectors.h"
 #include "plan.h"
-#include "wide_vectors.h"
 
 namespace millrace::histogram {
 

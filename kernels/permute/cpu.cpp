@@ -26,6 +26,31 @@ Axis pack(const std::byte* from, Buffer& buffer, Axis inner, Axis outer) {
   return {inner.size, pitch, inner.to};
 }
 
+// Stores leave the core in order, so scattered ones would wait for their lines one by one.
+void prefetch_output(const std::byte* to, Axis inner, Axis outer) {
+  for (int64_t j = 0; j < outer.size; ++j) {
+    for (int64_t i = 0; i < inner.size * inner.to;
+         i += std::max<int64_t>(inner.to, kCpuLineBytes)) {
+      __builtin_prefetch(to + j * outer.to + i, 1);
+    }
+  }
+}
+
+// Rows of whole cache lines need no tiles, and are quickest written in order.
+Box choose_cpu_box(const Copy& copy) {
+  const Axis& row = copy.axes[0];
+  if (row.from != copy.element_bytes || row.size * row.from < kCpuLineBytes) {
+    return choose_box(copy, {kCpuTileBytes, kCpuTileBytes});
+  }
+  Box box{};
+  int64_t room = kCpuTileBytes / copy.element_bytes;
+  for (int axis = 0; axis < copy.rank; ++axis) {
+    box.extents[axis] = static_cast<int>(std::min(copy.axes[axis].size, room));
+    room /= box.extents[axis];
+  }
+  return box;
+}
+
 class TileCopier {
  public:
   TileCopier(const Transfer& transfer, const Box& box)
@@ -69,6 +94,7 @@ class TileCopier {
     std::array<int, kMaxAxes> position{};
     while (true) {
       if (packs) {
+        prefetch_output(to, inner, outer);
         copy_plane_(buffer_.data(), to, pack(from, buffer_, inner, outer), outer);
       } else {
         copy_plane_(from, to, inner, outer);
@@ -100,7 +126,7 @@ void copy_on_cpu(const Transfer& transfer, const Context& context) {
     std::memcpy(transfer.to, transfer.from, transfer.element_bytes);
     return;
   }
-  const Box box = choose_box(transfer, {kCpuTileBytes, kCpuTileBytes});
+  const Box box = choose_cpu_box(transfer);
   int64_t tiles = 1;
   for (int axis = 0; axis < transfer.rank; ++axis) {
     tiles *= ceil_div(transfer.axes[axis].size, box.extents[axis]);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "../core/element.h"
+#include "../core/wide_vectors.h"
 #include "copy.h"
 #include "tuning.h"
 
@@ -72,6 +73,34 @@ void transpose_blocks(const std::byte* from, std::byte* to, Axis inner, Axis out
   }
 }
 
+// Pixels of kWays elements, to or from as many planes. With that count a constant, the compiler
+// turns the loop into shuffles. Returns whether the plane has that form.
+template <int kBytes, int kWays>
+bool copy_pixels(const std::byte* from, std::byte* to, Axis inner, Axis outer) {
+  constexpr int64_t kPixel = int64_t{kWays} * kBytes;
+  const auto copy = [=](int64_t pixels, auto source, auto target) {
+    with_wide_vectors([=] {
+      MILLRACE_INDEPENDENT
+      for (int64_t i = 0; i < pixels; ++i) {
+        for (int k = 0; k < kWays; ++k) std::memcpy(to + target(i, k), from + source(i, k), kBytes);
+      }
+    });
+  };
+  const auto in_pixels = [](int64_t i, int64_t k) { return i * kPixel + k * kBytes; };
+  const auto in_planes = [](int64_t pitch) {
+    return [pitch](int64_t i, int64_t k) { return i * kBytes + k * pitch; };
+  };
+  if (outer.size == kWays && inner.from == kPixel) {
+    copy(inner.size, in_pixels, in_planes(outer.to));
+    return true;
+  }
+  if (inner.size == kWays && outer.to == kPixel) {
+    copy(outer.size, in_planes(inner.from), in_pixels);
+    return true;
+  }
+  return false;
+}
+
 // `inner` is the output's innermost axis.
 template <int kBytes>
 void copy_plane(const std::byte* from, std::byte* to, Axis inner, Axis outer) {
@@ -82,10 +111,17 @@ void copy_plane(const std::byte* from, std::byte* to, Axis inner, Axis outer) {
     return;
   }
   if constexpr (kBytes < kVectorBytes) {
-    if (inner.to == kBytes && outer.from == kBytes &&
-        std::min(inner.size, outer.size) >= Lanes<kBytes>::kCount) {
-      transpose_blocks<kBytes>(from, to, inner, outer);
-      return;
+    if (inner.to == kBytes && outer.from == kBytes) {
+      if (std::min(inner.size, outer.size) >= Lanes<kBytes>::kCount) {
+        return transpose_blocks<kBytes>(from, to, inner, outer);
+      }
+      if constexpr (kBytes <= sizeof(u32)) {
+        if (copy_pixels<kBytes, 2>(from, to, inner, outer) ||
+            copy_pixels<kBytes, 3>(from, to, inner, outer) ||
+            copy_pixels<kBytes, 4>(from, to, inner, outer)) {
+          return;
+        }
+      }
     }
   }
   copy_elements<kBytes>(from, to, inner, outer);

@@ -13,6 +13,11 @@ namespace {
 // From this size on, a call of memcpy for each pixel beats a loop over its channels.
 constexpr size_t kLargePixelBytes = 32;
 
+bool has_large_pixels(const Problem& problem, size_t element_bytes) {
+  return problem.source.channel == 1 && problem.target.channel == 1 &&
+         problem.channels * element_bytes >= kLargePixelBytes;
+}
+
 std::vector<int64_t> source_offsets(const Problem& problem, int axis) {
   std::vector<int64_t> offsets(problem.axes[axis].outputs);
   for (int64_t d = 0; d < std::ssize(offsets); ++d) {
@@ -32,8 +37,7 @@ void gather_row(const Problem& problem, const std::vector<int64_t>& columns, con
   if (channels == 1) {
 #pragma GCC unroll 4
     for (int64_t x = 0; x < width; ++x) to[x * target_pixel] = from[offsets[x]];
-  } else if (source_channel == 1 && target_channel == 1 &&
-             channels * sizeof(T) >= kLargePixelBytes) {
+  } else if (has_large_pixels(problem, sizeof(T))) {
     for (int64_t x = 0; x < width; ++x) {
       std::memcpy(to + x * target_pixel, from + offsets[x], channels * sizeof(T));
     }
@@ -52,7 +56,10 @@ void copy(const Problem& problem, const View& source, const View& target, const 
   const std::vector<int64_t> rows = source_offsets(problem, kHeight);
   const std::vector<int64_t> columns = source_offsets(problem, kWidth);
   const int64_t row_size = problem.target_row_size();
-  const bool is_compact = has_compact_rows(problem.target, std::ssize(columns), problem.channels);
+  // Large pixels are gathered as fast as a row is copied, and from fewer cache lines.
+  const bool repeats_rows =
+      has_compact_rows(problem.target, std::ssize(columns), problem.channels) &&
+      !has_large_pixels(problem, sizeof(T));
 
   parallel_for(context, problem.target_rows(), row_size, [&](int64_t begin, int64_t end) {
     const T* last_from = nullptr;
@@ -60,7 +67,7 @@ void copy(const Problem& problem, const View& source, const View& target, const 
     for_each_row(problem, begin, end, [&](const TargetRow& row) {
       const T* from = source.as<const T>() + row.source_plane + slices[row.z] + rows[row.y];
       T* to = target.as<T>() + row.offset;
-      if (is_compact && last_to != nullptr && from == last_from) {
+      if (repeats_rows && last_to != nullptr && from == last_from) {
         std::memcpy(to, last_to, row_size * sizeof(T));
       } else {
         gather_row(problem, columns, from, to);

@@ -5,12 +5,14 @@
 // filters the blend; enlarging filters source rows, keeps the latest, and blends those.
 #include <bit>
 #include <limits>
-#include <span>
+#include <utility>
 #include <vector>
 
 #include "../core/threads.h"
+#include "../core/wide_vectors.h"
 #include "cpu.h"
 #include "cpu_rows.h"
+#include "cpu_tables.h"
 
 namespace millrace::resize {
 namespace {
@@ -18,159 +20,157 @@ namespace {
 // A running f32 sum of more terms than this loses too many digits, so it is kept in f64.
 constexpr int64_t kLongestShortSum = 1024;
 
-// The matrix of one axis, without its zeros.
 template <class Sum>
-class Table {
- public:
-  struct Tap {
-    int64_t source;
-    Sum weight;
-  };
+struct Filters {
+  Table<Sum> depth;
+  Table<Sum> height;
+  RowFilter<Sum> width;
+};
 
-  explicit Table(const Axis& axis) : starts_(axis.targets() + 1) {
-    for (int64_t target = 0; target < axis.targets(); ++target) {
-      const Taps<Sum> taps(axis, target);
-      for (int64_t source = taps.window.first; source < taps.window.end; ++source) {
-        const Sum weight = taps.weight(axis, target, source);
-        if (weight != 0) taps_.push_back({source, weight});
+// The elements of a row, in a tensor or in a buffer.
+struct RowLayout {
+  int64_t width;
+  int64_t channels;
+  Strides strides;
+
+  [[nodiscard]] int64_t size() const { return width * channels; }
+  [[nodiscard]] RowLayout compacted() const {
+    return {width, channels, {.spatial = {0, 0, channels}, .channel = 1}};
+  }
+
+  // Calls visit(index, offset) for each element, in one flat loop if the row is compact.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    if (has_compact_rows(strides, width, channels)) {
+      return with_wide_vectors([visit, count = size()] {
+        MILLRACE_INDEPENDENT
+        for (int64_t i = 0; i < count; ++i) visit(i, i);
+      });
+    }
+    for (int64_t x = 0; x < width; ++x) {
+      for (int64_t c = 0; c < channels; ++c) {
+        visit(x * channels + c, x * strides.spatial[kWidth] + c * strides.channel);
       }
-      starts_[target + 1] = taps_.size();
+    }
+  }
+};
+
+// A weighted row.
+template <class T, class Sum>
+struct Term {
+  const T* row;
+  Sum weight;
+
+  Sum operator[](int64_t offset) const { return weight * static_cast<Sum>(widen(row[offset])); }
+};
+
+// Sums weighted rows. It takes them in pairs, which halves the passes over the sums.
+template <class T, class Sum>
+class Blend {
+ public:
+  Blend(const RowLayout& layout, Sum* sums) : layout_(layout), sums_(sums) {}
+
+  void add(Term<T, Sum> term) {
+    if (++count_ % 2 == 1) {
+      held_ = term;
+    } else {
+      accumulate(count_ == 2, [held = held_, term](int64_t at) { return held[at] + term[at]; });
     }
   }
 
-  std::span<const Tap> operator[](int64_t target) const {
-    return {taps_.data() + starts_[target], taps_.data() + starts_[target + 1]};
+  void finish() {
+    if (count_ == 0) std::fill_n(sums_, layout_.size(), 0);
+    if (count_ % 2 == 1) accumulate(count_ == 1, [held = held_](int64_t at) { return held[at]; });
   }
 
  private:
-  std::vector<size_t> starts_;
-  std::vector<Tap> taps_;
+  [[gnu::noinline]] void accumulate(bool is_first, auto value_at) const {
+    if (is_first) {
+      layout_.for_each([=, sums = sums_](int64_t i, int64_t at) { sums[i] = value_at(at); });
+    } else {
+      layout_.for_each([=, sums = sums_](int64_t i, int64_t at) { sums[i] += value_at(at); });
+    }
+  }
+
+  const RowLayout& layout_;
+  Sum* sums_;
+  int64_t count_ = 0;
+  Term<T, Sum> held_{};
 };
-
-// Filters kLanes neighbouring channels of the pixels [begin, end), with the sums in registers.
-template <int kLanes, class Sum>
-void filter_channels(const Table<Sum>& table, int64_t begin, int64_t end, int64_t channels,
-                     const Sum* __restrict from, Sum* __restrict to) {
-  for (int64_t x = begin; x < end; ++x) {
-    std::array<Sum, kLanes> sums{};
-    for (const auto& tap : table[x]) {
-      const Sum* pixel = from + tap.source * channels;
-#pragma GCC unroll 16
-      for (int c = 0; c < kLanes; ++c) sums[c] += tap.weight * pixel[c];
-    }
-    std::copy(sums.begin(), sums.end(), to + x * channels);
-  }
-}
-
-template <class Sum>
-void filter_row(const Table<Sum>& table, int64_t width, int64_t channels, const Sum* from,
-                Sum* to) {
-  if (channels == 1) return filter_channels<1>(table, 0, width, 1, from, to);
-  if (channels == 3) return filter_channels<3>(table, 0, width, 3, from, to);
-  for (int64_t x = 0; x < width; ++x) {
-    int64_t c = 0;
-    for (; c + 16 <= channels; c += 16)
-      filter_channels<16>(table, x, x + 1, channels, from + c, to + c);
-    for (; c + 4 <= channels; c += 4)
-      filter_channels<4>(table, x, x + 1, channels, from + c, to + c);
-    for (; c < channels; ++c) filter_channels<1>(table, x, x + 1, channels, from + c, to + c);
-  }
-}
-
-// Calls visit(index, offset) for each element of a row, in one flat loop if the row is compact.
-template <class Visit>
-void for_each_element(const Strides& strides, int64_t width, int64_t channels, Visit visit) {
-  if (has_compact_rows(strides, width, channels)) {
-    for (int64_t i = 0; i < width * channels; ++i) visit(i, i);
-    return;
-  }
-  for (int64_t x = 0; x < width; ++x) {
-    for (int64_t c = 0; c < channels; ++c) {
-      visit(x * channels + c, x * strides.spatial[kWidth] + c * strides.channel);
-    }
-  }
-}
-
-// Adds weight * row to the sums, or starts them with it.
-template <class T, class Sum>
-void blend(const Strides& strides, int64_t width, int64_t channels, const T* row, Sum weight,
-           bool is_first, Sum* sums) {
-  const auto term = [=](int64_t offset) { return weight * static_cast<Sum>(widen(row[offset])); };
-  if (is_first) {
-    for_each_element(strides, width, channels, [=](int64_t i, int64_t at) { sums[i] = term(at); });
-  } else {
-    for_each_element(strides, width, channels, [=](int64_t i, int64_t at) { sums[i] += term(at); });
-  }
-}
 
 // One thread's buffers, and the making of a row with them.
 template <class T, class Sum>
 class RowMaker {
  public:
-  RowMaker(const Problem& problem, const std::array<Table<Sum>, 3>& tables, const T* source)
-      : problem_(problem),
-        tables_(tables),
+  RowMaker(const Problem& problem, const Filters<Sum>& filters, const T* source)
+      : filters_(filters),
         source_(source),
-        source_width_(problem.axes[kWidth].sources()),
-        target_width_(problem.axes[kWidth].targets()),
-        source_row_(source_width_ * problem.channels),
-        target_row_(problem.target_row_size()) {
+        from_{problem.axes[kWidth].sources(), problem.channels, problem.source},
+        to_{problem.axes[kWidth].targets(), problem.channels, problem.target},
+        kept_layout_(to_.compacted()),
+        pitch_(round_up(to_.size() + kSlack, kSlack)),
+        source_row_(from_.size() + kSlack),
+        target_row_(pitch_) {
     const Axis& depth = problem.axes[kDepth];
     const Axis& height = problem.axes[kHeight];
     if (depth.targets() * height.targets() <= depth.sources() * height.sources()) return;
     kept_slices_ = std::bit_ceil<uint64_t>(max_span(depth, 1));
     kept_rows_ = std::bit_ceil<uint64_t>(max_span(height, 1));
     kept_offsets_.assign(kept_slices_ * kept_rows_, std::numeric_limits<int64_t>::min());
-    kept_.resize(kept_offsets_.size() * target_row_.size());
+    kept_.resize(kept_offsets_.size() * pitch_);
   }
 
   void make(const TargetRow& row, T* to) {
-    const int64_t channels = problem_.channels;
-    const Strides compact{.spatial = {0, 0, channels}, .channel = 1};
-    bool is_first = true;
-    for (const auto& z : tables_[kDepth][row.z]) {
-      for (const auto& y : tables_[kHeight][row.y]) {
-        const int64_t offset = row.source_plane + z.source * problem_.source.spatial[kDepth] +
-                               y.source * problem_.source.spatial[kHeight];
-        if (kept_.empty()) {
-          blend(problem_.source, source_width_, channels, source_ + offset, z.weight * y.weight,
-                is_first, source_row_.data());
-        } else {
-          blend(compact, target_width_, channels, filtered(offset, z.source, y.source),
-                z.weight * y.weight, is_first, target_row_.data());
-        }
-        is_first = false;
-      }
+    if (kept_.empty()) {
+      Blend<T, Sum> blend(from_, source_row_.data());
+      for_each_tap(row, [&](int64_t offset, uint64_t /*slot*/, Sum weight) {
+        blend.add({source_ + offset, weight});
+      });
+      blend.finish();
+      filters_.width(source_row_.data(), target_row_.data());
+    } else {
+      Blend<Sum, Sum> blend(kept_layout_, target_row_.data());
+      for_each_tap(row, [&](int64_t offset, uint64_t slot, Sum weight) {
+        blend.add({filtered(offset, slot), weight});
+      });
+      blend.finish();
     }
-    if (is_first) {
-      std::ranges::fill(target_row_, 0);
-    } else if (kept_.empty()) {
-      filter_row(tables_[kWidth], target_width_, channels, source_row_.data(), target_row_.data());
-    }
-    for_each_element(problem_.target, target_width_, channels,
-                     [to, sums = target_row_.data()](int64_t i, int64_t at) {
-                       to[at] = narrow<T>(static_cast<Real<T>>(sums[i]));
-                     });
+    to_.for_each([to, sums = target_row_.data()](int64_t i, int64_t at) {
+      to[at] = narrow<T>(static_cast<Real<T>>(sums[i]));
+    });
   }
 
  private:
-  // Source row (z, y), which lies at `offset`, filtered along its width.
-  const Sum* filtered(int64_t offset, uint64_t z, uint64_t y) {
-    const size_t slot = (z & (kept_slices_ - 1)) * kept_rows_ + (y & (kept_rows_ - 1));
-    Sum* row = kept_.data() + slot * target_row_.size();
-    if (std::exchange(kept_offsets_[slot], offset) != offset && source_width_ > 0) {
-      blend(problem_.source, source_width_, problem_.channels, source_ + offset, Sum{1}, true,
-            source_row_.data());
-      filter_row(tables_[kWidth], target_width_, problem_.channels, source_row_.data(), row);
+  // Calls visit(offset, slot, weight) for each source row. No two of them are kept in one slot.
+  void for_each_tap(const TargetRow& row, auto visit) const {
+    const auto& strides = from_.strides.spatial;
+    for (const auto& z : filters_.depth[row.z]) {
+      for (const auto& y : filters_.height[row.y]) {
+        visit(row.source_plane + z.source * strides[kDepth] + y.source * strides[kHeight],
+              (z.source & (kept_slices_ - 1)) * kept_rows_ + (y.source & (kept_rows_ - 1)),
+              z.weight * y.weight);
+      }
     }
-    return row;
   }
 
-  const Problem& problem_;
-  const std::array<Table<Sum>, 3>& tables_;
+  // The source row at `offset`, filtered along its width.
+  const Sum* filtered(int64_t offset, uint64_t slot) {
+    Sum* kept = &kept_[slot * pitch_];
+    if (std::exchange(kept_offsets_[slot], offset) != offset && from_.width > 0) {
+      from_.for_each([row = source_ + offset, wide = source_row_.data()](int64_t i, int64_t at) {
+        wide[i] = static_cast<Sum>(widen(row[at]));
+      });
+      filters_.width(source_row_.data(), kept);
+    }
+    return kept;
+  }
+
+  const Filters<Sum>& filters_;
   const T* source_;
-  int64_t source_width_;
-  int64_t target_width_;
+  RowLayout from_;
+  RowLayout to_;
+  RowLayout kept_layout_;
+  int64_t pitch_;  // of the kept rows
   std::vector<Sum> source_row_;
   std::vector<Sum> target_row_;
   uint64_t kept_slices_ = 0;
@@ -183,12 +183,12 @@ template <class Sum, class T>
 void filter(const Problem& problem, int64_t row_taps, const T* source, T* target,
             const Context& context) {
   const auto& axes = problem.axes;
-  const std::array tables{Table<Sum>(axes[kDepth]), Table<Sum>(axes[kHeight]),
-                          Table<Sum>(axes[kWidth])};
+  const Filters<Sum> filters{Table<Sum>(axes[kDepth]), Table<Sum>(axes[kHeight]),
+                             RowFilter<Sum>(axes[kWidth], problem.channels)};
   const int64_t cost =
       problem.target_row_size() + row_taps * axes[kWidth].sources() * problem.channels;
   parallel_for(context, problem.target_rows(), cost, [&](int64_t begin, int64_t end) {
-    RowMaker<T, Sum> maker(problem, tables, source);
+    RowMaker<T, Sum> maker(problem, filters, source);
     for_each_row(problem, begin, end,
                  [&](const TargetRow& row) { maker.make(row, target + row.offset); });
   });

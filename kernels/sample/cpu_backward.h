@@ -5,58 +5,97 @@
 // the threads.
 #pragma once
 
+#include <limits>
+#include <memory>
+#include <numeric>
+#include <vector>
+
 #include "../core/threads.h"
 #include "cpu_stencils.h"
 #include "plan.h"
 
 namespace millrace::sample {
 
-template <class T, int kRank, int kTaps>
+// For each tap, the sum over channels of its pixel times its point's gradient.
+template <class R, int kTaps>
+using Products = std::vector<TapRow<R, kTaps>>;
+
+template <class T, int kTaps>
+void multiply_planes(const Strided<const T>& input, const Strided<const T>& grad_output,
+                     int channels, const Run& run, const Stencils<Real<T>, kTaps>& stencils,
+                     Products<Real<T>, kTaps>& products) {
+  TapRow<T, kTaps> pixels;
+  alignas(32) PerPoint<Real<T>> gradients;
+  for (int c = 0; c < channels; ++c) {
+    read_channel(grad_output, run, c, gradients);
+    const T* plane = input.at(run.image, {}) + c * input.channel;
+    stencils.prefetch_below(plane);
+    for (int row = 0; row < stencils.rows(); ++row) {
+      stencils.fetch(plane, row, pixels);
+      with_wide_vectors([&gradients, &pixels, &sums = products[row], length = run.length] {
+        for (int i = 0; i < length; ++i) {
+          const Real<T> gradient = gradients[i];
+          for (int k = 0; k < kTaps; ++k)
+            sums[i * kTaps + k] += gradient * widen(pixels[i * kTaps + k]);
+        }
+      });
+    }
+  }
+  // An infinite gradient has made NaN of their zeros.
+  for (int row = 0; row < stencils.rows(); ++row) stencils.clear_outside(row, products[row]);
+}
+
+// The lanes are spelled out, since the compiler may not reorder a sum of floats by itself.
+template <class T>
+Real<T> dot_product(const T* a, const T* b, int count) {
+  constexpr int kLanes = 8;
+  std::array<Real<T>, kLanes> sums{};
+  int c = 0;
+  for (; c + kLanes <= count; c += kLanes) {
+#pragma GCC unroll 1
+    for (int lane = 0; lane < kLanes; ++lane) sums[lane] += widen(a[c + lane]) * widen(b[c + lane]);
+  }
+  Real<T> sum = std::accumulate(sums.begin(), sums.end(), Real<T>{});
+  for (; c < count; ++c) sum += widen(a[c]) * widen(b[c]);
+  return sum;
+}
+
+template <class T, int kTaps>
+void multiply_pixels(const Strided<const T>& input, const Strided<const T>& grad_output,
+                     int channels, const Run& run, const Stencils<Real<T>, kTaps>& stencils,
+                     Products<Real<T>, kTaps>& products) {
+  with_wide_vectors([&, channels, image = input.at(run.image, {})] {
+    for (int i = 0; i < run.length; ++i) {
+      const T* gradients = grad_output.at(run.image, run.index(i));
+      stencils.for_each_tap(i, [&](int row, int k, i64 offset) {
+        products[row][i * kTaps + k] = dot_product(gradients, image + offset, channels);
+      });
+    }
+  });
+}
+
+template <class T, int kTaps>
 void differentiate_runs(const GridSampleBackwardArgs& args, const Problem& problem, i64 begin,
                         i64 end) {
   using R = Real<T>;
-  constexpr int kCount = tap_count(kRank, kTaps);
-  const auto sampler = make_sampler<R>(problem);
   const auto input = images_of<const T>(args.input);
   const auto grad_output = images_of<const T>(args.grad_output);
-  const int channels = kTaps == 1 ? 0 : problem.channels;  // nearest is flat
-  std::vector<Stencil<R, kCount, kRank>> stencils(kRunLength);
-  std::vector<std::array<R, kCount>> products(kRunLength);  // of each tap with the gradient
-  Run<R> run;
+  const auto stencils = std::make_unique<Stencils<R, kTaps>>(problem, input.axis);
+  Products<R, kTaps> products(stencils->rows());
+  Points<R> points;
   for (i64 number = begin; number < end; ++number) {
-    start_run(problem, number, run);
-    read_grid<T>(args.grid, run);
-    make_stencils<kRank, kTaps>(sampler, run, input.axis, stencils.data());
-    std::ranges::fill(products, std::array<R, kCount>{});
-    if (channels > 0) {
-      const auto gradients = addresses_of(grad_output, run);
-      // Adjacent channels are taken a cache line at a time, and separate planes one at a time.
-      const int together = input.channel == 1 ? 16 : 1;
-      for (int first = 0; first < channels; first += together) {
-        const int last = std::min(first + together, channels);
-        for (int i = 0; i < run.length; ++i) {
-          const auto& stencil = stencils[i];
-          for (int c = first; c < last; ++c) {
-            const T* plane = input.at(run.image, {}) + c * input.channel;
-            const R gradient = widen(gradients[i][c * grad_output.channel]);
-            stencil.for_each([&](int tap) {
-              products[i][tap] += gradient * widen(plane[stencil.offsets[tap]]);
-            });
-          }
-        }
-      }
+    const Run run(problem, number);
+    read_grid<T>(args.grid, run, points);
+    stencils->locate(run, points);
+    for (auto& row : products) std::fill_n(row.begin(), run.length * kTaps, 0);
+    if constexpr (kTaps > 1) {  // nearest is flat
+      const auto multiply = has_vectors_of_channels(problem, input, grad_output)
+                                ? multiply_pixels<T, kTaps>
+                                : multiply_planes<T, kTaps>;
+      multiply(input, grad_output, problem.channels, run, *stencils, products);
     }
-    for (int i = 0; i < run.length; ++i) {
-      const auto& stencil = stencils[i];
-      for (int a = 0; a < kRank; ++a) {
-        R sum = 0;
-        for (int tap = 0; tap < stencil.count; ++tap) {
-          sum += stencil.weights[tap][a] * products[i][tap];
-        }
-        run.coordinates[a][i] = apply_gain(stencil.gains[a], sum);
-      }
-    }
-    write_grid<T>(run, args.grad_grid);
+    for (int a = 0; a < problem.rank; ++a) stencils->differentiate(a, products.data(), points[a]);
+    write_grid<T>(points, run, args.grad_grid);
   }
 }
 
@@ -65,48 +104,51 @@ struct PlaneGroup {
   int image;
   int first_channel;
   int channels;
+
+  [[nodiscard]] int lanes() const { return scatter_lanes(channels); }
 };
 
-template <class T, int kRank, int kTaps>
+template <class T, int kTaps>
 void sum_planes(const GridSampleBackwardArgs& args, const Problem& problem, const PlaneGroup& group,
                 f64* sums) {
   using R = Real<T>;
-  const auto sampler = make_sampler<R>(problem);
   const auto grad_output = images_of<const T>(args.grad_output);
-  const i64 row = i64{group.channels} * problem.source[0];
-  const std::array<i64, 3> strides{group.channels, row, row * problem.source[1]};
-  std::vector<Stencil<R, tap_count(kRank, kTaps), 1>> stencils(kRunLength);
-  Run<R> run;
+  const i64 row = i64{group.lanes()} * problem.source[0];
+  const std::array<i64, 3> strides{group.lanes(), row, row * problem.source[1]};
+  const auto stencils = std::make_unique<Stencils<R, kTaps>>(problem, strides);
+  std::vector<PerPoint<R>> gradients(group.lanes());
+  Points<R> points;
   const i64 runs = runs_per_image(problem);
   for (i64 number = group.image * runs; number < (group.image + 1) * runs; ++number) {
-    start_run(problem, number, run);
-    read_grid<T>(args.grid, run);
-    make_stencils<kRank, kTaps>(sampler, run, strides, stencils.data());
-    const auto gradients = addresses_of(grad_output, run);
-    for (int i = 0; i < run.length; ++i) {
-      const auto& stencil = stencils[i];
-      for (int c = 0; c < group.channels; ++c) {
-        const R gradient = widen(gradients[i][(group.first_channel + c) * grad_output.channel]);
-        stencil.for_each(
-            [&](int tap) { sums[stencil.offsets[tap] + c] += stencil.weights[tap][0] * gradient; });
-      }
+    const Run run(problem, number);
+    read_grid<T>(args.grid, run, points);
+    stencils->locate(run, points);
+    stencils->weigh();
+    for (int c = 0; c < group.channels; ++c) {
+      read_channel(grad_output, run, group.first_channel + c, gradients[c]);
     }
+    stencils->scatter(gradients, sums);
   }
 }
 
 template <class T>
 void write_planes(const f64* sums, const Problem& problem, const PlaneGroup& group,
                   const Strided<T>& grad_input) {
-  const int width = problem.source[0];
+  // Which of two NaNs a sum keeps depends on the group's loop, and so on the thread count.
+  static constexpr Real<T> kNan = std::numeric_limits<Real<T>>::quiet_NaN();
+  const i64 width = problem.source[0];
+  const i64 lanes = group.lanes();
   for (int z = 0; z < problem.source[2]; ++z) {
-    for (int y = 0; y < problem.source[1]; ++y, sums += i64{width} * group.channels) {
+    for (int y = 0; y < problem.source[1]; ++y, sums += width * lanes) {
       for (int c = 0; c < group.channels; ++c) {
         T* row =
             grad_input.at(group.image, {0, y, z}) + (group.first_channel + c) * grad_input.channel;
-        for (i64 x = 0; x < width; ++x) {
-          row[x * grad_input.axis[0]] =
-              narrow<T>(static_cast<Real<T>>(sums[x * group.channels + c]));
-        }
+        with_wide_vectors([=, step = grad_input.axis[0]] {
+          for (i64 x = 0; x < width; ++x) {
+            const auto sum = static_cast<Real<T>>(sums[x * lanes + c]);
+            row[x * step] = narrow<T>(std::isnan(sum) ? kNan : sum);
+          }
+        });
       }
     }
   }
@@ -115,22 +157,21 @@ void write_planes(const f64* sums, const Problem& problem, const PlaneGroup& gro
 template <class T>
 void find_image_gradients(const GridSampleBackwardArgs& args, const Problem& problem,
                           const Context& context) {
-  constexpr int kMostChannels = 8;  // a cache line of sums
-  const auto sum = with_filter(problem, []<int kRank, int kTaps>(Filter<kRank, kTaps>) {
-    return &sum_planes<T, kRank, kTaps>;
-  });
   const i64 pixels = volume(problem.source);
   const i64 cost = pixels + volume(problem.target) * tap_count(problem.rank, taps_of(problem.mode));
   parallel_for(context, i64{problem.batch} * problem.channels, cost, [&](i64 begin, i64 end) {
-    std::vector<f64> sums;
+    std::vector<f64> buffer;
     while (begin < end) {
       const auto first = static_cast<int>(begin % problem.channels);
-      const auto channels = std::min<i64>({end - begin, problem.channels - first, kMostChannels});
+      const auto channels =
+          std::min<i64>({end - begin, problem.channels - first, kMaxScatterLanes});
       const PlaneGroup group{static_cast<int>(begin / problem.channels), first,
                              static_cast<int>(channels)};
-      sums.assign(pixels * channels, 0);
-      sum(args, problem, group, sums.data());
-      write_planes(sums.data(), problem, group, images_of<T>(args.grad_input));
+      buffer.assign((pixels + 1) * group.lanes(), 0);
+      f64* sums = buffer.data();
+      while (!is_aligned(sums, group.lanes() * sizeof(f64))) ++sums;
+      with_taps(problem, [&]<int kTaps>() { sum_planes<T, kTaps>(args, problem, group, sums); });
+      write_planes(sums, problem, group, images_of<T>(args.grad_input));
       begin += channels;
     }
   });
@@ -144,13 +185,13 @@ Status run_cpu(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan&
     find_image_gradients<T>(args, problem, context);
   }
   if (args.grad_grid.present && !args.grad_grid.empty()) {
-    const auto differentiate = with_filter(problem, []<int kRank, int kTaps>(Filter<kRank, kTaps>) {
-      return &differentiate_runs<T, kRank, kTaps>;
-    });
     const i64 taps = tap_count(problem.rank, taps_of(problem.mode));
     parallel_for(context, problem.batch * runs_per_image(problem),
-                 kRunLength * taps * (problem.channels + 1),
-                 [&](i64 begin, i64 end) { differentiate(args, problem, begin, end); });
+                 kRunLength * taps * (problem.channels + 1), [&](i64 begin, i64 end) {
+                   with_taps(problem, [&]<int kTaps>() {
+                     differentiate_runs<T, kTaps>(args, problem, begin, end);
+                   });
+                 });
   }
   return {};
 }

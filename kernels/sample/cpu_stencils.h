@@ -1,163 +1,198 @@
-// The CPU path works on runs of consecutive points. It first spells out each one's taps as a list
-// of offsets and weights, and then applies those lists to every channel.
+// The pixels and weights of a run's points, which are worked out once and applied to every channel.
+//
+// A point's taps lie in rows of kTaps neighbours along x. A channel is taken one such row at a
+// time: its pixels are first copied side by side, each point's with one load, and then weighed in
+// whole vectors. That is quicker than a gather for each tap, and serves every dtype.
 #pragma once
 
-#include <vector>
+#include <cstring>
+#include <span>
 
-#include "affine.h"
+#include "cpu_runs.h"
 
 namespace millrace::sample {
 
-// Short enough for a run's stencils and pixels to stay in the first-level cache.
-inline constexpr int kRunLength = 128;
+// Whether both tensors have enough adjacent channels for vectors to run along those instead.
+template <class A, class B>
+bool has_vectors_of_channels(const Problem& problem, const Strided<A>& a, const Strided<B>& b) {
+  constexpr int kFewestChannels = 16;
+  return a.channel == 1 && b.channel == 1 && problem.channels >= kFewestChannels;
+}
 
 constexpr int tap_count(int rank, int taps) { return rank == 2 ? taps * taps : taps * taps * taps; }
 
-// Consecutive points of one image, which may span rows.
-template <class R>
-struct Run {
-  int image = 0;
-  int length = 0;
-  std::array<Index, kRunLength> indices;
-  std::array<std::array<R, kRunLength>, 3> coordinates;
-};
-
-inline i64 runs_per_image(const Problem& problem) {
-  return ceil_div(volume(problem.target), kRunLength);
-}
-
-// Fills in all but the coordinates of the run with this number in the batch.
-template <class R>
-void start_run(const Problem& problem, i64 number, Run<R>& run) {
-  const auto [width, height, depth] = problem.target;
-  const i64 first = number % runs_per_image(problem) * kRunLength;
-  run.image = static_cast<int>(number / runs_per_image(problem));
-  run.length = static_cast<int>(std::min<i64>(kRunLength, volume(problem.target) - first));
-  auto x = static_cast<int>(first % width);
-  auto y = static_cast<int>(first / width % height);
-  auto z = static_cast<int>(first / width / height);
-  for (int i = 0; i < run.length; ++i) {
-    run.indices[i] = {x, y, z};
-    if (++x < width) continue;
-    x = 0;
-    if (++y < height) continue;
-    y = 0;
-    ++z;
-  }
-}
-
-// Calls body.operator()<G>() with the type of a grid that goes with images of type T.
-template <class T, class Body>
-void with_grid_type(const View& grid, Body body) {
-  if constexpr (kIsHalf<T>) {
-    if (grid.element_bytes == sizeof(T)) return body.template operator()<T>();
-  }
-  body.template operator()<Real<T>>();
-}
-
-template <class T>
-[[gnu::noinline]] void read_grid(const View& view, Run<Real<T>>& run) {
-  with_grid_type<T>(view, [&]<class G>() {
-    const auto grid = grid_of<const G>(view);
-    for (int i = 0; i < run.length; ++i) {
-      const G* point = grid.at(run.image, run.indices[i]);
-      for (int a = 0; a < view.rank - 2; ++a)
-        run.coordinates[a][i] = widen(point[a * grid.channel]);
-    }
+// Calls body.operator()<kTaps>() with the problem's taps per axis.
+template <class Body>
+void with_taps(const Problem& problem, Body body) {
+  with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
+    body.template operator()<kTaps>();
   });
 }
 
-template <class T>
-[[gnu::noinline]] void write_grid(const Run<Real<T>>& run, const View& view) {
-  with_grid_type<T>(view, [&]<class G>() {
-    const auto grid = grid_of<G>(view);
-    for (int i = 0; i < run.length; ++i) {
-      G* point = grid.at(run.image, run.indices[i]);
-      for (int a = 0; a < view.rank - 2; ++a) {
-        point[a * grid.channel] = narrow<G>(run.coordinates[a][i]);
-      }
-    }
-  });
+// Planes that are scattered into are interleaved, and padded to whole vectors of f64 sums.
+inline constexpr int kScatterVector = kWideVectorBytes / sizeof(f64);
+inline constexpr int kMaxScatterLanes = 2 * kScatterVector;
+
+constexpr int scatter_lanes(int planes) {
+  return planes == 1 ? 1 : round_up(planes, kScatterVector);
 }
 
-template <class T>
-[[gnu::noinline]] void apply_transform(const View& view, const Rulers<Real<T>>& rulers,
-                                       Run<Real<T>>& run) {
-  with_grid_type<T>(view, [&]<class G>() {
-    const auto fill = [&]<int kRank>() {
-      for (int a = 0; a < kRank; ++a) {
-        const auto row =
-            read_affine_row<Real<T>, kRank>(transforms_of<const G>(view), run.image, a);
-        for (int i = 0; i < run.length; ++i) {
-          run.coordinates[a][i] = apply_affine<kRank>(row, rulers, run.indices[i]);
-        }
-      }
-    };
-    view.shape[1] == 2 ? fill.template operator()<2>() : fill.template operator()<3>();
-  });
-}
+// One row of taps of every point: tap k of point i is at i kTaps + k.
+template <class Value, int kTaps>
+struct alignas(32) TapRow : std::array<Value, size_t{kRunLength} * kTaps> {};
 
-// The taps of one point that lie inside the image. Each has kWeights factors: its weight, or that
-// weight's derivative by each coordinate's position.
-template <class R, int kCapacity, int kWeights>
-struct Stencil {
-  int count;
-  std::array<R, kWeights> gains;
-  std::array<i64, kCapacity> offsets;
-  std::array<std::array<R, kWeights>, kCapacity> weights;
+template <class R, int kTaps>
+class Stencils {
+ public:
+  static constexpr int kMaxRows = kTaps * kTaps;
 
-  // Calls visit(tap) in order, in a loop of fixed length for all but the points on an edge.
+  // `strides` are those of the image, along x, y and z.
+  Stencils(const Problem& problem, const std::array<i64, 3>& strides);
+
+  void locate(const Run& run, const Points<R>& points);
+  void weigh() { fill_weights(kNoAxis); }
+  // What fetch() and sum() give, in one pass, for rows of adjacent pixels that need no widening.
+  void interpolate(const R* plane, PerPoint<R>& sums) const;
+  // Adds each point's weighted gradients to its taps, in as many interleaved planes.
+  void scatter(std::span<const PerPoint<R>> gradients, f64* sums) const;
+  // The derivative of sum() by one coordinate. It leaves the weights to be worked out again.
+  void differentiate(int axis, const TapRow<R, kTaps>* values, PerPoint<R>& derivatives);
+
+  [[nodiscard]] int rows() const { return rows_; }
+  [[nodiscard]] R weight(int i, int row, int k) const { return weights_[row][i * kTaps + k]; }
+
+  // Calls visit(row, k, offset) for the taps of point i that are inside the image, in order.
   template <class Visit>
-  void for_each(Visit visit) const {
-    if (count == kCapacity) {
-      for (int tap = 0; tap < kCapacity; ++tap) visit(tap);
-    } else {
-      for (int tap = 0; tap < count; ++tap) visit(tap);
-    }
-  }
-};
-
-template <int kRank, int kTaps, class R, int kCapacity, int kWeights>
-[[gnu::noinline]] void make_stencils(const Sampler<R>& shared_sampler, const Run<R>& run,
-                                     const std::array<i64, 3> strides,
-                                     Stencil<R, kCapacity, kWeights>* stencils) {
-  const Sampler<R> sampler = shared_sampler;  // a copy, which the stores below cannot alias
-  for (int i = 0; i < run.length; ++i) {
-    Point<R, kRank> point;
-    for (int a = 0; a < kRank; ++a) point[a] = run.coordinates[a][i];
-    const auto footprint = locate<kRank, kTaps>(sampler, point, run.indices[i]);
-    auto& stencil = stencils[i];
-    int count = 0;
-#pragma GCC unroll 8
-    for (int tap = 0; tap < kCapacity; ++tap) {
-      const Index along{tap % kTaps, tap / kTaps % kTaps, tap / (kTaps * kTaps)};
-      bool is_inside = true;
-      i64 offset = 0;
-      std::array<R, kWeights> weights;
-      weights.fill(1);
-      for (int a = 0; a < kRank; ++a) {
-        const Taps<R, kTaps>& taps = footprint[a];
-        is_inside &= taps.is_inside(along[a], sampler.axes[a].size);
-        offset += (taps.first + along[a]) * strides[a];
-        for (int w = 0; w < kWeights; ++w) {
-          weights[w] *= kWeights > 1 && w == a ? taps.slope[along[a]] : taps.weight[along[a]];
-        }
+  void for_each_tap(int i, Visit visit) const {
+    const i64 origin = origins_[i];
+    const i64 step = strides_[0];
+    u64 inside = inside_[i];
+    for (int row = 0; inside != 0; ++row, inside >>= kTaps) {
+      const i64 first = origin + row_offsets_[row];
+      for (int k = 0; k < kTaps; ++k) {
+        if ((inside >> k & 1) != 0) visit(row, k, first + k * step);
       }
-      stencil.offsets[count] = offset;
-      stencil.weights[count] = weights;
-      count += is_inside ? 1 : 0;
     }
-    stencil.count = count;
-    for (int w = 0; w < kWeights; ++w) stencil.gains[w] = footprint[w].gain;
   }
-}
 
-// Where each point of a run lies in one channel of `images`.
-template <class T, class R>
-std::array<T*, kRunLength> addresses_of(const Strided<T>& images, const Run<R>& run) {
-  std::array<T*, kRunLength> addresses;
-  for (int i = 0; i < run.length; ++i) addresses[i] = images.at(run.image, run.indices[i]);
-  return addresses;
-}
+  // Most grids take their next row of points from just below this one.
+  template <class T>
+  [[gnu::always_inline]] void prefetch_below(const T* plane) const {
+    constexpr int kPointsPerLine = 8;
+    for (int i = 0; i < length_; i += kPointsPerLine) prefetch_below(plane, i);
+  }
+
+  // Copies a row of taps out of a plane. Those outside the image are zero.
+  template <class T>
+  [[gnu::noinline]] void fetch(const T* plane, int row, TapRow<T, kTaps>& pixels) const {
+    const i64 offset = row_offsets_[row];
+    const i64 step = strides_[0];
+    const int length = safe_length();
+    if (step == 1) {
+#pragma GCC unroll 8
+      for (i64 i = 0; i < length; ++i) {
+        std::memcpy(&pixels[i * kTaps], &plane[offset + safe_origins_[i]], kTaps * sizeof(T));
+      }
+    } else {
+      for (i64 i = 0; i < length; ++i) {
+        const T* first = &plane[offset + safe_origins_[i]];
+        for (int k = 0; k < kTaps; ++k)
+          std::memcpy(&pixels[i * kTaps + k], first + k * step, sizeof(T));
+      }
+    }
+    clear_strays(pixels);
+    for_each_edge_tap(row, [&](int i, int k, bool is_inside) {
+      pixels[i * kTaps + k] = is_inside ? plane[offset + origins_[i] + k * step] : T{};
+    });
+  }
+
+  void clear_outside(int row, TapRow<R, kTaps>& values) const {
+    clear_strays(values);
+    for_each_edge_tap(row, [&](int i, int k, bool is_inside) {
+      if (!is_inside) values[i * kTaps + k] = 0;
+    });
+  }
+
+  // Each point's weighted sum of its taps, where values_of(row) gives a TapRow.
+  template <class Values>
+  void sum(Values values_of, PerPoint<R>& sums) const {
+    const int length = length_;
+    TapRow<R, kTaps> terms;
+    for (int row = 0; row < rows_; ++row) {
+      with_wide_vectors([row, length, &terms, &weights = weights_[row], &values = values_of(row)] {
+        for (int j = 0; j < length * kTaps; ++j) {
+          const R term = weights[j] * widen(values[j]);
+          terms[j] = row == 0 ? term : terms[j] + term;
+        }
+      });
+    }
+    with_wide_vectors([length, &terms, &sums] {
+      for (int i = 0; i < length; ++i) {
+        R total = 0;
+        for (int k = 0; k < kTaps; ++k) total += terms[i * kTaps + k];
+        sums[i] = total;
+      }
+    });
+  }
+
+ private:
+  static constexpr int kNoAxis = -1;
+
+  // Taps, for each point.
+  struct alignas(32) AxisTaps {
+    PerPoint<int> first;
+    PerPoint<R> gain;
+    std::array<PerPoint<R>, kTaps> weight;
+    std::array<PerPoint<R>, kTaps> slope;
+  };
+
+  void locate_axis(int axis, const PerPoint<R>& coordinates, const PerPoint<int>& indices);
+  void find_origins();
+  [[nodiscard]] u64 taps_inside(int i) const;
+  void fill_weights(int sloped_axis);
+
+  // The safe origin is only safe in an image that has room for a point's taps.
+  [[nodiscard]] int safe_length() const {
+    return edge_count_ + stray_count_ < length_ ? length_ : 0;
+  }
+
+  template <class T>
+  [[gnu::always_inline]] void prefetch_below(const T* plane, int i) const {
+    prefetch(plane, safe_origins_[i] + row_offsets_[rows_ - 1] + 2 * strides_[1]);
+  }
+
+  template <class T>
+  void clear_strays(TapRow<T, kTaps>& values) const {
+    for (const int i : std::span(strays_).first(stray_count_)) {
+      std::fill_n(&values[i * kTaps], kTaps, T{});
+    }
+  }
+
+  template <class Visit>
+  void for_each_edge_tap(int row, Visit visit) const {
+    for (int edge = 0; edge < edge_count_; ++edge) {
+      const int i = edges_[edge];
+      const u64 inside = inside_[i] >> row * kTaps;
+      for (int k = 0; k < kTaps; ++k) visit(i, k, (inside >> k & 1) != 0);
+    }
+  }
+
+  Sampler<R> sampler_;
+  std::array<i64, 3> strides_;
+  int rank_;
+  int rows_;
+  std::array<i64, kMaxRows> row_offsets_{};
+
+  int length_ = 0;
+  int edge_count_ = 0;
+  int stray_count_ = 0;
+  std::array<AxisTaps, 3> axes_;
+  PerPoint<i64> origins_;       // the offset of the first tap, which may be outside the image
+  PerPoint<i64> safe_origins_;  // the same, but 0 for a point with any tap outside
+  PerPoint<u64> inside_;        // a bit for each tap
+  PerPoint<int> edges_;         // the points with some taps outside
+  PerPoint<int> strays_;        // those with all outside
+  std::array<TapRow<R, kTaps>, kMaxRows> weights_;
+};
 
 }  // namespace millrace::sample

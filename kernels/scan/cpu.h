@@ -37,11 +37,11 @@ class LoopsOf final : public PanelLoops {
   }
 
   void scan(const Panel& panel, void* carries) const override {
-    walk<true>(panel, op_, buffers_, static_cast<Value*>(carries));
+    walk<true>(panel, static_cast<Value*>(carries));
   }
 
   void reduce(const Panel& panel, void* totals) const override {
-    walk<false>(panel, op_, buffers_, static_cast<Value*>(totals));
+    walk<false>(panel, static_cast<Value*>(totals));
   }
 
   void skip(const Panel& panel, void* carries, void* totals) const override {
@@ -64,42 +64,71 @@ class LoopsOf final : public PanelLoops {
     return panel.origin[operand] + line * panel.across[operand] + step * panel.along[operand];
   }
 
-  // Takes copies, which the compiler knows that no store can change.
   template <bool kWrites>
-  static void walk(const Panel panel, const Op op, const Buffers<Op> buffers,
-                   Value* __restrict carries) {
-    const auto advance = [&](int line, int64_t step, const Value& running) {
-      const auto& input = buffers.input[offset(panel, kInput, line, step)];
-      const Value next =
-          op.combine(running, load_at(op, input, panel.position + step * panel.direction));
-      if constexpr (kWrites) {
-        const Value result = op.combine(carries[line], panel.exclusive ? running : next);
-        buffers.output[offset(panel, kOutput, line, step)] = op.store(with_plain_nan(result));
-        if constexpr (Indexed<Op>) {
-          buffers.indices[offset(panel, kIndices, line, step)] = op.index(result);
-        }
-      }
-      return next;
-    };
-    const auto close = [&](int line, const Value& total) {
-      carries[line] = kWrites ? op.combine(carries[line], total) : total;
-    };
+  void walk(const Panel& panel, Value* carries) const {
+    if (panel.in_lockstep) return walk_together<kWrites>(panel, op_, buffers_, carries);
+    for (int line = 0; line < panel.width; ++line) {
+      const Value total = walk_line<kWrites>(panel, op_, buffers_, line, carries[line]);
+      carries[line] = kWrites ? op_.combine(carries[line], total) : total;
+    }
+  }
 
-    if (panel.in_lockstep) {
-      Value running[Panel::kMaxWidth];
-      std::fill_n(running, panel.width, op.identity());
-      for (int64_t step = 0; step < panel.length; ++step) {
-        for (int line = 0; line < panel.width; ++line) {
-          running[line] = advance(line, step, running[line]);
+  // These take copies, which the compiler knows that no store can change.
+  template <bool kWrites>
+  static void walk_together(const Panel panel, const Op op, const Buffers<Op> buffers,
+                            Value* __restrict carries) {
+    Value running[Panel::kMaxWidth];
+    std::fill_n(running, panel.width, op.identity());
+    for (int64_t step = 0; step < panel.length; ++step) {
+      for (int line = 0; line < panel.width; ++line) {
+        const Value before = running[line];
+        running[line] = op.combine(before, read(panel, op, buffers, line, step));
+        if constexpr (kWrites) {
+          write(panel, op, buffers, line, step,
+                op.combine(carries[line], panel.exclusive ? before : running[line]));
         }
       }
-      for (int line = 0; line < panel.width; ++line) close(line, running[line]);
-    } else {
-      for (int line = 0; line < panel.width; ++line) {
-        Value running = op.identity();
-        for (int64_t step = 0; step < panel.length; ++step) running = advance(line, step, running);
-        close(line, running);
+    }
+    for (int line = 0; line < panel.width; ++line) {
+      carries[line] = kWrites ? op.combine(carries[line], running[line]) : running[line];
+    }
+  }
+
+  // Returns the line's total. Each running value waits for the one before, so a block of them is
+  // found first, with nothing else in the loop. Making results of them then vectorises.
+  template <bool kWrites>
+  static Value walk_line(const Panel panel, const Op op, const Buffers<Op> buffers, int line,
+                         const Value carry) {
+    constexpr int64_t kBlock = 64;
+    Value running = op.identity();
+    for (int64_t first = 0; first < panel.length; first += kBlock) {
+      const int64_t count = std::min(kBlock, panel.length - first);
+      Value prefixes[kBlock + 1];
+      prefixes[0] = running;
+#pragma GCC unroll 4
+      for (int64_t i = 1; i <= count; ++i)
+        prefixes[i] = running = op.combine(running, read(panel, op, buffers, line, first + i - 1));
+      if constexpr (kWrites) {
+        const Value* own = prefixes + (panel.exclusive ? 0 : 1);
+        for (int64_t i = 0; i < count; ++i) {
+          write(panel, op, buffers, line, first + i, op.combine(carry, own[i]));
+        }
       }
+    }
+    return running;
+  }
+
+  static Value read(const Panel& panel, const Op& op, const Buffers<Op>& buffers, int line,
+                    int64_t step) {
+    return load_at(op, buffers.input[offset(panel, kInput, line, step)],
+                   panel.position + step * panel.direction);
+  }
+
+  static void write(const Panel& panel, const Op& op, const Buffers<Op>& buffers, int line,
+                    int64_t step, const Value& result) {
+    buffers.output[offset(panel, kOutput, line, step)] = op.store(with_plain_nan(result));
+    if constexpr (Indexed<Op>) {
+      buffers.indices[offset(panel, kIndices, line, step)] = op.index(result);
     }
   }
 

@@ -33,8 +33,8 @@ class Schedule {
   }
 
   void run(const Context& context) const {
-    // Two passes pay only when one would leave half of the threads idle.
-    if (chunks_ > 1 && 2 * groups_ <= thread_count(context, problem_.lines() * length_)) {
+    // Two passes pay only when one would leave over half of the threads idle.
+    if (chunks_ > 1 && 2 * groups_ < thread_count(context, problem_.lines() * length_)) {
       share_lines(context);
     } else {
       share_groups(context);

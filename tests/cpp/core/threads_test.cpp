@@ -1,4 +1,4 @@
-// Calls from several threads at once, each of which starts threads of its own.
+// Calls from several threads at once, each of which shares its work with others.
 #include <thread>
 
 #include "support/harness.h"

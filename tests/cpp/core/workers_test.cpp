@@ -1,0 +1,111 @@
+// The threads that the CPU path keeps between calls, as the program around it sees them.
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cfenv>
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "support/harness.h"
+
+namespace millrace::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kThreads = 4;
+
+template <class Scan = decltype(MILLRACE_OP(scan))>
+std::vector<f32> running_sums(int threads, const Scan& scan = MILLRACE_OP(scan)) {
+  const Sizes shape{64, 4096};
+  static const std::vector<f32> kValues = random_values<f32>(count_of(shape), 0, 1);
+  const auto input = Tensor<f32>::of(kValues, Where::kCpu, shape);
+  const Tensor<f32> sums(Where::kCpu, shape);
+  EXPECT_TRUE(succeeded(
+      run(scan.on_threads(threads), {0, -1, 0, 0, 0}, input, kAbsent, sums, kAbsent, kAbsent)));
+  return sums.read();
+}
+
+int64_t live_threads() { return std::distance(fs::directory_iterator("/proc/self/task"), {}); }
+
+TEST(Workers, RoundAsTheirCallerDoes) {
+  const std::vector<f32> nearest = running_sums(kThreads);
+  std::fesetround(FE_UPWARD);
+  const std::vector<f32> alone = running_sums(1);
+  const std::vector<f32> shared = running_sums(kThreads);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_FALSE(same_bits(alone, nearest));
+  EXPECT_TRUE(same_bits(shared, alone));
+  EXPECT_TRUE(same_bits(running_sums(kThreads), nearest));
+}
+
+class WorkersAfterFork : public ::testing::Test {
+ protected:
+  void SetUp() override {
+#ifdef __clang__
+    if (__has_feature(thread_sanitizer)) GTEST_SKIP() << "TSan forbids threads in such a child";
+#endif
+  }
+
+  static bool holds_in_child(const std::function<bool()>& check) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      _exit(check() ? 0 : 1);
+    }
+    int status = -1;
+    return waitpid(child, &status, 0) == child && status == 0;
+  }
+};
+
+TEST_F(WorkersAfterFork, AreStartedAnew) {
+  const std::vector<f32> wanted = running_sums(kThreads);
+  EXPECT_TRUE(holds_in_child(
+      [&] { return same_bits(running_sums(kThreads), wanted) && live_threads() == kThreads; }));
+}
+
+// In a child, since it has no other threads. A worker that took the signal would end it.
+TEST_F(WorkersAfterFork, LeaveSignalsToTheProgram) {
+  EXPECT_TRUE(holds_in_child([] {
+    running_sums(kThreads);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    kill(getpid(), SIGUSR1);
+    int received = 0;
+    return sigwait(&signals, &received) == 0;
+  }));
+}
+
+// Of a second copy of the library, since this program holds on to the first.
+TEST(Workers, AreReusedAndEndWhenTheLibraryIsUnloaded) {
+  Dl_info loaded;
+  ASSERT_NE(dladdr(dlsym(RTLD_DEFAULT, "millrace_scan_run"), &loaded), 0);
+  const fs::path copy = ::testing::TempDir() + "millrace-" + std::to_string(getpid()) + ".so";
+  fs::copy_file(loaded.dli_fname, copy);
+  void* library = dlopen(copy.c_str(), RTLD_NOW);
+  fs::remove(copy);
+  ASSERT_NE(library, nullptr) << dlerror();
+  auto scan = MILLRACE_OP(scan);
+  scan.run = reinterpret_cast<decltype(scan.run)>(dlsym(library, "millrace_scan_run"));
+
+  const std::vector<f32> wanted = running_sums(kThreads);
+  const int64_t before = live_threads();
+  EXPECT_TRUE(same_bits(running_sums(1, scan), wanted));
+  EXPECT_EQ(live_threads(), before);
+  for (int call = 0; call < 3; ++call) EXPECT_TRUE(same_bits(running_sums(kThreads, scan), wanted));
+  EXPECT_EQ(live_threads(), before + kThreads - 1);
+
+  ASSERT_EQ(dlclose(library), 0);
+  // The kernel may list a thread for a moment after it has been joined.
+  for (int tries = 0; tries < 1000 && live_threads() > before; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  EXPECT_EQ(live_threads(), before);
+}
+
+}  // namespace
+}  // namespace millrace::testing
