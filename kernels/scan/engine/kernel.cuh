@@ -5,8 +5,12 @@
 // line. It reduces the run, learns the total of everything before it (prefix.cuh), and walks the
 // run again to write results. Serial walks need two combines an element and no communication. Where
 // each line is a single run, only the second walk remains.
+//
+// Results that cannot take their inputs' place would crowd them out of shared memory. A thread then
+// owns several runs, and the second walk goes in passes that reuse the room for results.
 #pragma once
 
+#include "../../core/cluster.cuh"
 #include "prefix.cuh"
 #include "tile.cuh"
 #include "tuning.h"
@@ -22,6 +26,20 @@ MILLRACE_DEVICE unsigned take_ticket(uint64_t* board) {
   return ticket;
 }
 
+// The blocks of a cluster all run at once, so they need no tickets, and the first can clear the
+// totals of their chain. Returns the number of the block's tile.
+MILLRACE_DEVICE unsigned join_cluster(const Tiling& tiling, uint64_t* board, int packets) {
+  const auto [chain, link] = tiling.tiles.along.divmod(blockIdx.x);
+  const int words = static_cast<int>(tiling.totals_per_line) * tiling.lines() * packets;
+#pragma unroll 1
+  for (int i = thread_index(); link == 0 && i < words; i += block_threads()) {
+    board[kTicketWords + int64_t{chain} * words + i] = 0;
+  }
+  arrive_in_cluster();
+  const auto [slabs, strip] = tiling.tiles.inner.divmod(chain);
+  return (slabs * tiling.tiles.along.value + link) * tiling.tiles.inner.value + strip;
+}
+
 template <Operator Op>
 class TileScan {
  public:
@@ -34,13 +52,7 @@ class TileScan {
         number_(number),
         tile_(locate_tile(tiling, number)),
         input_(buffers.input, tile_, kInput, tiling.input),
-        output_(buffers.output, tile_, kOutput, tiling.output),
-        indices_(buffers.indices, tile_, kIndices, tiling.indices),
-        prefixes_(tiling) {
-    if constexpr (kSizesOf<Op>.overwrites_input) {
-      output_.shared = reinterpret_cast<typename Op::Output*>(input_.shared);
-    }
-  }
+        prefixes_(tiling) {}
 
   MILLRACE_DEVICE void load() const {
     if (tiling_.input.form == Form::kElements) {
@@ -54,34 +66,90 @@ class TileScan {
     wait_for_copies();
   }
 
-  // There is then at most one run to a thread.
   MILLRACE_DEVICE void reduce_runs() const {
-    if (thread_index() >= tiling_.runs()) return;
-    const RunPlace place(tiling_, tile_, thread_index());
-    prefixes_.set_total(place.line, place.run, reduce_run(op_, run_at(place)));
+#pragma unroll 1
+    for (int number = thread_index(); number < tiling_.runs(); number += block_threads()) {
+      const RunPlace place(tiling_, tile_, number);
+      prefixes_.set_total(place.line, place.run, reduce_run(op_, run_at(place)));
+      if constexpr (!kHasPasses) break;
+    }
   }
 
   MILLRACE_DEVICE void find_prefixes(uint64_t* board) const {
     prefixes_.find(op_, board, tile_.chain, tile_.link);
   }
 
-  MILLRACE_DEVICE void scan_runs() const {
+  MILLRACE_DEVICE void write_results() const {
+    if constexpr (kHasPasses) {
 #pragma unroll 1
-    for (int number = thread_index(); number < tiling_.runs(); number += block_threads()) {
+      for (int run = 0;; __syncthreads()) {
+        write_results(rows_of_pass(tiling_, tile_, run), run);
+        run += tiling_.runs_per_pass;
+        if (run * tiling_.run_length >= tile_.extent.along) break;
+      }
+    } else {
+      write_results(tile_, 0);
+    }
+  }
+
+ private:
+  using Value = typename Op::Value;
+
+  static constexpr bool kHasPasses = !kSizesOf<Op>.overwrites_input;
+
+  // Some of the tile's rows, and where their results go.
+  struct Pass {
+    const Tile& rows;
+    Staged<typename Op::Output> output;
+    Staged<int64_t> indices;
+  };
+
+  MILLRACE_DEVICE void write_results(const Tile& rows, int first_run) const {
+    Pass pass{rows,
+              {buffers_.output, rows, kOutput, tiling_.output},
+              {buffers_.indices, rows, kIndices, tiling_.indices}};
+    if constexpr (kSizesOf<Op>.overwrites_input) {
+      pass.output.shared = reinterpret_cast<typename Op::Output*>(input_.shared);
+    }
+    if (tiling_.has_short_lines) {
+      scan_short_lines(pass);
+    } else {
+      scan_runs(pass, first_run);
+    }
+    __syncthreads();
+    if (rows.extent.along == 0) return;
+    pass.output.write_back(tiling_, rows);
+    if constexpr (Indexed<Op>) pass.indices.write_back(tiling_, rows);
+  }
+
+  // A tile of several passes has one slab, so a pass's runs are numbered consecutively.
+  MILLRACE_DEVICE void scan_runs(const Pass& pass, int first_run) const {
+    const int end = min((first_run + tiling_.runs_per_pass) * tiling_.lines(), tiling_.runs());
+#pragma unroll 1
+    for (int number = first_run * tiling_.lines() + thread_index(); number < end;
+         number += block_threads()) {
       const RunPlace place(tiling_, tile_, number);
       if (!place.has_line) continue;
       Value prefix = load_initial(op_, buffers_, line_offset(kInitial, place.start));
       if (tiling_.has_prefixes())
         prefix = op_.combine(prefix, prefixes_.before(op_, place.line, place.run));
-      const Results<Op> results{output_.cursor(tiling_, place, direction()),
-                                indices_.cursor(tiling_, place, direction())};
-      const Value total = scan_run(op_, run_at(place), results, prefix, problem_.exclusive);
+      Box<int> start = place.start;
+      start.along -= static_cast<int>(pass.rows.position - tile_.position);
+      const auto scan_into = [&](auto output, auto indices) {
+        return scan_run(op_, run_at(place), Results<Op, decltype(output.step)>{output, indices},
+                        prefix, problem_.exclusive);
+      };
+      const Value total = tiling_.output.form == Form::kDirect
+                              ? scan_into(pass.output.in_global(tiling_, start, direction()),
+                                          pass.indices.in_global(tiling_, start, direction()))
+                              : scan_into(pass.output.in_shared(tiling_, start, direction()),
+                                          pass.indices.in_shared(tiling_, start, direction()));
       if (place.ends_line) store_final(op_, buffers_, line_offset(kFinal, place.start), total);
     }
   }
 
   // Does the work of scan_runs where setting up a run would cost more than walking it.
-  MILLRACE_DEVICE void scan_short_lines() const {
+  MILLRACE_DEVICE void scan_short_lines(const Pass& pass) const {
 #pragma unroll 1
     for (int line = thread_index(); line < tiling_.lines(); line += block_threads()) {
       const auto [slab, column] = tiling_.columns.divmod(line);
@@ -94,23 +162,13 @@ class TileScan {
         const int i = tiling_.in_shared(at);
         const Value next = op_.combine(running, load_at(op_, input_.shared[i], at.along));
         const Value result = problem_.exclusive ? running : next;
-        output_.shared[i] = op_.store(result);
-        if constexpr (Indexed<Op>) indices_.shared[i] = op_.index(result);
+        pass.output.shared[i] = op_.store(result);
+        if constexpr (Indexed<Op>) pass.indices.shared[i] = op_.index(result);
         running = next;
       }
       store_final(op_, buffers_, line_offset(kFinal, at), running);
     }
   }
-
-  // Writes the results that went to shared memory.
-  MILLRACE_DEVICE void store() const {
-    if (tile_.extent.along == 0) return;
-    output_.write_back(tiling_, tile_);
-    if constexpr (Indexed<Op>) indices_.write_back(tiling_, tile_);
-  }
-
- private:
-  using Value = typename Op::Value;
 
   // Fetches a later tile into L2, so that DRAM stays busy while this block is not loading.
   MILLRACE_DEVICE void look_ahead() const {
@@ -145,8 +203,6 @@ class TileScan {
   unsigned number_;
   Tile tile_;
   Staged<const typename Op::Input> input_;
-  Staged<typename Op::Output> output_;
-  Staged<int64_t> indices_;
   Prefixes<Op> prefixes_;
 };
 
@@ -154,8 +210,13 @@ template <Operator Op>
 __global__ void __launch_bounds__(tuning::kThreads, tuning::kResidentBlocks + kIsCheap<Op>)
     scan_kernel(const Op op, const Buffers<Op> buffers, const __grid_constant__ Tiling tiling,
                 uint64_t* board) {
-  const TileScan<Op> tile(op, buffers, tiling,
-                          tiling.is_chained() ? take_ticket(board) : blockIdx.x);
+  unsigned number = blockIdx.x;
+  if (tiling.is_clustered) {
+    number = join_cluster(tiling, board, packets_for(sizeof(typename Op::Value)));
+  } else if (tiling.is_chained()) {
+    number = take_ticket(board);
+  }
+  const TileScan<Op> tile(op, buffers, tiling, number);
   tile.load();
   __syncthreads();
 
@@ -163,17 +224,12 @@ __global__ void __launch_bounds__(tuning::kThreads, tuning::kResidentBlocks + kI
     tile.reduce_runs();
     __syncthreads();
 
+    if (tiling.is_clustered) wait_for_cluster();
     tile.find_prefixes(board);
     __syncthreads();
   }
 
-  if (tiling.has_short_lines) {
-    tile.scan_short_lines();
-  } else {
-    tile.scan_runs();
-  }
-  __syncthreads();
-  tile.store();
+  tile.write_results();
 }
 
 template <Operator Op>
@@ -184,16 +240,23 @@ Status launch_scan(const Op& op, const Buffers<Op>& buffers, const CudaPlan& pla
   if (plan.may_shift_strips) {
     const auto address = reinterpret_cast<uintptr_t>(buffers.output);
     tiling.strip_shift = static_cast<int>(address % kSectorBytes / sizeof(typename Op::Output));
-    tiling.tiles.inner =
-        Divisor(ceil_div(tiling.problem.inner.size + tiling.strip_shift, tiling.extent.inner));
   }
+  // In place, a halo would read what its neighbour has overwritten.
+  if (tiling.halo > 0 && static_cast<const void*>(buffers.input) == buffers.output) {
+    tiling.halo = 0;
+    if (!tiling.has_short_lines) tiling.output.form = Form::kDirect;
+  }
+  if (tiling.tiles.inner.value > 1) tiling.tiles.inner = Divisor(tiling.strips());
   const int64_t blocks = plan.blocks / plan.tiling.tiles.inner.value * tiling.tiles.inner.value;
 
   uint64_t* board = context.at(plan.board);
-  MILLRACE_TRY(fill_bytes(context, board, 0, plan.board.bytes));
-  return launch(context, scan_kernel<Op>,
-                {blocks, plan.threads, static_cast<size_t>(plan.shared_bytes)}, op, buffers, tiling,
-                board);
+  LaunchShape shape{blocks, plan.threads, static_cast<size_t>(plan.shared_bytes)};
+  if (tiling.is_clustered) {
+    shape.cluster_blocks = static_cast<int>(tiling.tiles.along.value);
+  } else {
+    MILLRACE_TRY(fill_bytes(context, board, 0, plan.board.bytes));
+  }
+  return launch(context, scan_kernel<Op>, shape, op, buffers, tiling, board);
 }
 
 }  // namespace millrace::scan

@@ -18,7 +18,6 @@ class Planner {
       : problem_(problem),
         sizes_(sizes),
         device_(device),
-
         length_(std::max<int64_t>(problem.along.size, 1)),
         word_(kWordBytes / std::gcd(kWordBytes, sizes.input)) {}
 
@@ -29,8 +28,13 @@ class Planner {
     // The workspace holds a total for each line of a tile. Where totals are large beside the
     // input, tiles grow taller: first into the room for results, then by giving up lines.
     int width = std::clamp(tuning::kStripBytes / sizes_.input, 1, tuning::kStripLines);
+    if (is_idle()) width = std::min(width, kWarp);
+    const auto is_too_large = [&] { return std::cmp_greater(plan.workspace.bytes(), allowance()); };
     MILLRACE_TRY(attempt(width, /*may_stage=*/true, plan));
-    for (; width > 0 && std::cmp_greater(plan.workspace.bytes(), allowance()); width /= 2) {
+    if (is_too_large() && splits_sectors() && width > 1) {
+      MILLRACE_TRY(attempt(width / 2, /*may_stage=*/true, plan));
+    }
+    for (; width > 0 && is_too_large(); width /= 2) {
       MILLRACE_TRY(attempt(width, /*may_stage=*/false, plan));
     }
     if (plan.shared_bytes > device_.shared_bytes_per_block) {
@@ -51,12 +55,14 @@ class Planner {
     Tiling& tiling = plan.tiling;
     tiling.problem = problem_;
     const int64_t row_bytes = std::min<int64_t>(problem_.inner.size, width) * sizes_.output;
-    const bool stages = may_stage && (has_short_lines() || row_bytes < tuning::kDirectStoreBytes);
-    cut_tiles(width, stages, tiling);
+    const bool stages = may_stage && (has_short_lines() || row_bytes < tuning::kDirectStoreBytes ||
+                                      splits_sectors());
+    cut_tiles(width, stages, /*in_passes=*/false, tiling);
+    const bool in_passes = stages && tiling.extent.along < length_ && gains_from_passes();
+    if (in_passes) cut_tiles(width, stages, in_passes, tiling);
 
     const Box<int64_t> tiles{ceil_div(problem_.outer.size, tiling.extent.outer),
-                             ceil_div(length_, tiling.extent.along),
-                             ceil_div(problem_.inner.size, tiling.extent.inner)};
+                             ceil_div(length_, tiling.extent.along), tiling.strips()};
     const int64_t chains = problem_.batch.count() * tiles.outer * tiles.inner;
     plan.blocks = chains * tiles.along;
     if (plan.blocks > kMostTiles) {
@@ -64,7 +70,9 @@ class Planner {
     }
     tiling.tiles = {Divisor(tiles.outer), Divisor(tiles.along), Divisor(tiles.inner)};
 
-    cut_runs(stages, plan);
+    tiling.is_clustered = may_cluster() && tiling.is_chained() && tiles.along <= kMostClusterBlocks;
+
+    cut_runs(stages, in_passes, plan);
     place_operands(stages, plan);
 
     measure_input(tiling);
@@ -82,14 +90,10 @@ class Planner {
     const int64_t chain_words = tiling.lines() * tiling.totals_per_line * packets_for(sizes_.value);
 
     // If all rows begin alike within a sector, a launch can cut strips at the output's sectors.
-    const auto fills_sectors = [&](int64_t count) {
-      return count * sizes_.output % kSectorBytes == 0;
-    };
     const int64_t more_chains = chains + chains / tiling.tiles.inner.value;
     plan.may_shift_strips =
-        tiling.tiles.inner.value > 1 && has_dense_rows(kOutput) &&
-        fills_sectors(tiling.extent.inner) && fills_sectors(problem_.along.strides[kOutput]) &&
-        fills_sectors(problem_.outer.strides[kOutput]) &&
+        tiling.tiles.inner.value > 1 && tiling.halo == 0 && has_dense_rows(kOutput) &&
+        fills_sectors(tiling.extent.inner) && rows_begin_alike() &&
         more_chains * tiling.tiles.along.value <= kMostTiles &&
         more_chains * chain_words * int64_t{sizeof(uint64_t)} <= allowance() - 1024;
     if (!tiling.is_chained()) return;
@@ -98,13 +102,10 @@ class Planner {
   }
 
   // Sets a tile's extent and pitch.
-  void cut_tiles(int width, bool stages, Tiling& tiling) const {
+  void cut_tiles(int width, bool stages, bool in_passes, Tiling& tiling) const {
     const int64_t columns = problem_.inner.size;
     const int element_bytes = shared_bytes_per_element(stages);
-    // Each block also needs two totals per thread, and the system keeps 1 KB.
-    const int room = device_.shared_bytes_per_multiprocessor / tuning::kResidentBlocks -
-                     2 * tuning::kThreads * sizes_.value - 2048;
-    const int64_t largest = std::min(tuning::kChainedTileBytes, room) / element_bytes;
+    const int64_t largest = in_passes ? most_elements_in_passes() : tile_bytes() / element_bytes;
     const int64_t fair_share =
         std::max<int64_t>(problem_.lines() * length_ / (2 * int64_t{device_.multiprocessors}),
                           tuning::kSmallestTileBytes / element_bytes);
@@ -125,22 +126,87 @@ class Planner {
     const int64_t widest = lines_fit ? std::max<int64_t>(whole / (depth * length_), strip) : strip;
     const bool keeps_columns = slabs_fit && (columns <= strip || length_ * columns <= whole);
     extent.inner = keeps_columns ? static_cast<int>(columns) : even_cut(columns, widest, sector);
+    const int halo = kSectorBytes / sizes_.output;
+    const bool overlaps = stages && splits_sectors() && extent.inner < columns &&
+                          widest >= tuning::kLeastStripPerHalo * halo;
+    tiling.halo = overlaps ? halo : 0;
+    if (overlaps) extent.inner = even_cut(columns - halo, widest - halo, halo) + halo;
     pitch.inner = 1;
     pitch.along = row_pitch(extent.inner, stages);
-    const int64_t tallest = std::min(fair_share, largest) / (int64_t{depth} * pitch.along);
-    extent.along = slabs_fit || lines_fit
-                       ? static_cast<int>(length_)
-                       : even_cut(length_, tallest,
-                                  kLineBytes / std::gcd(kLineBytes, extent.inner * sizes_.input));
+    const int64_t row = int64_t{depth} * pitch.along;
+
+    // A cluster can chain the tiles of a small problem without a second launch.
+    const int64_t in_cluster = ceil_div(length_, kMostClusterBlocks);
+    const int64_t cluster_tile =
+        std::min<int64_t>(largest, tuning::kClusterTileBytes / element_bytes);
+    const bool suits_cluster = may_cluster() && is_idle() && depth * extent.inner <= width &&
+                               in_cluster * row <= cluster_tile;
+    const int64_t tallest = std::min(fair_share, largest) / row;
+    if (suits_cluster && length_ * row > cluster_tile) {
+      extent.along = even_cut(length_, std::max(tallest, in_cluster), 1);
+    } else if (slabs_fit || lines_fit) {
+      extent.along = static_cast<int>(length_);
+    } else {
+      const int unit = kLineBytes / std::gcd(kLineBytes, extent.inner * sizes_.input);
+      extent.along = even_cut(length_, tallest, unit);
+    }
     pitch.outer = slab_pitch(extent, pitch.along);
     extent.outer = depth;
-    if (extent.along == length_ && extent.inner == columns) {
+    if (extent.along == length_ && extent.inner == columns && !in_passes) {
       const int64_t slabs = std::max<int64_t>(whole / pitch.outer, depth);
       extent.outer = even_cut(problem_.outer.size, slabs, kWarp);
     }
   }
 
   [[nodiscard]] int64_t input_bytes() const { return problem_.lines() * length_ * sizes_.input; }
+
+  // Whether the problem is too small to keep the device busy.
+  [[nodiscard]] bool is_idle() const {
+    return input_bytes() < int64_t{device_.multiprocessors} * tuning::kWholeTileBytes;
+  }
+
+  [[nodiscard]] bool may_cluster() const {
+    return device_.architecture >= kClusterArchitecture && (is_idle() || problem_.inner.size == 1);
+  }
+
+  // Each block also needs two totals per thread, and the system keeps 1 KB.
+  [[nodiscard]] int tile_bytes() const {
+    const int room = device_.shared_bytes_per_multiprocessor / tuning::kResidentBlocks -
+                     2 * tuning::kThreads * sizes_.value - 2048;
+    return std::min(tuning::kChainedTileBytes, room);
+  }
+
+  [[nodiscard]] int results_per_pass() const {
+    return tile_bytes() * tuning::kPassPercent / 100 / sizes_.output;
+  }
+
+  [[nodiscard]] bool gains_from_passes() const {
+    return !sizes_.overwrites_input && !sizes_.is_indexed && sizes_.output >= sizes_.input &&
+           !is_transposed() && !has_short_lines() && !is_idle() &&
+           results_per_pass() >= tuning::kThreads * tuning::kShortLine;
+  }
+
+  // Beside its input, each pass needs a total for every thread.
+  [[nodiscard]] int64_t most_elements_in_passes() const {
+    const int64_t results = results_per_pass();
+    const int64_t pass_bytes = results * sizes_.input + int64_t{tuning::kThreads} * sizes_.value;
+    return (tile_bytes() - results * sizes_.output) * results / pass_bytes;
+  }
+
+  [[nodiscard]] bool fills_sectors(int64_t results) const {
+    return results * sizes_.output % kSectorBytes == 0;
+  }
+
+  [[nodiscard]] bool rows_begin_alike() const {
+    return fills_sectors(problem_.along.strides[kOutput]) &&
+           fills_sectors(problem_.outer.strides[kOutput]);
+  }
+
+  // Whether warps that wrote their own results would meet inside sectors, however strips are cut.
+  [[nodiscard]] bool splits_sectors() const {
+    return problem_.inner.size > 1 && has_dense_rows(kOutput) && !rows_begin_alike() &&
+           kSectorBytes % sizes_.output == 0 && !sizes_.is_indexed && !is_idle();
+  }
 
   [[nodiscard]] int shared_bytes_per_element(bool stages) const {
     const int results = (sizes_.overwrites_input ? 0 : sizes_.output) + (sizes_.is_indexed ? 8 : 0);
@@ -213,17 +279,21 @@ class Planner {
   }
 
   // Shares a tile's lines among threads, in runs whose starts fall in different banks.
-  void cut_runs(bool stages, CudaPlan& plan) const {
+  void cut_runs(bool stages, bool in_passes, CudaPlan& plan) const {
     Tiling& tiling = plan.tiling;
     const Box<int>& extent = tiling.extent;
-    const bool is_idle = input_bytes() < int64_t{device_.multiprocessors} * tuning::kWholeTileBytes;
-    const int shortest_bytes = is_idle || tiling.is_chained() ? tuning::kShortestUrgentRunBytes
-                                                              : tuning::kShortestRunBytes;
+    const int shortest_bytes = is_idle() || tiling.is_chained() ? tuning::kShortestUrgentRunBytes
+                                                                : tuning::kShortestRunBytes;
     const int shortest =
         std::max(shortest_bytes / shared_bytes_per_element(stages), tuning::kShortLine);
     const int most_runs = std::min(tuning::kThreads / tiling.lines(), extent.along / shortest);
     int run = ceil_div(extent.along, std::max(most_runs, 1));
-    if (extent.inner == 1 && stages && scans_words(sizes_)) {
+    const int abreast = std::max(tuning::kThreads / tiling.lines(), 1);
+    if (in_passes) {
+      const int longest =
+          (std::max(results_per_pass() / (abreast * tiling.pitch.along), 1) - 1) | 1;
+      run = ceil_div(extent.along, round_up(ceil_div(extent.along, longest), abreast)) | 1;
+    } else if (extent.inner == 1 && stages && scans_words(sizes_)) {
       run = (ceil_div(run, word_) | 1) * word_;
     } else if (extent.inner < kWarp && !std::has_single_bit(static_cast<unsigned>(extent.inner))) {
       run = round_up(run - 1, kWarp) + 1;
@@ -233,6 +303,7 @@ class Planner {
     const int runs_per_line = ceil_div(extent.along, run);
     tiling.run_length = run;
     tiling.runs_per_line = Divisor(runs_per_line);
+    tiling.runs_per_pass = in_passes ? std::min(abreast, runs_per_line) : runs_per_line;
     tiling.columns = Divisor(extent.inner);
 
     const int busy = tiling.is_chained() ? tuning::kThreads : tiling.lines() * runs_per_line;
@@ -262,19 +333,23 @@ class Planner {
   // Lays out shared memory: the runs' totals, the input, and the results that need their own room.
   void place_operands(bool stages, CudaPlan& plan) const {
     Tiling& tiling = plan.tiling;
-    int end = tiling.has_prefixes() ? 2 * plan.threads * sizes_.value : 0;
-    const auto place = [&](Operand operand, int element_bytes) {
+    const int totals = plan.threads + std::max(plan.threads, tiling.runs());
+    int end = tiling.has_prefixes() ? totals * sizes_.value : 0;
+    const auto place = [&](Operand operand, int bytes) {
       const Staging staging = staging_of(operand, tiling, round_up(end, kLineBytes));
       // A tile begins anywhere in its first word, and moves in whole words.
-      end = staging.offset + tiling.extent.outer * tiling.pitch.outer * element_bytes +
-            2 * kWordBytes;
+      end = staging.offset + bytes + 2 * kWordBytes;
       return staging;
     };
-    tiling.input = place(kInput, sizes_.input);
+    const int elements = tiling.extent.outer * tiling.pitch.outer;
+    tiling.input = place(kInput, elements * sizes_.input);
     if (stages) {
+      const bool is_one_pass = std::cmp_equal(tiling.runs_per_pass, tiling.runs_per_line.value);
+      const int results =
+          is_one_pass ? elements : tiling.runs_per_pass * tiling.run_length * tiling.pitch.along;
       tiling.output = sizes_.overwrites_input ? staging_of(kOutput, tiling, tiling.input.offset)
-                                              : place(kOutput, sizes_.output);
-      if (sizes_.is_indexed) tiling.indices = place(kIndices, sizeof(int64_t));
+                                              : place(kOutput, results * sizes_.output);
+      if (sizes_.is_indexed) tiling.indices = place(kIndices, elements * int{sizeof(int64_t)});
     }
     plan.shared_bytes = end;
   }
@@ -336,7 +411,6 @@ class Planner {
   Problem problem_;
   ElementSizes sizes_;
   Device device_;
-
   int64_t length_;  // at least 1: empty lines still get a tile, which writes `final`
   int word_;        // the fewest input elements that fill whole words
 };

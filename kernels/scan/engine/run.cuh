@@ -24,14 +24,14 @@ struct Run {
   int count;
   int64_t position;  // of the first element, along the axis
   int direction;     // 1 or -1
-  bool in_words;     // whether it is contiguous, and its results overwrite it
+  bool in_words;     // whether it is contiguous, and its results stay in shared memory
 };
 
-// Where a run's results go, in shared or in global memory.
-template <class Op>
+// Where a run's results go: in shared memory with an int Step, and in global memory otherwise.
+template <class Op, class Step>
 struct Results {
-  Cursor<typename Op::Output, int64_t> output;
-  Cursor<int64_t, int64_t> indices;
+  Cursor<typename Op::Output, Step> output;
+  Cursor<int64_t, Step> indices;
 };
 
 // The word with its elements of kBytes in visiting order. Doing it twice restores them.
@@ -49,8 +49,8 @@ MILLRACE_DEVICE Vec<u32, 4> in_visiting_order(const Vec<u32, 4>& word, int direc
 
 // Feeds a run's values to `visit` in order, and with kWrites stores what it returns. Alignment
 // decides which elements are read as words, and has no say in the order.
-template <bool kWrites, class Op, class Visit>
-MILLRACE_DEVICE void walk(const Op& op, Run<Op> run, [[maybe_unused]] Results<Op> results,
+template <bool kWrites, class Op, class Step, class Visit>
+MILLRACE_DEVICE void walk(const Op& op, Run<Op> run, [[maybe_unused]] Results<Op, Step> results,
                           Visit visit) {
   using Input = typename Op::Input;
   const auto step = [&](const Input& input) {
@@ -62,7 +62,8 @@ MILLRACE_DEVICE void walk(const Op& op, Run<Op> run, [[maybe_unused]] Results<Op
     }
   };
 
-  if constexpr (scans_words(kSizesOf<Op>) && alignof(Input) == sizeof(Input)) {
+  if constexpr (scans_words(kSizesOf<Op>) && alignof(Input) == sizeof(Input) &&
+                std::is_same_v<Step, int>) {
     constexpr int kItems = kVecSize<Input>;
     if (run.in_words) {
       const int lowest = run.direction > 0 ? 0 : 1 - kItems;  // of a word, from its first visited
@@ -98,7 +99,7 @@ MILLRACE_DEVICE void walk(const Op& op, Run<Op> run, [[maybe_unused]] Results<Op
   }
 
   // Results may overwrite inputs, so the compiler cannot move loads ahead of stores by itself.
-  constexpr int kBatch = kIsCheap<Op> ? 4 : 2;
+  constexpr int kBatch = !kIsCheap<Op> ? 2 : sizeof(Input) < 4 ? 8 : 4;
 #pragma unroll 1
   for (; run.count >= kBatch; run.count -= kBatch) {
     Input inputs[kBatch];
@@ -114,13 +115,14 @@ MILLRACE_DEVICE void walk(const Op& op, Run<Op> run, [[maybe_unused]] Results<Op
 template <class Op>
 MILLRACE_DEVICE typename Op::Value reduce_run(const Op& op, const Run<Op>& run) {
   auto total = op.identity();
-  walk<false>(op, run, {}, [&](const auto& value) { return total = op.combine(total, value); });
+  walk<false>(op, run, Results<Op, int>{},
+              [&](const auto& value) { return total = op.combine(total, value); });
   return total;
 }
 
 // Writes the run's results, given all that came before it, and returns the line's total so far.
-template <class Op, class Value = typename Op::Value>
-MILLRACE_DEVICE Value scan_run(const Op& op, const Run<Op>& run, const Results<Op>& results,
+template <class Op, class Step, class Value = typename Op::Value>
+MILLRACE_DEVICE Value scan_run(const Op& op, const Run<Op>& run, const Results<Op, Step>& results,
                                const Value& prefix, bool exclusive) {
   // A float's terms are gathered apart from the prefix, which could round each of them away.
   constexpr bool kApart = std::is_floating_point_v<Value> && !HasTotal<Op>;

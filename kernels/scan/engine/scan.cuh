@@ -29,6 +29,9 @@ class Scanner {
     MILLRACE_TRY(ask(device_.shared_bytes_per_block, cudaDevAttrMaxSharedMemoryPerBlockOptin));
     MILLRACE_TRY(
         ask(device_.shared_bytes_per_multiprocessor, cudaDevAttrMaxSharedMemoryPerMultiprocessor));
+    cudaFuncAttributes kernel;
+    MILLRACE_TRY(check(cudaFuncGetAttributes(&kernel, scan_kernel<Op>)));
+    device_.architecture = kernel.ptxVersion;
     MILLRACE_TRY(Planner(problem, kSizesOf<Op>, device_).plan(plan_));
     is_prepared_ = true;
     return {};

@@ -8,10 +8,12 @@ namespace millrace::scan {
 
 struct Tile {
   Box<int> extent;
-  Offsets origin;    // of its lowest corner in each operand
-  int64_t position;  // of that corner along the axis
-  int chain;         // which lines it has
-  int link;          // how many tiles of those lines are visited before it
+  Offsets origin;     // of its lowest corner in each operand
+  int64_t position;   // of that corner along the axis
+  int chain;          // which lines it has
+  int link;           // how many tiles of those lines are visited before it
+  bool follows_halo;  // whether the strip before it has its first columns too
+  bool has_halo;
 };
 
 // Consecutive tiles are neighbours in memory, which suits DRAM.
@@ -21,7 +23,7 @@ MILLRACE_DEVICE Tile locate_tile(const Tiling& tiling, unsigned number) {
   const auto [slabs, link] = tiling.tiles.along.divmod(rows);
   const auto [batch, slab] = tiling.tiles.outer.divmod(slabs);
   Box<int64_t> first{int64_t{slab} * tiling.extent.outer, int64_t{link} * tiling.extent.along,
-                     int64_t{strip} * tiling.extent.inner - tiling.strip_shift};
+                     int64_t{strip} * tiling.strip_step() - tiling.strip_shift};
   const auto clip = [](int full, int64_t left) {
     return left < full ? static_cast<int>(left) : full;
   };
@@ -38,6 +40,8 @@ MILLRACE_DEVICE Tile locate_tile(const Tiling& tiling, unsigned number) {
   tile.position = first.along;
   tile.chain = static_cast<int>(slabs * tiling.tiles.inner.value + strip);
   tile.link = static_cast<int>(link);
+  tile.follows_halo = tiling.halo > 0 && strip > 0;
+  tile.has_halo = tiling.halo > 0 && strip + 1 < tiling.tiles.inner.value;
   MILLRACE_UNROLL
   for (int k = 0; k < kOperands; ++k) {
     tile.origin[k] = first.outer * problem.outer.strides[k] +
@@ -54,6 +58,18 @@ MILLRACE_DEVICE Tile locate_tile(const Tiling& tiling, unsigned number) {
       tile.origin[k] += rest % size * problem.batch.strides[axis][k];
     rest /= size;
   }
+  return tile;
+}
+
+// The rows of a tile that the pass from run `first_run` on visits.
+MILLRACE_DEVICE Tile rows_of_pass(const Tiling& tiling, Tile tile, int first_run) {
+  const int visited = first_run * tiling.run_length;
+  const int left = tile.extent.along - visited;
+  tile.extent.along = min(left, tiling.runs_per_pass * tiling.run_length);
+  const int lowest = tiling.problem.reverse ? left - tile.extent.along : visited;
+  tile.position += lowest;
+  MILLRACE_UNROLL
+  for (int k = 0; k < kOperands; ++k) tile.origin[k] += lowest * tiling.problem.along.strides[k];
   return tile;
 }
 
@@ -80,12 +96,6 @@ struct RunPlace {
     ends_line = tile.link + 1 == tiling.tiles.along.value && left <= tiling.run_length &&
                 (left > 0 || run == 0);
   }
-
-  [[nodiscard]] MILLRACE_DEVICE int64_t in_global(const Problem& problem, Operand operand) const {
-    return start.outer * problem.outer.strides[operand] +
-           start.along * problem.along.strides[operand] +
-           start.inner * problem.inner.strides[operand];
-  }
 };
 
 // An operand's tile in both memories.
@@ -107,22 +117,31 @@ struct Staged {
     return pieces_of(tiling, tile.extent, operand, staging.form, global, shared);
   }
 
-  // Where a run writes its results.
-  [[nodiscard]] MILLRACE_DEVICE Cursor<T, int64_t> cursor(const Tiling& tiling,
-                                                          const RunPlace& place,
-                                                          int direction) const {
-    if (staging.form != Form::kDirect) {
-      return {shared + tiling.in_shared(place.start), direction * tiling.pitch.along};
-    }
-    return {global + place.in_global(tiling.problem, operand),
-            direction * tiling.problem.along.strides[operand]};
+  // Where a run that begins at `start` writes its results.
+  [[nodiscard]] MILLRACE_DEVICE Cursor<T, int> in_shared(const Tiling& tiling,
+                                                         const Box<int>& start,
+                                                         int direction) const {
+    return {shared + tiling.in_shared(start), direction * tiling.pitch.along};
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE Cursor<T, int64_t> in_global(const Tiling& tiling,
+                                                             const Box<int>& start,
+                                                             int direction) const {
+    const Problem& problem = tiling.problem;
+    return {global + start.outer * problem.outer.strides[operand] +
+                start.along * problem.along.strides[operand] +
+                start.inner * problem.inner.strides[operand],
+            direction * problem.along.strides[operand]};
   }
 
   MILLRACE_DEVICE void write_back(const Tiling& tiling, const Tile& tile) const {
     if (staging.form == Form::kElements) {
       scatter({tiling, staging.order, tile.extent}, global, shared);
     } else if (staging.form != Form::kDirect) {
-      store_pieces<T>(pieces(tiling, tile), tiling.is_chained());
+      const auto all = pieces(tiling, tile);
+      const int step_bytes = tiling.strip_step() * static_cast<int>(sizeof(T));
+      store_pieces<T>(all, {tile.follows_halo, tile.has_halo ? step_bytes : all.bytes},
+                      tiling.is_chained());
     }
   }
 };

@@ -85,6 +85,7 @@ struct Tiling {
   Box<int> extent{};    // of a full tile
   Box<Divisor> tiles;   // how many there are on each axis
   int strip_shift = 0;  // how many columns the first strip lacks
+  int halo = 0;         // how many of a strip's columns the next strip has too
   Box<int> pitch{};     // a tile's strides in shared memory, in elements, alike for every operand
   Staging input;
   Staging output;
@@ -95,12 +96,14 @@ struct Tiling {
 
   int run_length = 0;
   Divisor runs_per_line;  // within a tile
+  int runs_per_pass = 0;  // of each line: as many as shared memory has room for the results of
   Divisor columns;        // extent.inner
   int team_bits = 0;      // log2 of the lanes that find one line's prefixes
   Divisor runs_per_lane;
   int radix_bits = 0;            // log2 of the look-back tree's radix
   int64_t totals_per_line = 0;   // in the workspace
   int lookahead = 0;             // how many tiles ahead a block prefetches, if at all
+  bool is_clustered = false;     // whether each chain of tiles is a cluster of blocks
   bool has_short_lines = false;  // each a single run, with its results in shared memory
 
   [[nodiscard]] MILLRACE_HOST_DEVICE int lines() const { return extent.outer * extent.inner; }
@@ -109,6 +112,10 @@ struct Tiling {
   }
   [[nodiscard]] MILLRACE_HOST_DEVICE int in_shared(const Box<int>& at) const {
     return at.outer * pitch.outer + at.along * pitch.along + at.inner;
+  }
+  [[nodiscard]] MILLRACE_HOST_DEVICE int strip_step() const { return extent.inner - halo; }
+  [[nodiscard]] int64_t strips() const {
+    return ceil_div(problem.inner.size + strip_shift - halo, strip_step());
   }
   // Whether a line spans several tiles.
   [[nodiscard]] MILLRACE_HOST_DEVICE bool is_chained() const { return tiles.along.value > 1; }

@@ -59,42 +59,52 @@ MILLRACE_DEVICE auto pieces_of(const Tiling& tiling, const Box<int>& extent, Ope
 // Visits each aligned global word that overlaps a piece: with whole(global, shared) if it lies
 // inside, or else with partial(global, shared, offset), given its place in the piece.
 template <class Byte, class Whole, class Partial>
-MILLRACE_DEVICE void for_each_word(const Pieces<Byte>& pieces, Whole whole, Partial partial) {
-  if (pieces.count == 1) {
-    // Counting from the start of a cache line gives each warp whole lines.
-    const int stride = block_threads() * kWordBytes;
-    int offset = thread_index() * kWordBytes - phase_of(pieces.global, kLineBytes);
-    if (offset < 0) {
-      if (offset > -kWordBytes) partial(pieces.global + offset, pieces.shared + offset, offset);
-      offset += stride;
-    }
-#pragma unroll 2
-    for (; offset <= pieces.bytes - kWordBytes; offset += stride) {
-      whole(pieces.global + offset, pieces.shared + offset);
-    }
-    if (offset < pieces.bytes) partial(pieces.global + offset, pieces.shared + offset, offset);
-    return;
+MILLRACE_DEVICE void for_each_word(Byte* global, std::byte* shared, int bytes, Whole whole,
+                                   Partial partial) {
+  // Counting from the start of a cache line gives each warp whole lines.
+  const int stride = block_threads() * kWordBytes;
+  int offset = thread_index() * kWordBytes - phase_of(global, kLineBytes);
+  if (offset < 0) {
+    if (offset > -kWordBytes) partial(global + offset, shared + offset, offset);
+    offset += stride;
   }
-  // How far into its first word a piece can begin.
-  const int lead = pieces.global_pitch % kWordBytes == 0 ? phase_of(pieces.global) : kWordBytes - 1;
-  const unsigned words = (lead + pieces.bytes + kWordBytes - 1) / kWordBytes;
-  const unsigned piece_step = blockDim.x / words;
-  const unsigned word_step = blockDim.x % words;
-  unsigned word = threadIdx.x % words;
+#pragma unroll 2
+  for (; offset <= bytes - kWordBytes; offset += stride) whole(global + offset, shared + offset);
+  if (offset < bytes) partial(global + offset, shared + offset, offset);
+}
+
+// Where strips overlap, each sector belongs to the one in whose own columns it begins.
+struct Share {
+  bool skips_head;  // whether a sector that begins before the piece is another's
+  int end;          // those that begin from here on are
+};
+
+// Calls visit(global, shared, offset) for the words of a share of several pieces, in aligned units
+// of kUnit bytes, which no warp splits. A thread keeps to one place in the pieces.
+template <int kUnit, class Byte, class Visit>
+MILLRACE_DEVICE void for_each_word(const Pieces<Byte>& pieces, Share share, Visit visit) {
+  const int skip = share.skips_head ? kUnit - 1 : 0;
+  // How far before a piece its first unit can begin.
+  const int lead =
+      (pieces.global_pitch % kUnit == 0 ? phase_of(pieces.global + skip, kUnit) : kUnit - 1) - skip;
+  const unsigned words = max(ceil_div(lead + share.end, kUnit), 1) * (kUnit / kWordBytes);
+  const unsigned lanes = min(words, blockDim.x);
+  const auto step = static_cast<int>(blockDim.x / lanes);
+  const auto first = static_cast<int>(threadIdx.x / lanes);
+  if (first >= step) return;
+  const int end = share.end + thread_index() * kWordBytes % kUnit;
 #pragma unroll 1
-  for (unsigned piece = threadIdx.x / words; piece < pieces.count; piece += piece_step) {
-    Byte* global = pieces.global + piece * pieces.global_pitch;
-    std::byte* shared = pieces.shared + piece * pieces.shared_pitch;
-    const int offset = static_cast<int>(word) * kWordBytes - phase_of(global);
-    if (offset >= 0 && offset <= pieces.bytes - kWordBytes) {
-      whole(global + offset, shared + offset);
-    } else if (offset < pieces.bytes) {
-      partial(global + offset, shared + offset, offset);
-    }
-    word += word_step;
-    if (word >= words) {
-      word -= words;
-      ++piece;
+  for (unsigned word = threadIdx.x % lanes; word < words; word += lanes) {
+    const int place = static_cast<int>(word) * kWordBytes + skip;
+    Byte* global = pieces.global + first * pieces.global_pitch + place;
+    std::byte* shared = pieces.shared + first * pieces.shared_pitch + place;
+#pragma unroll 1
+    for (int piece = first; piece < pieces.count; piece += step) {
+      const unsigned early = phase_of(global - word * kWordBytes, kUnit);
+      const int offset = place - static_cast<int>(early);
+      if (offset < end) visit(global - early, shared - early, offset);
+      global += step * pieces.global_pitch;
+      shared += step * pieces.shared_pitch;
     }
   }
 }
@@ -119,21 +129,23 @@ inline constexpr int kGrain = alignof(T) < kWordBytes ? alignof(T) : kWordBytes;
 template <class T>
 MILLRACE_DEVICE void start_loading(const Pieces<const std::byte>& pieces, const T* begin,
                                    const T* end) {
-  const int64_t reach = (pieces.count - 1) * pieces.global_pitch;
-  const int64_t before = pieces.global - reinterpret_cast<const std::byte*>(begin);
-  const int64_t after = reinterpret_cast<const std::byte*>(end) - pieces.global - pieces.bytes;
-  const bool is_inside =
-      (reach < 0 ? min(before + reach, after) : min(before, after - reach)) >= kWordBytes;
   const auto whole = [](const void* global, void* shared) {
     copy_async<kWordBytes>(shared, global);
   };
-  for_each_word(pieces, whole, [&](const std::byte* global, std::byte* shared, int offset) {
-    if (is_inside) {
+  const auto* lowest = reinterpret_cast<const std::byte*>(begin);
+  const auto* highest = reinterpret_cast<const std::byte*>(end) - kWordBytes;
+  const auto any = [&](const std::byte* global, std::byte* shared, int offset) {
+    if (global >= lowest && global <= highest) {
       whole(global, shared);
     } else {
       copy_part<kGrain<T>>(shared, global, offset, pieces.bytes);
     }
-  });
+  };
+  if (pieces.count == 1) {
+    for_each_word(pieces.global, pieces.shared, pieces.bytes, whole, any);
+  } else {
+    for_each_word<kWordBytes>(pieces, {false, pieces.bytes}, any);
+  }
 }
 
 // Has the block's first warp ask for a range to be brought into L2.
@@ -156,7 +168,7 @@ MILLRACE_DEVICE void prefetch(const void* begin, int bytes) {
 
 // The 16 bytes at any address of shared memory. Up to 4 more after them are read.
 MILLRACE_DEVICE Vec<u32, 4> read_word(const std::byte* shared) {
-  const int phase = phase_of(shared);
+  const int phase = static_cast<int>(__cvta_generic_to_shared(shared)) & (kWordBytes - 1);
   const auto* parts = reinterpret_cast<const u32*>(shared - (phase & 3));
   if (phase == 0) return load<4>(parts);
   const auto part = [&](int i) { return __funnelshift_r(parts[i], parts[i + 1], 8 * phase); };
@@ -176,7 +188,7 @@ MILLRACE_DEVICE Vec<u32, 4> splice(const Vec<u32, 4>& first, const Vec<u32, 4>& 
 
 // `streams` marks the results as the first to leave L2, which protects what was prefetched.
 template <class T>
-MILLRACE_DEVICE void store_pieces(const Pieces<std::byte>& pieces, bool streams) {
+MILLRACE_DEVICE void store_pieces(const Pieces<std::byte>& pieces, Share share, bool streams) {
   const auto write = [&](std::byte* global, const Vec<u32, 4>& word) {
     if (streams) {
       store_streaming(reinterpret_cast<u32*>(global), word);
@@ -184,20 +196,39 @@ MILLRACE_DEVICE void store_pieces(const Pieces<std::byte>& pieces, bool streams)
       store(reinterpret_cast<u32*>(global), word);
     }
   };
-  // Pieces that are apart only in shared memory share words, which the earlier one writes.
   const bool touch = pieces.global_pitch == pieces.bytes && pieces.bytes >= kWordBytes;
-  const auto whole = [&](std::byte* global, const std::byte* shared) {
-    write(global, read_word(shared));
+  const bool is_whole = !share.skips_head && share.end == pieces.bytes;
+  if (!is_whole || (pieces.count > 1 && !touch)) {
+    for_each_word<kSectorBytes>(pieces, share,
+                                [&](std::byte* global, const std::byte* shared, int offset) {
+                                  if (offset >= 0 && offset <= pieces.bytes - kWordBytes) {
+                                    write(global, read_word(shared));
+                                  } else {
+                                    copy_part<kGrain<T>>(global, shared, offset, pieces.bytes);
+                                  }
+                                });
+    return;
+  }
+
+  // Pieces that are apart only in shared memory are written as one, and a word may take from two.
+  const int bytes = pieces.count * pieces.bytes;
+  const int gap = pieces.count > 1 ? pieces.shared_pitch - pieces.bytes : 0;
+  const unsigned reciprocal = gap == 0 ? 0 : ~0U / pieces.bytes + 1;
+  const auto word_at = [&](const std::byte* shared) {
+    if (gap == 0) return read_word(shared);
+    const auto offset = static_cast<int>(shared - pieces.shared);
+    const auto piece = static_cast<int>(__umulhi(offset, reciprocal));
+    const int left = (piece + 1) * pieces.bytes - offset;
+    const Vec<u32, 4> word = read_word(shared + piece * gap);
+    return left >= kWordBytes ? word : splice(word, read_word(shared + (piece + 1) * gap), left);
   };
-  for_each_word(pieces, whole, [&](std::byte* global, const std::byte* shared, int offset) {
-    const int place = static_cast<int>(global - pieces.global);
-    if (!touch || place < 0 || place + kWordBytes > pieces.count * pieces.bytes) {
-      copy_part<kGrain<T>>(global, shared, offset, pieces.bytes);
-    } else if (offset >= 0) {
-      const std::byte* next = shared + (pieces.shared_pitch - pieces.bytes);
-      write(global, splice(read_word(shared), read_word(next), pieces.bytes - offset));
-    }
-  });
+  for_each_word(
+      pieces.global, pieces.shared, bytes,
+      [&](std::byte* global, const std::byte* shared) { write(global, word_at(shared)); },
+      [&](std::byte* global, const std::byte* shared, int offset) {
+        const int gaps = offset < 0 ? 0 : (pieces.count - 1) * gap;
+        copy_part<kGrain<T>>(global, shared + gaps, offset, bytes);
+      });
 }
 
 }  // namespace millrace::scan

@@ -14,13 +14,22 @@ inline constexpr int kResidentBlocks = 3;
 inline constexpr int kWholeTileBytes = 24 << 10;
 // Small problems are cut finer to reach every multiprocessor, down to this.
 inline constexpr int kSmallestTileBytes = 8 << 10;
+// A cluster needs no second launch to clear its totals, which is worth tiles of up to this size.
+inline constexpr int kClusterTileBytes = 40 << 10;
 
-// The width of a strip of columns. Where two strips share a sector, DRAM must read it to write it,
-// so strips are wide; any wider, and their totals would outgrow the workspace.
+// The width of a strip of columns. Any wider, and its totals would outgrow the workspace.
 inline constexpr int kStripBytes = 512;
 inline constexpr int kStripLines = 128;
-// From this width on, a warp's own stores fill whole sectors, and results skip shared memory.
+// Writing part of a sector costs as much as moving two whole ones. So where rows begin anywhere in
+// a sector, a strip also scans a halo of the next one's columns, while that is a small part of it.
+inline constexpr int kLeastStripPerHalo = 4;
+// From this width on, a warp's own stores fill whole sectors of aligned rows, and results skip
+// shared memory.
 inline constexpr int kDirectStoreBytes = 128;
+
+// The share of a tile's shared memory that holds results, where those go out in passes. With less,
+// runs are too short for their set-up, and with more, tiles are too small for their wait.
+inline constexpr int kPassPercent = 40;
 
 // A shorter run would spend more on finding its place and its prefix than on its elements...
 inline constexpr int kShortestRunBytes = 192;

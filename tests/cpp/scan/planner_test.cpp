@@ -9,17 +9,20 @@
 namespace millrace::scan {
 namespace {
 
-constexpr Device card(int multiprocessors, int block_kb, int multiprocessor_kb, int l2_mb) {
+constexpr Device card(int architecture, int multiprocessors, int block_kb, int multiprocessor_kb,
+                      int l2_mb) {
   return {.is_cuda = true,
+          .architecture = architecture,
           .multiprocessors = multiprocessors,
           .shared_bytes_per_block = block_kb << 10,
           .shared_bytes_per_multiprocessor = multiprocessor_kb << 10,
           .l2_bytes = l2_mb << 20};
 }
 
-// A T4, an A10, an A100 and an H100.
-constexpr Device kCards[] = {card(40, 64, 64, 4), card(72, 99, 100, 6), card(108, 163, 164, 40),
-                             card(132, 227, 228, 50)};
+// A T4, an A10, an A100, an H100 and an RTX 5090.
+constexpr Device kCards[] = {card(75, 40, 64, 64, 4), card(86, 72, 99, 100, 6),
+                             card(80, 108, 163, 164, 40), card(90, 132, 227, 228, 50),
+                             card(120, 170, 99, 100, 96)};
 
 constexpr ElementSizes kOperators[] = {
     {4, 4, 4, false, true},  {2, 2, 4, false, true},  {2, 2, 8, false, true},
@@ -55,9 +58,24 @@ TEST(ScanPlanner, EveryPlanFitsItsCardAndTheWorkspaceBound) {
     ASSERT_LT(plan.shared_bytes, device.shared_bytes_per_block) << name();
     ASSERT_GE(tiling.run_length * tiling.runs_per_line.value, tiling.extent.along) << name();
     if (tiling.has_prefixes()) {
-      ASSERT_LE(tiling.runs(), plan.threads) << name();
+      ASSERT_LE(tiling.lines() * tiling.runs_per_pass, plan.threads) << name();
       ASSERT_LE(tiling.lines() << tiling.team_bits, plan.threads) << name();
       ASSERT_GE(tiling.radix_bits, std::max(tiling.team_bits, 1)) << name();
+    }
+  }
+}
+
+TEST(ScanPlanner, SmallScansNeedNothingCleared) {
+  for (const ElementSizes& sizes : kOperators) {
+    const int element_bytes = sizes.input + sizes.output + (sizes.is_indexed ? 8 : 0);
+    for (int64_t columns = 1; columns < 1000; columns += 1 + columns / 4) {
+      for (int64_t bytes = 256 << 10; bytes > 0; bytes = bytes * 3 / 4) {
+        const Problem problem = dense_problem(1, bytes / element_bytes / columns, columns);
+        CudaPlan plan;
+        ASSERT_TRUE(Planner(problem, sizes, kCards[3]).plan(plan).ok());
+        ASSERT_EQ(plan.tiling.is_chained(), plan.tiling.is_clustered)
+            << problem.along.size << " x " << columns << " of " << element_bytes << " bytes";
+      }
     }
   }
 }

@@ -25,17 +25,18 @@ MILLRACE_ON_BOTH_DEVICES(Scan);
 
 // One (A, B, C) for each way of cutting tiles, scanned along B.
 const std::vector<Sizes> kKindsOfTile{
-    {700, 3, 1},    // short rows, packed
-    {70, 48, 1},    // short rows, padded in shared memory
-    {5, 1025, 1},   // several runs to a row
-    {2, 70001, 1},  // chained rows
-    {90, 5, 3},     // small slabs
-    {9, 32, 8},     // slabs, padded in shared memory
-    {1, 24001, 3},  // chained narrow columns
-    {2, 7, 1301},   // strips of whole columns
-    {2, 20, 512},   // the same, following the output's sectors
-    {1, 1200, 67},  // chained columns, several levels deep
-    {1, 610, 160},  // chained strips, which follow the output's sectors
+    {700, 3, 1},     // short rows, packed
+    {70, 48, 1},     // short rows, padded in shared memory
+    {5, 1025, 1},    // several runs to a row
+    {2, 20001, 1},   // chained rows, few enough tiles for a cluster
+    {1, 170001, 1},  // too many
+    {90, 5, 3},      // small slabs
+    {9, 32, 8},      // slabs, padded in shared memory
+    {1, 24001, 3},   // chained narrow columns
+    {2, 7, 1301},    // strips of whole columns
+    {2, 20, 512},    // the same, following the output's sectors
+    {1, 5000, 37},   // chained columns, several levels deep
+    {1, 610, 160},   // chained strips, which follow the output's sectors
 };
 
 TEST_P(Scan, EveryOperatorAndDtype) {
@@ -73,6 +74,35 @@ TEST_P(Scan, EveryKindOfTileInEveryDtype) {
                      .axis = 1,
                      .input_layout = {.offset = static_cast<int64_t>(engine_() % 4)},
                      .output_layout = {.offset = static_cast<int64_t>(engine_() % 4)}});
+    }
+  }
+}
+
+// Strips get a halo, and wider results go out in passes, only where a GPU has megabytes to scan.
+TEST_P(Scan, BusyDevice) {
+  constexpr int64_t kInputBytes = 3'600'000;
+  for (const auto& [input, output, length, columns] : {
+           std::tuple{"f16", "f16", 700, 301},  // chained strips with a halo
+           {"f32", "f32", 3, 5001},             // strips of short columns with a halo
+           {"f32", "f32", 300, 131},
+           {"bf16", "f32", 900, 259},  // a halo and passes
+           {"i32", "i64", 70001, 1},   // passes along a row
+           {"i32", "i64", 9001, 3},
+           {"u8", "i32", 30001, 1},
+       }) {
+    const Types& types = *std::ranges::find_if(all_types(), [&](const Types& each) {
+      return std::string_view(each.input.name) == input &&
+             std::string_view(each.output.name) == output;
+    });
+    const int64_t slabs = ceil_div(kInputBytes, length * columns * types.input.dtype.bits / 8);
+    for (const bool reverse : {false, true}) {
+      Case scan = Case{.types = types,
+                       .shape = {slabs, length, columns},
+                       .axis = 1,
+                       .output_layout = {.offset = reverse ? 0 : 3}}
+                      .with_switches(engine_());
+      scan.reverse = scan.in_place = reverse;
+      EXPECT_TRUE(matches_oracle(scan, where()));
     }
   }
 }
