@@ -17,4 +17,7 @@ Status copy_by_tiles(const Transfer& transfer, const Context& context);
 // `transpose` has a square matrix as both its input and its output.
 Status swap_tiles(const Transfer& transpose, const Context& context);
 
+// Transposes any other matrix in place. `spare` is as large.
+Status bounce(const View& matrix, std::byte* spare, const Context& context);
+
 }  // namespace millrace::permute

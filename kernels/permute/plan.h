@@ -27,7 +27,7 @@ struct TransposeInPlacePlan {
   Workspace workspace;
   Method method = Method::kNothing;
   Copy transpose;
-  Copy backup;  // kBounce only, as is `spare`
+  Copy backup;  // into `spare`, for kBounce on the CPU
   Slot<std::byte> spare;
 };
 

@@ -75,16 +75,16 @@ MILLRACE_DEVICE int shared_origin(const TileLayout& layout, const Tile& tile) {
   return layout.shared_origin + static_cast<int>(low_bits(tile.from) % kWordBytes);
 }
 
-// For a word that may stick out of the input.
-MILLRACE_DEVICE void copy_with_care(const TileLayout& layout, std::byte* to,
-                                    const std::byte* from) {
-  if (from >= layout.input_begin && from + kWordBytes <= layout.input_end) {
+// For a word that may stick out of the input, which is [begin, end).
+MILLRACE_DEVICE void copy_with_care(std::byte* to, const std::byte* from, const std::byte* begin,
+                                    const std::byte* end) {
+  if (from >= begin && from + kWordBytes <= end) {
     copy_async<kWordBytes>(to, from);
     return;
   }
 #pragma unroll 1
   for (int i = 0; i < kWordBytes; ++i) {
-    if (from + i >= layout.input_begin && from + i < layout.input_end) to[i] = from[i];
+    if (from + i >= begin && from + i < end) to[i] = from[i];
   }
 }
 
@@ -109,7 +109,7 @@ MILLRACE_DEVICE void load_tile(const TileLayout& layout, const Tile& tile, std::
     } else {
 #pragma unroll 1
       for (; offset < end; offset += stride, from += stride) {
-        copy_with_care(layout, shared + layout.swizzle(offset), from);
+        copy_with_care(shared + layout.swizzle(offset), from, layout.input_begin, layout.input_end);
       }
     }
   });

@@ -270,10 +270,10 @@ class Tiler {
 
 }  // namespace
 
-Tiling lay_out_tiles(const Transfer& transfer, Box box, Halo halo) {
+Tiling lay_out_tiles(const Transfer& transfer, Box box) {
   trim_output_run(transfer, box);
   Tiler tiler(transfer, box);
-  if (halo == Halo::kAllowed) tiler.add_halo();
+  tiler.add_halo();
   Tiling tiling{};
   tiler.lay_out(tiling);
   return tiling;

@@ -119,9 +119,7 @@ struct Tiling {
 
 // A write of part of a sector costs as much as moving two whole ones. So where tiles would meet
 // inside a sector of the output, each holds a halo of a few more input runs, and writes on to the
-// sector's end; the next tile starts there. That needs an input which nobody writes.
-enum class Halo : bool { kForbidden, kAllowed };
-
-Tiling lay_out_tiles(const Transfer& transfer, Box box, Halo halo);
+// sector's end; the next tile starts there.
+Tiling lay_out_tiles(const Transfer& transfer, Box box);
 
 }  // namespace millrace::permute

@@ -14,8 +14,7 @@ Status run_cuda(const TransposeInPlaceArgs& args, const TransposeInPlacePlan& pl
   if (plan.method == kNothing) return {};
   if (plan.method == kSwap)
     return swap_tiles(make_transfer(plan.transpose, matrix, matrix), context);
-  MILLRACE_TRY(copy_on_cuda(make_transfer(plan.backup, matrix, context.at(plan.spare)), context));
-  return copy_on_cuda(make_transfer(plan.transpose, context.at(plan.spare), matrix), context);
+  return bounce(args.matrix, context.at(plan.spare), context);
 }
 
 }  // namespace millrace::permute

@@ -50,6 +50,7 @@ inline constexpr int kLineBytes = 128;
 // Room for 32 KB of elements with the slack of their runs, so that runs are 256 bytes or more, and
 // four tiles fit a multiprocessor. Small copies take smaller tiles, down to 4 KB of elements.
 inline constexpr int kTileBytes = 44 << 10;
+inline constexpr int kResidentTiles = 4;
 inline constexpr int kLeastTileBytes = 6 << 10;
 
 // The largest tile of which four still fit, for taking an axis whole.
@@ -76,20 +77,35 @@ struct TileTuning {
   // A ragged run is written in words between boundaries of this many bytes. With a sector, each end
   // is one partial write instead of two; for bytes, the longer fringes cost more than that saves.
   int body_alignment;
-  // The side of a tile that is swapped in place. It can have no halo, so ragged rows want the
-  // longest runs that still let one block of a multiprocessor load while another stores.
+  // The side of a tile that is swapped in place. It can have no halo, so ragged rows want runs of
+  // up to 512 bytes. It is cut into slices of which three fit a multiprocessor.
   int swap_side;
+  int swap_slices;
 };
 
 constexpr TileTuning tile_tuning(int element_bytes) {
   constexpr TileTuning kByWidth[] = {
-      {256, 8, 8, 16, 128},    // 1 byte
-      {512, 16, 16, 32, 128},  // 2
-      {512, 32, 16, 32, 96},   // 4
-      {512, 32, 16, 32, 64},   // 8
-      {512, 32, 16, 32, 48},   // 16
+      {256, 8, 8, 16, 256, 2},    // 1 byte
+      {512, 16, 16, 32, 256, 2},  // 2
+      {512, 32, 16, 32, 128, 1},  // 4
+      {512, 32, 16, 32, 96, 1},   // 8
+      {512, 32, 16, 32, 64, 1},   // 16
   };
   return kByWidth[std::countr_zero(static_cast<unsigned>(element_bytes))];
 }
+
+// ---- CUDA, in place ----
+
+// The threads on one row of a square: two lines at a time.
+inline constexpr int kSwapTeam = 16;
+inline constexpr int kResidentSwaps = 3;
+// With fewer blocks for each multiprocessor, large tiles leave too much of the device idle.
+inline constexpr int kLeastClusteredBlocks = 2;
+
+// Any other matrix takes b bands from b^2 times this size on.
+inline constexpr int kBytesOfOneBand = 32 << 20;
+inline constexpr int kMostBands = 4;
+// Bands are cut at multiples of this many rows and columns, which keeps their tiles whole.
+inline constexpr int kBandUnit = 256;
 
 }  // namespace millrace::permute

@@ -74,6 +74,19 @@ TEST_P(PermuteHuge, TransposesInPlace) {
   }
 }
 
+// Two, three and four bands, in wide, tall and thin matrices.
+TEST_P(PermuteHuge, TransposesInPlaceBandByBand) {
+  for (const auto& [rows, cols] : {std::pair<int64_t, int64_t>{9001, 15013},
+                                   {30011, 10240},
+                                   {601, 900001},
+                                   {1000003, 601},
+                                   {37, 4000037}}) {
+    const Tensor<u8> matrix = patterned({rows, cols});
+    ASSERT_TRUE(succeeded(run(MILLRACE_OP(transpose_in_place), {}, matrix)));
+    expect_transpose(matrix, rows, cols);
+  }
+}
+
 TEST_P(PermuteHuge, Selects) {
   constexpr int64_t kRows = 70001;
   constexpr int64_t kCols = 65539;

@@ -35,10 +35,10 @@ TEST_P(TransposeInPlace, NeedsNoWorkspaceForASquare) {
 
 TEST_P(TransposeInPlace, SwapsTheLargestTiles) {
   check(1, {3001, 3001}, 5, 2);
-  check(2, {2201, 2201}, 0, 1);
-  check(4, {1729, 1729}, 0, 3);
-  check(8, {1101, 1101}, 1, 2);
-  check(16, {833, 833}, 0, 2);
+  check(2, {3011, 3011}, 0, 1);
+  check(4, {2177, 2177}, 0, 3);
+  check(8, {1633, 1633}, 1, 2);
+  check(16, {1089, 1089}, 0, 2);
 }
 
 TEST_P(TransposeInPlace, NeedsOneCopyOfAnyOtherShape) {
