@@ -24,6 +24,8 @@ constexpr NamedPattern kElementPatterns[] = {
     {"edges", Pattern::kEdges},
     {"four_values", Pattern::kFourValues},
     {"twelve_values", Pattern::kTwelveValues},
+    {"sorted", Pattern::kSorted},
+    {"octaves", Pattern::kOctaves},
 };
 
 // Those from the third on are affine.
@@ -124,6 +126,7 @@ void describe_bins(const Problem& problem, Fill& fill) {
   if (bins->second.size() > Fill::kMaxAxes)
     throw Error("'bins' has more than ", Fill::kMaxAxes, " axes");
   fill.rank = static_cast<int>(bins->second.size());
+  fill.points = problem.workload.sizes.at("n").front();
   std::ranges::copy(bins->second, fill.extents);
 }
 

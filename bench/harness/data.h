@@ -19,6 +19,8 @@ enum class Pattern : uint8_t {
   kZipf,
   kFourValues,
   kTwelveValues,
+  kSorted,
+  kOctaves,
   kRange,
   kEdges,
   // Grids; from kRotate on, affine transforms too.
@@ -44,7 +46,8 @@ struct Fill {
   int code = 0;
   int bits = 0;
   uint64_t seed = 0;
-  double scale = 1;  // of samples, ranges and edges
+  int64_t points = 1;  // of each histogram
+  double scale = 1;    // of samples, ranges and edges
   int rank = 1;
   int64_t extents[kMaxAxes] = {1};  // the bins, or a grid's points, in (x, y, z) order
   int64_t image[3] = {};            // the extents of what a grid reads
@@ -55,6 +58,7 @@ struct Fill {
 namespace data {
 
 inline constexpr double kPi = 3.14159265358979323846;
+inline constexpr double kOctaves = 100;
 inline constexpr double kZoom = 100;
 inline constexpr double kFlowDeviation = 4;  // pixels
 inline constexpr int64_t kFlowSpacing = 32;  // pixels between the field's random points
@@ -103,6 +107,11 @@ MILLRACE_HOST_DEVICE double sample(const Fill& fill, int64_t index) {
       return one_of(4, fill.seed, index);
     case Pattern::kTwelveValues:
       return one_of(12, fill.seed, index);
+    case Pattern::kSorted:
+      return static_cast<double>(index / fill.rank % fill.points) /
+             static_cast<double>(fill.points);
+    case Pattern::kOctaves:
+      return std::exp2(-kOctaves * uniform(fill.seed, index));
     case Pattern::kRange:
       return static_cast<double>(index % 2);
     case Pattern::kEdges:

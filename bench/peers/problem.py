@@ -20,6 +20,7 @@ DTYPES = {
     "bool": torch.bool,
 }
 ZOOMS = {"zoom_in": 0.01, "zoom_out": 100.0, "collapse": 0.0}
+OCTAVES = 100
 FEW_VALUES = {"four_values": 4, "twelve_values": 12}
 
 
@@ -75,6 +76,10 @@ class Problem:
             unit.fill_(0.5)
         elif pattern == "zipf":
             unit = ((unit * math.log(bins + 1)).exp().floor() - 0.5) / bins
+        elif pattern == "sorted":
+            unit = unit.sort(-2 if self.op == "histogramdd" else -1).values
+        elif pattern == "octaves":
+            unit = (-OCTAVES * unit).exp2()
         elif count := FEW_VALUES.get(pattern):
             unit = torch.rand(count, device=self.device)[(unit * count).long()]
         if like.is_floating_point():

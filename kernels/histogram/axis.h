@@ -77,7 +77,7 @@ struct Axis {
 
   // Extends a key over the dimensions before this one by a sample's bin in this one.
   [[nodiscard]] MILLRACE_HOST_DEVICE u32 extend(u32 key, f64 x, u32 bin) const {
-    return (key != kDropped) & contains(x) ? key * bins + bin : kDropped;
+    return ((key != kDropped) & contains(x)) ? key * bins + bin : kDropped;
   }
 };
 

@@ -51,12 +51,4 @@ Status launch_count_in_shared(const Problem& problem, const Plan& plan, const Co
                 split, plan.copies, owns_row);
 }
 
-// With whichever counters the plan has chosen.
-template <class WideReader, class PackedReader>
-Status count_in_shared_with(const Problem& problem, const Plan& plan, const Context& context) {
-  return plan.method == Method::kSharedCounts
-             ? launch_count_in_shared<WideReader, WideCounters>(problem, plan, context)
-             : launch_count_in_shared<PackedReader, PackedCounters>(problem, plan, context);
-}
-
 }  // namespace millrace::histogram

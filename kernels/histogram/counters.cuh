@@ -10,14 +10,6 @@
 
 namespace millrace::histogram {
 
-// The whole block zeroes the start of its dynamic shared memory.
-MILLRACE_DEVICE void clear_shared(int bytes) {
-#pragma unroll 1
-  for (u32 i = threadIdx.x; i < bytes / sizeof(uint4); i += blockDim.x) {
-    dynamic_shared<uint4>()[i] = {};
-  }
-}
-
 // 32-bit counters, in as many copies as pay: lanes that use different copies never share a bank.
 // The hardware merges a warp's increments of one address, so skew costs nothing.
 class WideCounters {
@@ -67,7 +59,10 @@ class PackedCounters {
     if constexpr (N > 1) {
       const u32 pairs = paired_lanes(keys[0]);
       if (pairs == kFullWarp && add_if_all_equal(keys)) return;
-      if (pairs != 0 && tally_crowds(keys, pairs)) return;
+      if (is_tallying_ || __popc(pairs) >= kCrowdedPairs) {
+        is_tallying_ = tally(keys, pairs);
+        if (is_tallying_) return;
+      }
     }
 
     u32 old[N];
@@ -83,12 +78,15 @@ class PackedCounters {
   }
 
   // Moves the tallies to their counters.
-  MILLRACE_DEVICE void finish() const {
+  MILLRACE_DEVICE void finish() {
     __syncwarp();
-    const u32 tally = std::exchange(tallies()[lane_id()], 0);
+#pragma unroll 1
+    for (int i = lane_id(); i < kTallies; i += kWarpSize) {
+      const u32 tally = std::exchange(tallies()[i], 0);
+      if (tally % kTallyUnit != 0) add_many(tally / kTallyUnit, tally % kTallyUnit);
+    }
     __syncwarp();
-    if ((tally & kFull) != 0) add_many(adopted_, tally & kFull);
-    if (tally > kFull && adopted_ < bins_) output_.add(adopted_, tally & ~kFull);
+    batches_ = 0;
   }
 
   [[nodiscard]] MILLRACE_DEVICE u32 count(u32 bin) const {
@@ -97,6 +95,8 @@ class PackedCounters {
 
  private:
   static constexpr u32 kFull = 0xffff;
+  // A tally has its key above its count. No card has room for 2^17 counters.
+  static constexpr u32 kTallyUnit = 1 << 15;
 
   static MILLRACE_DEVICE u32* word(u32 key) {
     return dynamic_shared<u32>() + kPackedTallies + padded(key / 2);
@@ -115,52 +115,54 @@ class PackedCounters {
     return true;
   }
 
+  // The warp's own, and after them one that counts the keys that have none.
   static MILLRACE_DEVICE u32* tallies() {
-    return dynamic_shared<u32>() + threadIdx.x / kWarpSize * (kWarpSize + 1);
+    return dynamic_shared<u32>() + warp_id() * (kTallies + 1);
   }
 
-  [[nodiscard]] MILLRACE_DEVICE int lane_of(u32 key) const {
-    return static_cast<int>(key * multiplier_ >> 27);
+  [[nodiscard]] MILLRACE_DEVICE u32 tally_of(u32 key) const {
+    return key * multiplier_ >> (32 - kTallyBits);
   }
 
-  [[nodiscard]] MILLRACE_DEVICE bool is_adopted(u32 key) const {
-    return __shfl_sync(kFullWarp, adopted_, lane_of(key)) == key;
+  [[nodiscard]] MILLRACE_DEVICE bool has_tally(u32 key) const {
+    return tallies()[tally_of(key)] - key * kTallyUnit < kTallyUnit;
   }
 
   // The counters' additions are not plain increments, so those of equal keys would run one after
-  // another. Instead each lane adopts a key, by a hash, and keys that were adopted increment their
-  // lane's tally. Returns whether all were.
+  // another. Instead frequent keys get tallies, by a hash, and increment those. Such keys are
+  // replaced by the spare one. Returns whether none is left.
   template <int N>
-  MILLRACE_DEVICE bool tally_crowds(u32 (&keys)[N], u32 pairs) {
-    const u32 orphans = __ballot_sync(kFullWarp, !is_adopted(keys[0]));
-    const bool is_crowded = __popc(pairs) >= kCrowdedPairs;
-    if (!is_crowded && __popc(orphans) > kWarpSize / 2) return false;
-    if (is_crowded && (orphans & pairs) != 0 && __popc(orphans) > kFewOrphans)
-      adopt(keys[0], pairs);
-    bool are_all_adopted = true;
+  MILLRACE_DEVICE bool tally(u32 (&keys)[N], u32 pairs) {
+    if (!is_tallying_) claim_tally(keys[0], pairs);
+    u32 places[N];
+    u32 least = spare_;
     MILLRACE_UNROLL
-    for (u32& key : keys) {
-      const bool is_tallied = is_adopted(key);
-      atomicAdd(tallies() + (is_tallied ? lane_of(key) : kWarpSize), 1);
-      key = is_tallied ? spare_ : key;
-      are_all_adopted &= is_tallied;
+    for (int i = 0; i < N; ++i) {
+      const bool is_tallied = has_tally(keys[i]);
+      places[i] = is_tallied ? tally_of(keys[i]) : kTallies;
+      keys[i] = is_tallied ? spare_ : keys[i];
+      least = min(least, keys[i]);
     }
-    return __all_sync(kFullWarp, are_all_adopted) != 0;
+    __syncwarp();
+    MILLRACE_UNROLL
+    for (const u32 place : places) atomicAdd(tallies() + place, 1);
+    __syncwarp();
+    if (++batches_ < (kTallyUnit - 1) / (kItems * kWarpSize))
+      return __all_sync(kFullWarp, least >= bins_) != 0;
+    finish();
+    return false;
   }
 
-  // Deals out the lanes' keys, those with a twin first. The hash changes each time, so that no two
-  // keys always collide.
-  MILLRACE_DEVICE void adopt(u32 key, u32 pairs) {
+  // A key that has a twin, but whose tally is taken, empties them all. The hash then changes, so
+  // that no two keys always collide.
+  MILLRACE_DEVICE void claim_tally(u32 key, u32 pairs) {
+    const bool is_vacant = key < bins_ && tallies()[tally_of(key)] == 0;
+    __syncwarp();
+    if (is_vacant) atomicCAS(tallies() + tally_of(key), 0, key * kTallyUnit);
+    __syncwarp();
+    if ((__ballot_sync(kFullWarp, key < bins_ && !has_tally(key)) & pairs) == 0) return;
     finish();
     multiplier_ *= kGoldenRatio;
-    u32 suitors = kFullWarp;
-    MILLRACE_UNROLL
-    for (int bit = 1; bit < kWarpSize; bit *= 2) {
-      const u32 lanes = __ballot_sync(kFullWarp, (lane_of(key) & bit) != 0);
-      suitors &= (lane_id() & bit) != 0 ? lanes : ~lanes;
-    }
-    suitors = (suitors & pairs) != 0 ? suitors & pairs : suitors;
-    adopted_ = __shfl_sync(kFullWarp, key, __ffs(static_cast<int>(suitors)) - 1);
   }
 
   MILLRACE_DEVICE void add_many(u32 key, u32 count) const {
@@ -181,8 +183,9 @@ class PackedCounters {
 
   u32 bins_;
   u32 spare_;
-  u32 multiplier_ = 1;
-  u32 adopted_ = kDropped;
+  u32 multiplier_ = kGoldenRatio;
+  u32 batches_ = 0;  // since the tallies were emptied
+  bool is_tallying_ = false;
   Output output_;
 };
 

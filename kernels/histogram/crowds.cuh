@@ -5,27 +5,14 @@
 // combines their samples in registers. Data without such keys pays for two shuffles and a vote.
 #pragma once
 
-#include "../core/launch.cuh"
 #include "axis.h"
+#include "block.cuh"
 #include "tuning.h"
 
 namespace millrace::histogram {
 
-MILLRACE_DEVICE int lane_id() { return static_cast<int>(threadIdx.x) % kWarpSize; }
-
 // 2^32 over it: the multiplier that spreads consecutive keys most evenly.
 inline constexpr u32 kGoldenRatio = 0x9e3779b1U;
-
-struct Larger {
-  MILLRACE_DEVICE u32 operator()(u32 a, u32 b) const { return max(a, b); }
-};
-
-struct Plus {
-  template <class Value>
-  MILLRACE_DEVICE Value operator()(Value a, Value b) const {
-    return a + b;
-  }
-};
 
 // The lanes whose key one of two other lanes holds too. Neighbours catch runs; lanes 12 apart catch
 // keys that recur every 2, 3, 4 or 6 samples.
@@ -35,34 +22,43 @@ MILLRACE_DEVICE u32 paired_lanes(u32 key) {
   return __ballot_sync(kFullWarp, key != kDropped && (key == near || key == far));
 }
 
-// Removes from `keys` those that `least` lanes hold, and has one lane call take(key, combined
-// value) for each. `value(i)` belongs to keys[i], and zero is the identity of `combine`. Values are
-// combined in an order that only the keys decide. The whole warp calls this.
-template <int N, class ValueOf, class Combine, class Take>
-MILLRACE_DEVICE void peel_crowds(u32 (&keys)[N], int least, ValueOf value, Combine combine,
-                                 Take take) {
-  u32 nominee = keys[0];
-  while (least <= kWarpSize) {
+// Sorted keys come in runs, which put a warp's lanes on one address at each step. If so, every four
+// lanes start at a different one of their terms. The whole warp calls this.
+template <class Weight>
+MILLRACE_DEVICE void stagger_runs(u32 (&keys)[kItems], Weight (&weights)[kItems]) {
+  const bool has_twin = keys[0] == __shfl_xor_sync(kFullWarp, keys[0], 1);
+  if (__popc(__ballot_sync(kFullWarp, has_twin && keys[0] != keys[kItems - 1])) < kRunPairs) return;
+  MILLRACE_UNROLL
+  for (int step = 1; step < kItems; step *= 2) {
+    const bool swaps = (lane_id() / (kWarpSize / kItems) & step) != 0;
+    MILLRACE_UNROLL
+    for (int i = 0; i < kItems; ++i) {
+      if ((i & step) != 0 || !swaps) continue;
+      keys[i] = std::exchange(keys[i + step], keys[i]);
+      weights[i] = std::exchange(weights[i + step], weights[i]);
+    }
+  }
+}
+
+// Removes from `keys` those that kCrowd lanes hold, and has one lane call take(key, count) for
+// each. The whole warp calls this.
+template <int N, class Take>
+MILLRACE_DEVICE void peel_crowds(u32 (&keys)[N], Take take) {
+  for (u32 nominee = keys[0];;) {
     const u32 pairs = paired_lanes(nominee);
     if (pairs == 0) return;
     const u32 crowd = __shfl_sync(kFullWarp, nominee, __ffs(static_cast<int>(pairs)) - 1);
-    if (__popc(__ballot_sync(kFullWarp, nominee == crowd)) < least) return;
+    if (__popc(__ballot_sync(kFullWarp, nominee == crowd)) < kCrowd) return;
 
-    decltype(value(0)) total{};
+    u32 count = 0;
     nominee = kDropped;
     MILLRACE_UNROLL
     for (int i = N - 1; i >= 0; --i) {
-      if (keys[i] == crowd) {
-        total = combine(total, value(i));
-        keys[i] = kDropped;
-      }
+      count += __popc(__ballot_sync(kFullWarp, keys[i] == crowd));
+      keys[i] = keys[i] == crowd ? kDropped : keys[i];
       nominee = keys[i] == kDropped ? nominee : keys[i];
     }
-    MILLRACE_UNROLL
-    for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
-      total = combine(total, __shfl_xor_sync(kFullWarp, total, distance));
-    }
-    if (lane_id() == 0) take(crowd, total);
+    if (lane_id() == 0) take(crowd, count);
   }
 }
 

@@ -7,9 +7,10 @@
 #pragma once
 
 #include "../core/vec.cuh"
-#include "crowds.cuh"
+#include "block.cuh"
 #include "problem.h"
 #include "quick_axis.cuh"
+#include "tuning.h"
 
 namespace millrace::histogram {
 

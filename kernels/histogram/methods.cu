@@ -52,18 +52,16 @@ Status run_strided(Problem problem, const Plan& plan, const Context& context) {
                       {ceil_div(problem.dims * problem.cells, kUsualThreads), kUsualThreads},
                       problem));
   switch (plan.method) {
-    case Method::kPartitionedSums:
-      return sum_by_partition(problem, plan, context);
-    case Method::kPartitionedCounts:
-      return count_by_partition(problem, plan, context);
+    case Method::kPartition:
+      return run_partitioned(problem, plan, context);
     case Method::kGlobalCounts:
       return count_in_global(problem, plan, context);
     case Method::kSharedSums:
       return sum_in_shared(problem, plan, context);
-    case Method::kGlobalSums:
-      return sum_in_global(problem, plan, context);
+    case Method::kPackedCounts:
+      return launch_count_in_shared<StridedReader, PackedCounters>(problem, plan, context);
     default:
-      return count_in_shared_with<StridedReader, StridedReader>(problem, plan, context);
+      return launch_count_in_shared<StridedReader, WideCounters>(problem, plan, context);
   }
 }
 

@@ -8,11 +8,10 @@ namespace millrace::histogram {
 // Runs whichever method the plan has chosen.
 Status run_strided(Problem problem, const Plan& plan, const Context& context);
 
-Status count_by_partition(const Problem& problem, const Plan& plan, const Context& context);
+Status run_by_value(const Problem& problem, const Plan& plan, const Context& context);
 Status count_in_global(const Problem& problem, const Plan& plan, const Context& context);
 Status sum_in_shared(const Problem& problem, const Plan& plan, const Context& context);
-Status sum_by_partition(const Problem& problem, const Plan& plan, const Context& context);
-Status sum_in_global(const Problem& problem, const Plan& plan, const Context& context);
+Status run_partitioned(const Problem& problem, const Plan& plan, const Context& context);
 
 template <class T, class... Types>
 inline constexpr bool kIsOneOf = (std::is_same_v<T, Types> || ...);

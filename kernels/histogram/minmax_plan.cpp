@@ -6,14 +6,6 @@
 namespace millrace::histogram {
 namespace {
 
-constexpr int64_t kWidestBand = 32;
-// Rounds of loads that a thread should have, to spread the cost of reducing over its team.
-constexpr int kLeastRounds = 2;
-// Rounds that take no longer than a second launch does.
-constexpr int kRoundsOfALaunch = 4;
-// Times that the blocks should fill the card, so that the last ones leave little of it idle.
-constexpr int kWaves = 4;
-
 Status describe(const MinmaxArgs& args, Columns& columns) {
   const View& samples = args.samples;
   const View& range = args.range;
@@ -49,7 +41,8 @@ Teams form_teams(const Columns& columns, int element_bytes, int64_t most_threads
 
   const int64_t rounds = ceil_div(
       columns.n, columns.point_stride == 1 ? kMinmaxWords * 16 / element_bytes : kMinmaxSamples);
-  const int64_t depth = std::clamp<int64_t>(rounds / kLeastRounds, 1, kMinmaxThreads / width);
+  const int least_rounds = columns.point_stride == 1 ? kLeastRounds : kLeastStridedRounds;
+  const int64_t depth = std::clamp<int64_t>(rounds / least_rounds, 1, kMinmaxThreads / width);
   teams.depth_bits = static_cast<int>(std::bit_width(static_cast<u64>(depth))) - 1;
   const int64_t threads = width << teams.depth_bits;
   teams.per_block = static_cast<int>(kMinmaxThreads / threads);
@@ -81,9 +74,8 @@ Status make_plan(const MinmaxArgs& args, const Device& device, MinmaxPlan& plan)
   const Columns& columns = plan.columns;
   MILLRACE_TRY(describe(args, plan.columns));
   if (!device.is_cuda || args.range.empty()) return {};
-  plan.teams =
-      form_teams(columns, args.samples.element_bytes,
-                 kWaves * int64_t{device.multiprocessors} * device.threads_per_multiprocessor);
+  plan.teams = form_teams(columns, args.samples.element_bytes,
+                          int64_t{device.multiprocessors} * device.threads_per_multiprocessor);
   if (ceil_div(plan.teams.count, plan.teams.per_block) > std::numeric_limits<i32>::max()) {
     return unsupported("range is too large for one launch, got ", args.range.sizes());
   }

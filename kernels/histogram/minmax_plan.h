@@ -9,12 +9,9 @@
 #include "../core/divisor.h"
 #include "../core/element.h"
 #include "../core/status.h"
+#include "tuning.h"
 
 namespace millrace::histogram {
-
-inline constexpr int kMinmaxThreads = 256;
-inline constexpr int kMinmaxWords = 4;    // in flight per thread, of 16 bytes
-inline constexpr int kMinmaxSamples = 8;  // or of single samples
 
 // minmax reduces `n` points to two ends in each of `rows` x `dims` columns.
 struct Columns {

@@ -1,13 +1,15 @@
 #include "plan.h"
 
 #include <bit>
+#include <utility>
 
 namespace millrace::histogram {
 namespace {
 
 constexpr int kWarp = 32;
-// Of the 64 MB by which a workspace may outgrow its input. The guides take the rest.
-constexpr int64_t kSpareWorkspace = 32 << 20;
+// Of the 64 MB by which a workspace may outgrow its input. The guides and the tables of
+// shared buckets take the rest.
+constexpr int64_t kSpareWorkspace = 16 << 20;
 
 int usable_shared_bytes(const Device& device) {
   return device.shared_bytes_per_block - kStaticSharedBytes;
@@ -65,13 +67,11 @@ int copies_for(const Problem& problem, int64_t most) {
   return static_cast<int>(std::bit_floor<uint64_t>(std::max<int64_t>(1, std::min(most, repaid))));
 }
 
-void plan_global(const Device& device, int slot_bytes, Plan& plan) {
+void plan_global_counts(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
-  const int fitting =
-      static_cast<int>(std::bit_floor<u32>(usable_shared_bytes(device) / slot_bytes));
-  plan.merge_slots =
-      power_of_two_within(problem.n / kItems, kWarp, std::min(fitting, kMaxMergeSlots));
-  plan.split = split_rows(device, problem, problem.rows, plan.merge_slots * slot_bytes);
+  plan.method = Method::kGlobalCounts;
+  plan.merge_slots = power_of_two_within(problem.n / kItems, kWarp, kMaxMergeSlots);
+  plan.split = split_rows(device, problem, problem.rows, plan.merge_slots * 8);
 }
 
 void plan_guides(Plan& plan) {
@@ -100,155 +100,245 @@ bool plan_shared_counts(const Device& device, Plan& plan) {
   } else {
     return false;
   }
-  plan.is_dense = problem.rule != Rule::kEdges && problem.point_stride == problem.dims &&
-                  problem.dim_stride == 1 &&
-                  problem.dims <= (plan.method == Method::kSharedCounts ? 3 : 1);
+  const bool has_reader = plan.method == Method::kSharedCounts
+                              ? problem.dims <= 3
+                              : problem.dims == 1 && problem.sample_bytes > 1;
+  plan.is_dense = has_reader && problem.rule != Rule::kEdges &&
+                  problem.point_stride == problem.dims && problem.dim_stride == 1;
   plan.split = split_rows(device, problem, problem.rows, static_cast<int>(round_up(bytes, 16)));
   return true;
 }
 
-// A block of a partition's second pass lists the buckets in static shared memory.
-int bucket_shared_bytes(const Device& device) {
-  return usable_shared_bytes(device) - 4 * kMaxBuckets;
+// ---- Tables of sums
+
+int quick_bin_bytes(const Problem& problem) { return problem.weight_bytes + 4; }
+
+// The most bins that fit in `bytes`.
+u32 fitting_sums(const Problem& problem, int bytes) {
+  return (bytes - kStrayBytes) / quick_bin_bytes(problem) * 32 / 33 -
+         2 * (2 * kWarp + kSeats * kCalmCopies);
 }
 
-void reserve_round(int64_t samples, Plan& plan) {
-  PartitionPlan& partition = plan.partition;
-  const int64_t tiles = ceil_div(samples, kPartitionTile);
-  partition.round = tiles * kPartitionTile;
-  partition.keys = plan.workspace.reserve<u16>(partition.round);
-  partition.pieces = plan.workspace.reserve<u32>(tiles * partition.buckets);
-  partition.totals = plan.workspace.reserve<u32>(partition.buckets);
+// With as many copies as `terms` repay. The careful table has half the copies, or half the bins.
+SumTables sum_tables(const Problem& problem, u32 bins, int64_t terms, int room) {
+  const auto shape = TableShape::of;
+  const int64_t fitting = fitting_sums(problem, std::min(room, kMaxSumCopiesBytes)) / (bins + 2);
+  // One thread adds up a bin's copies, however few the bins are.
+  const int64_t repaid =
+      std::min(terms / kTermsPerCopiedBin / bins, kCalmCopies + terms / (kMaxThreads * kItems));
+  const u32 copies =
+      std::bit_floor<u32>(std::clamp<int64_t>(std::min(fitting, repaid), 1, kMaxCopies));
+  SumTables tables{shape(bins, copies),
+                   copies > 1 ? shape(bins, copies / 2) : shape(ceil_div(bins, 2), 1)};
+  tables.bytes = round_up(
+      std::max(tables.quick.plane * quick_bin_bytes(problem), tables.careful.plane * 16), 16);
+  tables.precision = problem.weight_bytes == sizeof(f32) ? 24
+                     : problem.count_type == DType::kF32 ? 41
+                                                         : 53;
+  return tables;
 }
 
-bool plan_partitioned_counts(const Device& device, Plan& plan) {
+// ---- Partitioning
+
+int sort_bytes(const Problem& problem, int threads) {
+  return threads * (2 * 4 * kCountersPerThread + kItems * (2 + problem.weight_bytes)) +
+         2 * kStaggerBytes + 4 * kWarp;
+}
+
+void plan_buckets(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
   PartitionPlan& partition = plan.partition;
-  partition.shift = std::min<int>(
-      kMaxBucketShift, std::bit_width<u32>(bucket_shared_bytes(device) / 4 * 32 / 33 - 1) - 1);
-  partition.buckets = static_cast<int>(ceil_div(problem.bins, 1U << partition.shift));
-  if (partition.buckets > kMaxBuckets || problem.n < kMinPartitionSamples) return false;
+  // A block of the second pass lists the buckets in static shared memory.
+  const int room = usable_shared_bytes(device) - 4 * kMaxBuckets;
+  const u32 fitting = problem.is_weighted() ? fitting_sums(problem, room) : room / 4 * 32 / 33 - 4;
+  const bool is_long = problem.rows * problem.n >= kSamplesOfFewBuckets;
+  const auto buckets =
+      static_cast<u32>(ceil_div(is_long ? kFewBuckets : kManyBuckets, problem.rows));
+  partition.shift = std::clamp<int>(std::bit_width((problem.bins - 1) / buckets), kMinBucketShift,
+                                    std::min<int>(kMaxBucketShift, std::bit_width(fitting) - 1));
+  const u32 bins = 1U << partition.shift;
+  if (problem.is_weighted()) {
+    const int64_t terms = std::min(problem.n, problem.rows * problem.n / device.multiprocessors);
+    partition.sums = sum_tables(problem, bins, terms / 4, room);
+    partition.bucket_bytes = static_cast<int>(partition.sums.bytes) + kStrayBytes;
+  } else {
+    partition.bucket_bytes = static_cast<int>(padded(bins) + 4) * 4;
+  }
 
-  plan.method = Method::kPartitionedCounts;
-  plan.copies =
-      std::min<int>(kMaxCopies, std::bit_floor<u32>(kRankCounters / (partition.buckets + 1)));
-  partition.shared_bytes = static_cast<int>(padded(1U << partition.shift) + 1) * 4;
-  // A sample takes under 3 bytes of workspace.
-  const int64_t affordable = (row_bytes(problem) + kSpareWorkspace) / 3;
-  const int64_t rounds = ceil_div(problem.n, std::min(affordable, kMaxRoundSamples));
-  reserve_round(ceil_div(problem.n, rounds), plan);
-  return true;
+  const u32 all_buckets = ceil_div(problem.bins, bins);
+  int threads = is_long ? kMaxThreads : kUsualThreads;
+  while (sort_bytes(problem, threads) > usable_shared_bytes(device)) threads /= 2;
+  plan.split = {1, threads, sort_bytes(problem, threads)};
+  partition.buckets = ceil_div(all_buckets, ceil_div(all_buckets, threads));
+  plan.copies = std::min<int>(
+      kMaxCopies, std::bit_floor<u32>(kCountersPerThread * threads / partition.buckets));
 }
+
+void plan_partition(const Device& device, Plan& plan) {
+  const Problem& problem = plan.problem;
+  PartitionPlan& partition = plan.partition;
+  plan.method = Method::kPartition;
+  plan_buckets(device, plan);
+
+  // Rounds are as few and as equal as the workspace allows.
+  const int64_t tile = int64_t{plan.split.threads} * kItems;
+  const int64_t tile_bytes = tile * (2 + problem.weight_bytes) + 4 * int64_t{partition.buckets};
+  const int64_t most_tiles =
+      std::min((problem.rows * row_bytes(problem) + kSpareWorkspace) / tile_bytes,
+               device.multiprocessors * kMaxBlockTerms / tile);
+  const auto evenly = [](int64_t count, int64_t most) {
+    return static_cast<u32>(ceil_div(count, ceil_div(count, std::max<int64_t>(most, 1))));
+  };
+  const int64_t row_tiles = ceil_div(problem.n, tile);
+  partition.tiles = evenly(row_tiles, most_tiles);
+  partition.rows = evenly(
+      problem.rows, std::min<int64_t>(kMaxBuckets / partition.buckets, most_tiles / row_tiles));
+  const int resident = std::min(
+      kMaxThreads / plan.split.threads,
+      device.shared_bytes_per_multiprocessor / (plan.split.shared_bytes + kStaticSharedBytes));
+  plan.split.parts = balanced_parts(partition.rows, partition.tiles * tile_bytes,
+                                    int64_t{device.multiprocessors} * resident, 1);
+
+  const int64_t tiles = int64_t{partition.rows} * partition.tiles;
+  const int64_t buckets = int64_t{partition.rows} * partition.buckets;
+  partition.keys = plan.workspace.reserve<u16>(tiles * tile);
+  partition.weights = plan.workspace.reserve(tiles * tile * problem.weight_bytes);
+  partition.pieces = plan.workspace.reserve<u32>(tiles * partition.buckets);
+  partition.totals = plan.workspace.reserve<u32>(buckets);
+  partition.notes = plan.workspace.reserve<u32>(3 * int64_t{device.multiprocessors});
+  partition.tables = plan.workspace.reserve(
+      ((device.multiprocessors + buckets) << partition.shift) * (problem.is_weighted() ? 8 : 4));
+  if (partition.tiles < row_tiles)
+    partition.carry = plan.workspace.reserve<u64>(buckets << partition.shift);
+}
+
+// ---- Choosing
 
 void plan_counts(const Device& device, Plan& plan) {
-  if (plan_shared_counts(device, plan) || plan_partitioned_counts(device, plan)) return;
-  plan.method = Method::kGlobalCounts;
-  plan_global(device, 8, plan);
-}
-
-// A bin of SharedSums has a total and a scale, and fixed-point words of which there may be copies.
-constexpr int kSumBytes = 12;
-
-int fixed_point_bytes(const Problem& problem) { return problem.count_type == DType::kF32 ? 8 : 12; }
-
-int bytes_of(const SumTable& table, const Problem& problem) {
-  return static_cast<int>(table.slots * (kSumBytes + table.copies * fixed_point_bytes(problem)));
-}
-
-// With as many copies as pay.
-SumTable slice_table(const Device& device, const Problem& problem, u32 bins, u32 aliases) {
-  SumTable table = SumTable::of(bins, aliases);
-  const int room = std::min(usable_shared_bytes(device), kMaxSumCopiesBytes);
-  const int copies =
-      (room / static_cast<int>(table.slots) - kSumBytes) / fixed_point_bytes(problem);
-  table.copies = copies_for(problem, std::min(copies, kMaxSumCopies));
-  return table;
-}
-
-u32 fitting_sums(const Device& device, const Problem& problem) {
-  return usable_shared_bytes(device) / (kSumBytes + fixed_point_bytes(problem)) * 32 / 33 - kWarp -
-         kAliases;
-}
-
-bool plan_partitioned_sums(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
-  PartitionPlan& partition = plan.partition;
-  if (problem.bins <= kQuickSlices * fitting_sums(device, problem) ||
-      problem.bins > kMaxSumBuckets << kMaxBucketShift || problem.n < kMinPartitionedTerms ||
-      problem.n > kMaxPartitionedTerms) {
-    return false;
+  if (plan_shared_counts(device, plan)) return;
+  if (problem.rows * problem.n >= kMinPartitionSamples && problem.n >= problem.bins / 8) {
+    plan_partition(device, plan);
+  } else {
+    plan_global_counts(device, plan);
   }
-  partition.shift =
-      std::max<int>(kMinSumBucketShift, std::bit_width((problem.bins - 1) / kMaxSumBuckets));
-  partition.buckets = static_cast<int>(ceil_div(problem.bins, 1U << partition.shift));
-  partition.table = SumTable::of(1U << partition.shift, kAliases);
-  partition.shared_bytes = bytes_of(partition.table, problem);
-  const int sort_bytes = 2 * 4 * kRankCounters + kPartitionTile * (2 + problem.weight_bytes);
-  if (std::max(partition.shared_bytes, sort_bytes) > bucket_shared_bytes(device)) return false;
-
-  const Workspace before = plan.workspace;
-  reserve_round(problem.n, plan);
-  partition.weights = plan.workspace.reserve(partition.round * problem.weight_bytes);
-  partition.tables =
-      plan.workspace.reserve<f64>((device.multiprocessors + partition.buckets) << partition.shift);
-  partition.spans = plan.workspace.reserve<u64>(partition.buckets);
-  if (static_cast<int64_t>(plan.workspace.bytes()) > row_bytes(problem) + kSpareWorkspace) {
-    plan.workspace = before;
-    return false;
-  }
-  plan.method = Method::kPartitionedSums;
-  return true;
 }
 
-bool plan_shared_sums(const Device& device, Plan& plan) {
-  const Problem& problem = plan.problem;
-  SharedSumsPlan& sums = plan.shared_sums;
-  const u32 fitting = fitting_sums(device, problem);
-  sums.slices = ceil_div(problem.bins, fitting);
-  // Reading a short row again costs a slice no more than writing its bins does.
-  if (sums.slices > kMaxSlices && problem.n > fitting) return false;
+// The costs are those of tuning.h.
+double term_cost(const Problem& problem) {
+  return (problem.weight_bytes == sizeof(f32) ? kF32TermCost : kF64TermCost) +
+         (problem.rule == Rule::kInteger ? 0 : kAxisCost * problem.dims);
+}
 
-  plan.method = Method::kSharedSums;
-  const u32 bins = ceil_div(problem.bins, sums.slices);
-  sums.slice = slice_table(device, problem, bins, 0);
-  if (sums.slice.copies < kUnaliasedCopies && problem.n >= kMinAliasedTerms) {
-    sums.slice = slice_table(device, problem, bins, kAliases);
-  }
-  plan.split =
-      split_rows(device, problem, problem.rows * sums.slices, bytes_of(sums.slice, problem));
+double partition_cost(const Device& device, const Problem& problem) {
+  const int64_t moved = row_bytes(problem) + problem.n * 2 * (2 + problem.weight_bytes);
+  const double row_cost = kMovedByteCost * static_cast<double>(moved) + kBinCost * problem.bins;
+  return static_cast<double>(problem.rows) * row_cost / device.multiprocessors + kPartitionCost;
+}
+
+struct Slicing {
+  u32 slices;
+  SumTables tables;
+  Split split;
+  double cost;
+};
+
+Slicing slice_bins(const Device& device, const Problem& problem, u32 bins) {
+  const u32 slices = ceil_div(problem.bins, bins);
+  const int64_t rows = problem.rows * slices;
+  // All slices but one read from the L2 cache.
+  const double reading =
+      static_cast<double>(row_bytes(problem)) * (slices > 1 ? kCachedByteCost : 1);
+  const double row_cost = std::max(reading, static_cast<double>(problem.n) * term_cost(problem));
+  const int64_t least_parts = std::max<int64_t>(1, ceil_div(problem.n, kMaxBlockTerms));
+  const int64_t terms = std::max(problem.n / std::max<int64_t>(1, device.multiprocessors / rows),
+                                 std::min<int64_t>(problem.n, kMaxThreads * kItems));
+  const SumTables tables = sum_tables(problem, bins, terms, usable_shared_bytes(device));
+  const int shared_bytes = static_cast<int>(tables.bytes) + kStrayBytes;
+  Split split =
+      split_rows(device, rows, static_cast<int64_t>(row_cost),
+                 std::max<int64_t>({problem.n / kItems, bins / 4, 1}), shared_bytes, least_parts);
   // Partial sums may not outgrow the input, or the bins' own allowance.
-  const int64_t affordable =
-      (row_bytes(problem) + kSpareWorkspace / problem.rows) / 8 / problem.bins + 4;
-  plan.split.parts = std::min(plan.split.parts, affordable);
-  if (plan.split.parts > 1) {
-    sums.partials = plan.workspace.reserve<f64>(problem.rows * plan.split.parts * problem.bins);
-  }
-  return true;
+  split.parts = std::min(
+      split.parts, (row_bytes(problem) + kSpareWorkspace / problem.rows) / 8 / problem.bins + 4);
+
+  const auto waves = static_cast<double>(ceil_div(rows * split.parts, device.multiprocessors));
+  const double partials =
+      static_cast<double>(problem.rows * split.parts) * problem.bins * 8 / device.multiprocessors;
+  return {slices, tables, split,
+          waves * (row_cost / static_cast<double>(split.parts) + kBinCost * bins + kMinPartBytes) +
+              (split.parts > 1 ? partials + kMinPartBytes : 0)};
 }
 
 void plan_sums(const Device& device, Plan& plan) {
-  if (plan_partitioned_sums(device, plan) || plan_shared_sums(device, plan)) return;
   const Problem& problem = plan.problem;
-  GlobalSumsPlan& sums = plan.global_sums;
-  plan.method = Method::kGlobalSums;
-  // A limb leaves room for n terms, so that nothing ever carries.
-  sums.limb_bits = 63 - static_cast<int>(std::bit_width<uint64_t>(problem.n));
-  const int precision = problem.count_type == DType::kF32 ? 41 : 64;
-  sums.limbs = 2 * sums.limb_bits >= precision ? 2 : 3;
-  const int64_t bins = problem.rows * problem.bins;
-  sums.words = plan.workspace.reserve<u64>(bins * sums.limbs + ceil_div(bins, 2));
-  plan_global(device, 4 + 8 * sums.limbs, plan);
+  const int room = usable_shared_bytes(device);
+  const u32 bins = ceil_div(problem.bins, ceil_div(problem.bins, fitting_sums(problem, room)));
+  Slicing best = slice_bins(device, problem, bins);
+  for (u32 fewer = ceil_div(bins, 2); fewer >= kMaxThreads; fewer = ceil_div(fewer, 2)) {
+    const Slicing other = slice_bins(device, problem, fewer);
+    if (other.cost < best.cost) best = other;
+  }
+  if (best.slices > 1 && problem.n > 0 && partition_cost(device, problem) < best.cost) {
+    plan_partition(device, plan);
+    return;
+  }
+
+  SharedSumsPlan& sums = plan.shared_sums;
+  plan.method = Method::kSharedSums;
+  plan.split = best.split;
+  const int64_t tile = int64_t{plan.split.threads} * kItems;
+  sums.slices = best.slices;
+  sums.terms = static_cast<u32>(ceil_div(ceil_div(problem.n, tile), plan.split.parts) * tile);
+  sums.tables = best.tables;
+  if (plan.split.parts > 1) {
+    sums.partials = plan.workspace.reserve<f64>(problem.rows * plan.split.parts * problem.bins);
+  }
+}
+
+void plan_method(const Device& device, Plan& plan) {
+  plan_guides(plan);
+  if (plan.problem.is_weighted()) {
+    plan_sums(device, plan);
+  } else {
+    plan_counts(device, plan);
+  }
+}
+
+bool is_quicker_by_value(const Problem& problem) {
+  if (problem.sample_bytes != 1 || problem.dims != 1) return false;
+  if (problem.rule == Rule::kInteger && problem.bins <= kByteValues) return false;
+  // The totals then fit the allowance of the bins, or that of the input.
+  return problem.bins >= kMinBinsByValue ||
+         (problem.n >= 16 * kByteValues && problem.rows * problem.n >= kMinSamplesByValue);
+}
+
+Problem bincount_of_bytes(Problem problem) {
+  problem.bins = kByteValues;
+  problem.rule = Rule::kInteger;
+  problem.accumulate = false;
+  problem.count_type = problem.is_weighted() ? DType::kF64 : DType::kI64;
+  problem.counts_are_dense = true;
+  problem.grid = {};
+  problem.grid.push(kByteValues, {1});
+  int64_t stride = kByteValues;
+  for (int axis = problem.batch.rank - 1; axis >= 0; --axis) {
+    problem.batch.strides[axis].back() = std::exchange(stride, stride * problem.batch.sizes[axis]);
+  }
+  return problem;
 }
 
 template <class Args>
 Status plan_histograms(const Args& args, const Device& device, Plan& plan) {
   MILLRACE_TRY(describe(args, plan.problem));
   if (!device.is_cuda || args.counts.empty()) return {};
-  plan_guides(plan);
-  if (plan.problem.is_weighted()) {
-    plan_sums(device, plan);
+  if (is_quicker_by_value(plan.problem)) {
+    const Problem binned = std::exchange(plan.problem, bincount_of_bytes(plan.problem));
+    plan_method(device, plan);
+    plan.by_value = {std::exchange(plan.problem, binned),
+                     plan.workspace.reserve<u64>(binned.rows * kByteValues)};
   } else {
-    plan_counts(device, plan);
+    plan_method(device, plan);
   }
   return {};
 }

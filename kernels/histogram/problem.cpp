@@ -3,11 +3,28 @@
 namespace millrace::histogram {
 namespace {
 
-// Whether every edge of a uniform axis lies above the one before it.
+// From a value to the next one away from zero.
+f64 spacing_at(f64 x) { return std::nextafter(std::fabs(x), HUGE_VAL) - std::fabs(x); }
+
+// Whether every edge of a uniform axis lies above the one before it. Only bins that are within a
+// rounding of one ulp wide are looked at one by one.
 bool has_distinct_edges(const Axis& axis) {
   if (!(axis.step > 0 && axis.edge(axis.bins - 1) < axis.upper)) return false;
-  // Rounding cannot join edges that are two ulps apart.
-  if (axis.step > std::max(std::fabs(axis.lower), std::fabs(axis.upper)) * 0x1p-51) return true;
+  // The margin covers the rounding of 2^28 steps.
+  const f64 largest = std::max(std::fabs(axis.lower), std::fabs(axis.upper));
+  const f64 ulp = largest - std::nextafter(largest, 0);
+  if (axis.step > ulp * (1 + 0x1p-23)) return true;
+  if (axis.step == ulp && std::fmod(axis.lower, ulp) == 0) return true;  // nothing is rounded
+
+  // Edges coincide in a stretch that has fewer values than edges, and soonest at an end.
+  const auto is_too_short = [&](u32 first, u32 bins) {
+    const f64 from = axis.edge(first);
+    const f64 to = first + bins == axis.bins ? axis.upper : axis.edge(first + bins);
+    return to - from < bins * std::min(spacing_at(from), spacing_at(to));
+  };
+  for (u32 bins = axis.bins; bins > 0; bins /= 2) {
+    if (is_too_short(0, bins) || is_too_short(axis.bins - bins, bins)) return false;
+  }
   for (u32 bin = 1; bin < axis.bins; ++bin) {
     if (axis.edge(bin - 1) >= axis.edge(bin)) return false;
   }

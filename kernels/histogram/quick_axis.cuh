@@ -1,5 +1,5 @@
 // Axis::uniform_bin in four f64 instructions instead of ten, for the axes that allow it: all but
-// those whose bins are a few ulps wide, or near the ends of f64's range. At most 2^20 bins.
+// those whose bins are a few ulps wide, or near the ends of f64's range, or that have 2^20 bins.
 #pragma once
 
 #include "axis.h"
@@ -29,7 +29,7 @@ class QuickAxis {
 
   // Whether positions and edges are good to 1/16 of a bin, and nothing overflows.
   [[nodiscard]] MILLRACE_DEVICE bool is_exact() const {
-    return fabs(offset_) < 0x1p48 && is_finite(base_steps_);
+    return bins_ < kBase && fabs(offset_) < 0x1p48 && is_finite(base_steps_);
   }
 
   [[nodiscard]] MILLRACE_DEVICE u32 bins() const { return bins_; }

@@ -1,235 +1,242 @@
-// A block's weighted sums in shared memory.
+// A block's weighted sums. They depend on which terms it meets, but not on their order.
 //
-// Terms are added in fixed point, where the order of the atomics does not matter. Each bin has its
-// own scale. Before a tile is added, the block checks its weights against their bins' scales; a bin
-// that is outgrown moves what it holds into an f64 total and starts again on a larger scale. Scales
-// leave some slack, so after the first tiles that is rare, and a tile costs one barrier. The sums
-// are the same every run if each thread meets the same terms in the same tiles.
+// The quick way puts all bins on one fixed-point scale, guessed from a few of the weights. Those
+// within some twenty octaves of the largest are added exactly. The others are strays, and wait in
+// a short list. If that overflows, the block starts again the careful way: one pass finds a scale
+// for each bin, and another adds.
 #pragma once
 
-#include "../core/vec.cuh"
-#include "aliases.cuh"
-#include "plan.h"
-#include "scale.cuh"
+#include "fixed_table.cuh"
 
 namespace millrace::histogram {
 
-// A unit is 2^42 in the upper two words, and the largest weight is at least 2^(1 - kSlack) units,
-// so rounding a term errs by at most 2^-40 of that weight.
-inline constexpr int kUnitBits = 42;
-inline constexpr u32 kSlack = 4;
-// A term has 44 bits, so the words have room for fewer than 2^19.
-inline constexpr u32 kTilesPerSettling = (1 << 19) / (kMaxThreads * kItems) - 1;
-static_assert(kTilesPerSettling % kTilesPerElection == 0);
+// What a block is to sum.
+struct SumTask {
+  u32 bins;
+  u32 terms;           // at most
+  u32 terms_per_copy;  // of the quick table
+};
 
-// A bin's slot holds its total, its scale and its fixed-point words. f64 results have a third word,
-// for a fraction below the other two. The words come in `copies` copies, each for some of the
-// lanes. Past the last bin come the aliases, if any, and then a slot for each lane's samples that
-// are dropped or peeled off: that is cheaper than a branch. The whole block calls every public
-// function but sum() together.
-template <bool kHasFraction>
-class SharedSums {
+inline constexpr u32 kNotFinite = 2047;
+
+// Biased.
+MILLRACE_DEVICE u32 exponent_of(f64 weight) { return __double2hiint(weight) >> 20 & kNotFinite; }
+
+// The list lies behind the tables, and the whole block calls all but add() and sum() together.
+class Strays {
  public:
-  MILLRACE_DEVICE explicit SharedSums(const SumTable& table) : table_(table) {
+  MILLRACE_DEVICE explicit Strays(const SumTables& tables)
+      : weights_(dynamic_shared<f64>() + tables.bytes / sizeof(f64)) {
+    if (threadIdx.x == 0) count() = 0;
+  }
+
+  // Returns whether there was room.
+  MILLRACE_DEVICE bool add(u32 key, f64 weight) const {
+    const u32 place = atomicAdd(&count(), 1);
+    if (place >= capacity()) return false;
+    keys()[place] = key;
+    weights_[place] = weight;
+    return true;
+  }
+
+  // Puts the strays in an order that does not depend on when they came. Returns whether all fit.
+  MILLRACE_DEVICE bool sort() {
+    size_ = count();
+    if (size_ > capacity()) return false;
+    if (size_ < 2) return true;
+    const u32 mine = min(threadIdx.x, size_ - 1);
+    const u32 key = keys()[mine];
+    const f64 weight = weights_[mine];
+    u32 rank = 0;
 #pragma unroll 1
-    for (u32 slot = threadIdx.x; slot < table.slots; slot += blockDim.x) reset(slot);
-    Aliases::dismiss();
+    for (u32 i = 0; i < size_ && threadIdx.x < size_; ++i) {
+      const auto bits = bit_cast<u64>(weights_[i]);
+      const bool is_less = bits != bit_cast<u64>(weight) ? bits < bit_cast<u64>(weight) : i < mine;
+      rank += (keys()[i] != key ? keys()[i] < key : is_less) ? 1 : 0;
+    }
     __syncthreads();
+    if (threadIdx.x < size_) {
+      keys()[rank] = key;
+      weights_[rank] = weight;
+    }
+    __syncthreads();
+    return true;
   }
 
-  // Adds a tile. Every key is a bin or kDropped.
-  MILLRACE_DEVICE void add(u32 (&keys)[kItems], f64 (&terms)[kItems]) {
-    if (tiles_ % kTilesPerElection == 0) renew(*this, keys[0]);
-    ++tiles_;
-    if (Aliases::are_in_use()) {
-      MILLRACE_UNROLL
-      for (u32& key : keys) key = Aliases::translate(key, table_.bins);
-    }
-
-    u32 scales[kItems];
-    bool is_outgrown = false;
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) {
-      terms[i] = keys[i] == kDropped ? 0 : terms[i];
-      scales[i] = scale(slot_of(keys[i]));
-      is_outgrown |= exponent_of(terms[i]) >= scales[i];
-    }
-    if (__syncthreads_or(is_outgrown) != 0) rescale(keys, terms, scales);
-
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) terms[i] = to_units(terms[i], scales[i]);
-    peel_crowds(
-        keys, kCrowd * static_cast<int>(table_.copies), [&](int i) { return terms[i]; }, Plus{},
-        [this](u32 key, f64 units) { add_units<1>(&key, &units); });
-    add_units<kItems>(keys, terms);
-  }
-
-  // Comes between the last add() and the first sum(). Moves the aliases' sums to their bins.
-  MILLRACE_DEVICE void finish() const {
-    __syncthreads();
-    if (!Aliases::are_in_use()) return;
+  [[nodiscard]] MILLRACE_DEVICE f64 sum(u32 key) const {
+    u32 i = 0;
 #pragma unroll 1
-    for (u32 alias = threadIdx.x; alias < kAliases; alias += blockDim.x) {
-      f64 together = sum(table_.bins + alias);
-      reset(padded(table_.bins + alias));
-      MILLRACE_UNROLL
-      for (int distance = kAliasesPerKey / 2; distance > 0; distance /= 2) {
-        together += __shfl_xor_sync(kFullWarp, together, distance);
-      }
-      const u32 key = Aliases::key_of(alias);
-      if (key != kDropped && alias % kAliasesPerKey == 0) total(padded(key)) += together;
-    }
-    __syncthreads();
-    Aliases::dismiss();
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE f64 sum(u32 bin) const {
-    return sum_at(padded(bin), scale(padded(bin)));
+    for (u32 left = size_; left > 0; left /= 2)
+      i += keys()[i + left / 2] < key ? (left + 1) / 2 : 0;
+    f64 total = 0;
+#pragma unroll 1
+    for (; i < size_ && keys()[i] == key; ++i) total += weights_[i];
+    return total;
   }
 
  private:
-  enum Field : u8 { kHigh, kLow, kFraction };
+  static MILLRACE_DEVICE u32 capacity() { return min(blockDim.x, kMaxStrays); }
 
-  [[nodiscard]] MILLRACE_DEVICE u32 slot_of(u32 key) const {
-    return padded(min(key, table_.first_spare + lane_id()));
+  static MILLRACE_DEVICE u32& count() {
+    __shared__ u32 added;
+    return added;
   }
 
-  [[nodiscard]] static MILLRACE_DEVICE f64& total(u32 slot) { return dynamic_shared<f64>()[slot]; }
-
-  [[nodiscard]] MILLRACE_DEVICE u32& scale(u32 slot) const {
-    return dynamic_shared<u32>()[2 * table_.slots + slot];
+  [[nodiscard]] MILLRACE_DEVICE u32* keys() const {
+    return reinterpret_cast<u32*>(weights_ + kMaxStrays);
   }
 
-  // The lane's own copy, or the one `turn` after it.
-  [[nodiscard]] MILLRACE_DEVICE u32& word(Field field, u32 slot, u32 turn = 0) const {
-    const u32 copy = (lane_id() + turn) & (table_.copies - 1);
-    return dynamic_shared<u32>()[3 * table_.slots + field * table_.slots * table_.copies + copy +
-                                 slot * table_.copies];
-  }
-
-  MILLRACE_DEVICE void clear_words(u32 slot) const {
-#pragma unroll 1
-    for (u32 turn = 0; turn < table_.copies; ++turn) {
-      word(kHigh, slot, turn) = 0;
-      word(kLow, slot, turn) = 0;
-      if constexpr (kHasFraction) word(kFraction, slot, turn) = 0;
-    }
-  }
-
-  MILLRACE_DEVICE void reset(u32 slot) const {
-    total(slot) = 0;
-    scale(slot) = kMinScale;
-    clear_words(slot);
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE f64 sum_at(u32 slot, u32 scale) const {
-    u64 high = 0;
-    u64 low = 0;
-    u64 fraction = 0;
-#pragma unroll 1
-    for (u32 turn = 0; turn < table_.copies; ++turn) {
-      high += word(kHigh, slot, turn);
-      low += word(kLow, slot, turn);
-      if constexpr (kHasFraction) fraction += word(kFraction, slot, turn);
-    }
-    if (scale == kNotFinite) return total(slot) + pulled(high != 0, low != 0);
-    const auto whole = static_cast<i64>((high << 32) + low + (fraction >> 32));
-    const f64 fixed = static_cast<f64>(whole) + static_cast<u32>(fraction) * 0x1p-32;
-    return total(slot) + from_units(fixed * power_of_two(-kUnitBits), scale);
-  }
-
-  // Moves a slot's words, which are on this scale, into its total.
-  MILLRACE_DEVICE void empty(u32 slot, u32 scale) const {
-    total(slot) = sum_at(slot, scale);
-    clear_words(slot);
-  }
-
-  // Not inlined, so that what it needs takes no registers from the loop over tiles.
-  static __device__ __noinline__ void renew(SharedSums sums, u32 key) {
-    if (sums.tiles_ > 0) sums.finish();
-    if (sums.tiles_ > 0 && sums.tiles_ % kTilesPerSettling == 0) sums.settle();
-    if (sums.table_.has_aliases()) Aliases::elect(key);
-  }
-
-  MILLRACE_DEVICE void settle() const {
-#pragma unroll 1
-    for (u32 slot = threadIdx.x; slot < padded(table_.first_spare); slot += blockDim.x) {
-      if (scale(slot) != kNotFinite) empty(slot, scale(slot));
-    }
-    __syncthreads();
-  }
-
-  // A request for a larger scale has a term's exponent in its upper half, and the bin's scale
-  // before this tile in its lower. Of the threads that raise a scale, the first one empties the
-  // words.
-  MILLRACE_DEVICE void grow(u32 bin, u32 request) const {
-    const u32 exponent = request >> 16;
-    const u32 before = request & 0xffff;
-    const u32 wanted = exponent == kNotFinite ? kNotFinite : min(exponent + kSlack, kMaxScale);
-    if (wanted > before && atomicMax(&scale(padded(bin)), wanted) == before)
-      empty(padded(bin), before);
-  }
-
-  // Raises the scales that the tile has outgrown, and takes care of terms that are not finite.
-  MILLRACE_DEVICE void rescale(const u32 (&keys)[kItems], f64 (&terms)[kItems],
-                               u32 (&scales)[kItems]) const {
-    u32 outgrown[kItems];
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i)
-      outgrown[i] = exponent_of(terms[i]) >= scales[i] ? keys[i] : kDropped;
-    const auto request = [&](int i) { return exponent_of(terms[i]) << 16 | scales[i]; };
-    // Sorted keys bring a crowd to a new bin in every tile.
-    peel_crowds(outgrown, kCrowd, request, Larger{},
-                [this](u32 bin, u32 largest) { grow(bin, largest); });
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) {
-      if (outgrown[i] != kDropped) grow(outgrown[i], request(i));
-    }
-    __syncthreads();
-
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) {
-      const u32 slot = slot_of(keys[i]);
-      scales[i] = scale(slot);
-      if (exponent_of(terms[i]) != kNotFinite) continue;
-      if (pulls_up(terms[i])) atomicOr(&word(kHigh, slot), 1);
-      if (pulls_down(terms[i])) atomicOr(&word(kLow, slot), 1);
-      terms[i] = 0;
-    }
-  }
-
-  // Shared memory has no 64-bit addition, so each word's carry goes into the next. The N terms go
-  // word by word, so that their atomics overlap.
-  template <int N>
-  MILLRACE_DEVICE void add_units(const u32* keys, const f64* units) const {
-    u64 fixed[N];
-    MILLRACE_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const f64 exact = units[i] * power_of_two(kUnitBits);
-      if constexpr (kHasFraction) {
-        const u32 fraction = __double2uint_rn((exact - floor(exact)) * 0x1p32);
-        fixed[i] =
-            __double2ll_rd(exact) + add_with_carry(word(kFraction, slot_of(keys[i])), fraction);
-      } else {
-        fixed[i] = __double2ll_rn(exact);
-      }
-    }
-    u32 high[N];
-    MILLRACE_UNROLL
-    for (int i = 0; i < N; ++i) {
-      high[i] = (fixed[i] >> 32) +
-                add_with_carry(word(kLow, slot_of(keys[i])), static_cast<u32>(fixed[i]));
-    }
-    MILLRACE_UNROLL
-    for (int i = 0; i < N; ++i) atomicAdd(&word(kHigh, slot_of(keys[i])), high[i]);
-  }
-
-  static MILLRACE_DEVICE u32 add_with_carry(u32& word, u32 term) {
-    return atomicAdd(&word, term) + term < term ? 1 : 0;
-  }
-
-  const SumTable& table_;
-  u32 tiles_ = 0;
+  f64* weights_;
+  u32 size_ = 0;
 };
+
+// The weights that a common scale suits: zero, and magnitudes from `least` to below `beyond`.
+template <class Weight>
+struct Window {
+  static constexpr int kWords = sizeof(Weight) / 4 + 1;
+
+  u32 lowest;  // biased exponent
+  u32 octaves;
+  Weight least;
+  Weight beyond;
+  int shift;  // from a weight to its term
+
+  // `largest` is a biased exponent, which is kept from the ends of f64's range.
+  MILLRACE_DEVICE Window(u32 largest, u32 terms, int precision) {
+    const int bits = term_bits(terms);
+    const int width = bits + 32 * (kWords - 2) - precision + 1;
+    const int top =
+        std::clamp(static_cast<int>(largest) - 1022, -900, 900) + width / kOctavesPerSlack;
+    lowest = 1023 + top - width;
+    octaves = width;
+    least = static_cast<Weight>(power_of_two(top - width));
+    beyond = static_cast<Weight>(power_of_two(top));
+    shift = bits - top;
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE bool holds(Weight weight) const {
+    return exponent_of(weight) - lowest < octaves || weight == 0;
+  }
+
+  // Quicker, but not sure of zeros.
+  [[nodiscard]] MILLRACE_DEVICE bool surely_holds(const Weight (&weights)[kItems]) const {
+    bool are_inside = true;
+    MILLRACE_UNROLL
+    for (const Weight weight : weights)
+      are_inside &= (fabs(weight) >= least) & (fabs(weight) < beyond);
+    return are_inside;
+  }
+};
+
+// Returns false, with nothing written, if there are too many strays.
+template <class Weight, class Read, class Write>
+MILLRACE_DEVICE bool sum_quickly(const SumTables& tables, const SumTask& task, Weight specimen,
+                                 Read read, Write write) {
+  constexpr int kWords = Window<Weight>::kWords;
+  Strays strays(tables);
+  clear_shared(tables.quick.plane * kWords * 4);
+  FixedTable<kWords> table(tables.quick, task.bins);
+  const Window<Weight> window(block_max(is_finite(specimen) ? exponent_of(specimen) : 0),
+                              task.terms_per_copy, tables.precision);
+
+  read([&](u32(&keys)[kItems], const Weight(&weights)[kItems]) {
+    MILLRACE_UNROLL
+    for (u32& key : keys) key = table.slot_of(key);
+    if (__all_sync(kFullWarp, window.surely_holds(weights)) == 0) {
+      bool has_room = true;
+      MILLRACE_UNROLL
+      for (int i = 0; i < kItems; ++i) {
+        if (window.holds(weights[i]) | (keys[i] >= task.bins)) continue;
+        has_room &= strays.add(std::exchange(keys[i], table.slot_of(kDropped)), weights[i]);
+      }
+      if (__all_sync(kFullWarp, has_room) == 0) return false;
+    }
+    const f64 factor = power_of_two(window.shift);
+    table.add(keys, [&](int i) { return to_fixed<kWords>(weights[i], factor); });
+    return true;
+  });
+  table.finish();
+  if (!strays.sort()) return false;
+
+#pragma unroll 1
+  for (u32 bin = threadIdx.x; bin < task.bins; bin += blockDim.x) {
+    write(bin, fma(table.sum(bin), power_of_two(-window.shift), strays.sum(bin)));
+  }
+  return true;
+}
+
+// Sums the bins from `first` on, as many as the careful table holds. A fourth plane has each bin's
+// scale: the exponent of its largest weight. A bin that has met a NaN or an infinity only counts
+// the terms that pull it up, and above those the ones that pull it down. A NaN does both.
+template <class Weight, class Read, class Write>
+MILLRACE_DEVICE void sum_carefully(const SumTables& tables, const SumTask& task, u32 first,
+                                   Read read, Write write) {
+  constexpr u32 kMinScale = 2;  // so that a scale's factor and its inverse are both normal
+  const u32 bins = min(tables.careful.bins, task.bins - first);
+  const int shift = term_bits(task.terms) - 2;
+  const auto scale = [&](u32 bin) -> u32& {
+    return dynamic_shared<u32>()[3 * tables.careful.plane + padded(bin)];
+  };
+  const auto inverse = [](u32 exponent) {
+    return power_of_two(1024 - static_cast<int>(max(exponent, kMinScale)));
+  };
+  __syncthreads();
+  clear_shared(tables.careful.plane * 4 * 4);
+  FixedTable<3> table(tables.careful, bins);
+
+#pragma unroll 1
+  for (int pass = 0; pass < 2; ++pass) {
+    __syncthreads();
+    read([&](u32(&keys)[kItems], const Weight(&weights)[kItems]) {
+      MILLRACE_UNROLL
+      for (u32& key : keys) key = table.slot_of(key - first);
+      if (pass == 0) {
+        MILLRACE_UNROLL
+        for (int i = 0; i < kItems; ++i) {
+          const u32 exponent = exponent_of(weights[i]);
+          // A stale scale can only be too low, which costs an atomic that does nothing.
+          if (keys[i] < bins && exponent > peek_shared(scale(keys[i])))
+            atomicMax(&scale(keys[i]), exponent);
+        }
+        return true;
+      }
+      u32 scales[kItems];
+      MILLRACE_UNROLL
+      for (int i = 0; i < kItems; ++i) scales[i] = scale(min(keys[i], bins - 1));
+      table.add(keys, [&](int i) {
+        const f64 weight = weights[i];
+        const Fixed<3> pulls = (weight < 0 ? 0 : 1) + (weight > 0 ? 0 : i64{1} << 32);
+        return is_finite(weight) ? to_fixed<3>(weight * inverse(scales[i]), power_of_two(shift))
+                                 : pulls;
+      });
+      return true;
+    });
+  }
+  table.finish();
+
+#pragma unroll 1
+  for (u32 bin = threadIdx.x; bin < bins; bin += blockDim.x) {
+    constexpr f64 kInfinity = std::numeric_limits<f64>::infinity();
+    const f64 unit = power_of_two(static_cast<int>(max(scale(bin), kMinScale)) - 1024);
+    const auto pull = [&](int plane) { return table.has_any(plane, bin) ? kInfinity : 0; };
+    write(first + bin, scale(bin) == kNotFinite ? pull(0) - pull(1)
+                                                : table.sum(bin) * power_of_two(-shift) * unit);
+  }
+}
+
+// The whole block calls this. read(sink) calls sink(keys, weights), a warp at a time, for all the
+// terms or until it returns false; keys from task.bins on are dropped. write(bin, sum) takes the
+// results. `specimen` is some weight of the row.
+template <class Weight, class Read, class Write>
+MILLRACE_DEVICE void sum_terms(const SumTables& tables, const SumTask& task, Weight specimen,
+                               Read read, Write write) {
+  if (!sum_quickly(tables, task, specimen, read, write)) {
+#pragma unroll 1
+    for (u32 first = 0; first < task.bins; first += tables.careful.bins) {
+      sum_carefully<Weight>(tables, task, first, read, write);
+    }
+  }
+  __syncthreads();
+}
 
 }  // namespace millrace::histogram

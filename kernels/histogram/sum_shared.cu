@@ -11,35 +11,47 @@ namespace millrace::histogram {
 namespace {
 
 // The slices of one part are neighbouring blocks, so all but one of them read it from the L2 cache.
-template <bool kHasFraction>
+template <class Weight>
 __global__ void __launch_bounds__(kMaxThreads)
-    sum_parts(const __grid_constant__ Problem problem, int64_t parts, u32 slices,
-              const __grid_constant__ SumTable slice, f64* partials) {
-  for (int64_t item = blockIdx.x; item < problem.rows * parts * slices; item += gridDim.x) {
-    const int64_t part = item / slices;
-    const u32 first_bin = static_cast<u32>(item - part * slices) * slice.bins;
-    const u32 bins = min(slice.bins, problem.bins - first_bin);
-    const Row row = problem.row(part / parts);
-    const WeightedReader reader(problem, row);
-    SharedSums<kHasFraction> sums(slice);
+    sum_parts(const __grid_constant__ Problem problem, u32 parts,
+              const __grid_constant__ SharedSumsPlan plan, f64* partials) {
+  const u32 items_per_row = parts * plan.slices;
+  for (int64_t item = blockIdx.x; item < problem.rows * items_per_row; item += gridDim.x) {
+    const int64_t index = item / items_per_row;
+    const auto within_row = static_cast<u32>(item - index * items_per_row);
+    const u32 part = within_row / plan.slices;
+    const u32 first_bin = within_row % plan.slices * plan.tables.quick.bins;
+    const Row row = problem.row(index);
+    const Weight specimen = specimen_weight<Weight>(problem, row);
+    const StridedReader reader(problem, row);
+    const Items start = reader.start(part, parts);
+    reader.prefetch(start);
 
-    reader.read(part % parts, parts, [&](u32(&keys)[kItems], f64(&weights)[kItems]) {
-      MILLRACE_UNROLL
-      for (u32& key : keys) key = key - first_bin < bins ? key - first_bin : kDropped;
-      sums.add(keys, weights);
-    });
-    sums.finish();
-
-    const Output output(problem, row);
-#pragma unroll 1
-    for (u32 bin = threadIdx.x; bin < bins; bin += blockDim.x) {
-      if (parts == 1) {
-        output.write(first_bin + bin, sums.sum(bin));
-      } else {
-        partials[part * problem.bins + first_bin + bin] = sums.sum(bin);
+    const auto read = [&](auto sink) {
+      for (Items items = start; items.exist(); items = StridedReader::next(items)) {
+        reader.prefetch(StridedReader::next(items));
+        u32 keys[kItems];
+        Weight weights[kItems];
+        reader.find_keys(items, keys);
+        StridedReader::load_weights(items, weights);
+        if (plan.tables.quick.has_aliases()) stagger_runs(keys, weights);
+        MILLRACE_UNROLL
+        for (u32& key : keys) key -= first_bin;
+        if (!sink(keys, weights)) return;
       }
-    }
-    __syncthreads();
+    };
+    const Output output(problem, row);
+    f64* partial = partials + (index * parts + part) * problem.bins + first_bin;
+    const auto write = [&](u32 bin, f64 sum) {
+      if (parts == 1) {
+        output.write(first_bin + bin, sum);
+      } else {
+        partial[bin] = sum;
+      }
+    };
+    const u32 bins = min(plan.tables.quick.bins, problem.bins - first_bin);
+    sum_terms(plan.tables, {bins, plan.terms, plan.terms / plan.tables.quick.copies}, specimen,
+              read, write);
   }
 }
 
@@ -70,9 +82,9 @@ Status sum_in_shared(const Problem& problem, const Plan& plan, const Context& co
   const Split& split = plan.split;
   f64* partials = context.at(sums.partials);
   MILLRACE_TRY(
-      launch(context, problem.count_type == DType::kF64 ? sum_parts<true> : sum_parts<false>,
+      launch(context, problem.weight_bytes == sizeof(f64) ? sum_parts<f64> : sum_parts<f32>,
              shape_for(problem.rows * split.parts * sums.slices, split.threads, split.shared_bytes),
-             problem, split.parts, sums.slices, sums.slice, partials));
+             problem, static_cast<u32>(split.parts), sums, partials));
   if (split.parts == 1) return {};
   const auto warps =
       static_cast<int>(std::min<int64_t>(ceil_div(split.parts, 4), kMaxThreads / kWarpSize));

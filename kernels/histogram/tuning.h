@@ -18,6 +18,9 @@ inline constexpr int kDenseWords = 4;
 inline constexpr int kPackedWords = 2;
 // Points that a thread of the strided reader takes at once.
 inline constexpr int kItems = 8;
+// The next tile is asked for ahead if a point and its weight take no more. Wider ones keep enough
+// bytes in flight as it is, and their next tiles would crowd the L2 cache.
+inline constexpr int kMaxPrefetchedBytes = 6;
 // A row is not split into parts smaller than this. Shorter rows take one launch.
 inline constexpr int64_t kMinPartBytes = 64 << 10;
 // Shared memory set aside for the kernels' static arrays and the driver's reserve.
@@ -31,6 +34,14 @@ inline constexpr int64_t kMinGuidedSamples = 1 << 19;
 inline constexpr int kCellsPerBin = 32;
 inline constexpr int kMaxCells = 1 << 18;
 
+// ---- Bytes, by value
+
+// Fewer samples do not repay the launch that takes the values to their bins.
+inline constexpr int64_t kMinSamplesByValue = 1 << 22;
+// Any number do with this many bins, which would otherwise need a large table.
+inline constexpr u32 kMinBinsByValue = 1 << 14;
+inline constexpr int kGatheredBins = 4096;
+
 // ---- Counting in shared memory
 
 // One copy of the counters per bank ends all bank conflicts.
@@ -39,35 +50,30 @@ inline constexpr int kMaxCopies = 32;
 inline constexpr int kMaxCopiesBytes = 32 << 10;
 // Lanes that share a key are summed in registers from this many on; fewer replay faster.
 inline constexpr int kCrowd = 5;
-// Packed counters merge a warp's keys when this many lanes find a twin, as with 16 values or fewer.
+// A warp is crowded when this many lanes find a twin, as with 16 values or fewer.
 inline constexpr int kCrowdedPairs = 4;
-// They keep their choice of keys to merge while it leaves out no more lanes than this.
-inline constexpr int kFewOrphans = 5;
+// With this many tallies to a warp, one hash in five keeps 20 keys apart.
+inline constexpr int kTallyBits = 7;
+inline constexpr int kTallies = 1 << kTallyBits;
 
 // ---- Partitioning
 
-inline constexpr int kPartitionTile = kMaxThreads * kItems;
 // Rank counters of a tile, over all buckets and copies: one 16-byte word per thread.
-inline constexpr int kRankCounters = 4 * kMaxThreads;
-// With more buckets, a tile's piece of each would be shorter than a 32-byte sector.
-inline constexpr int kMaxBuckets = 512;
+inline constexpr int kCountersPerThread = 4;
+// Over all rows of a round: one to each thread of the second pass.
+inline constexpr int kMaxBuckets = kMaxThreads;
+// Fewer buckets have longer pieces, but larger tables to clear and to join, which only many samples
+// repay.
+inline constexpr int kFewBuckets = 32;
+inline constexpr int kManyBuckets = 256;
+inline constexpr int64_t kSamplesOfFewBuckets = 6 << 20;
+inline constexpr int kMinBucketShift = 10;
 // No card's shared memory holds 2^16 counters.
 inline constexpr int kMaxBucketShift = 15;
-// Below this many samples in a row, global atomics are done before the two passes would be.
+// Besides its bins, starting a bucket costs as much as this many keys.
+inline constexpr int kBucketOverhead = 8192;
+// Below this many samples, global atomics have counted them before the two passes would have.
 inline constexpr int64_t kMinPartitionSamples = 3 << 20;
-// Bounds the workspace. The fixed costs of a round are below 2% at this size.
-inline constexpr int64_t kMaxRoundSamples = 1 << 28;
-
-// With weights, each warp ranks into counters of its own.
-inline constexpr int kMaxSumBuckets = kRankCounters / 32;
-// Larger buckets have longer pieces, but leave too little L1 cache.
-inline constexpr int kMinSumBucketShift = 12;
-// The other methods for sums are slow enough that a partition pays sooner.
-inline constexpr int64_t kMinPartitionedTerms = 1 << 20;
-// Sums are rounded once, so they take a single round, whose places must fit 32 bits.
-inline constexpr int64_t kMaxPartitionedTerms = 1 << 30;
-// Up to this many slices read a row faster than a partition does.
-inline constexpr int kQuickSlices = 2;
 
 // ---- Adding in global memory
 
@@ -79,22 +85,48 @@ inline constexpr int kTilesPerDrain = 8;
 
 // ---- Weighted sums
 
-// With this many copies of the words, no key needs peeling.
-inline constexpr int kMaxSumCopies = 8;
 // Beyond this, copies cost more in L1 cache than they save in conflicts.
 inline constexpr int kMaxSumCopiesBytes = 128 << 10;
-// With fewer copies than this, frequent keys get aliases: bins that half a warp can add to at once.
-inline constexpr int kUnaliasedCopies = 4;
-inline constexpr int kAliasesPerKey = 16;
-inline constexpr int kAliases = 32 * kAliasesPerKey;
-// Shorter rows are over before aliases would repay their clearing.
-inline constexpr int kMinAliasedTerms = 1 << 14;
-// The frequent keys are elected anew after this many tiles, to follow data that drifts.
-inline constexpr int kTilesPerElection = 21;
+// A copy of a bin is cleared and added up, which takes this many terms to repay.
+inline constexpr int kTermsPerCopiedBin = 4;
+// With this many copies, equal keys queue no longer than random ones do for their banks.
+inline constexpr u32 kCalmCopies = 8;
+// With fewer, this many frequent keys can have aliases. Few among a dozen then share a seat.
+inline constexpr int kSeatBits = 6;
+inline constexpr u32 kSeats = 1 << kSeatBits;
 // From this many lanes with a twin on, a warp is taken to hold runs of keys.
-inline constexpr int kRunPairs = 29;
-// Each slice of the bins reads all samples. Beyond this many, global atomics are faster.
-inline constexpr int kMaxSlices = 8;
+inline constexpr int kRunPairs = 28;
+// Each doubling of a block's terms takes an octave from the weights that it adds exactly.
+inline constexpr int64_t kMaxBlockTerms = 1 << 21;
+// One in this many of those octaves lies above the largest weight that the block has seen.
+inline constexpr int kOctavesPerSlack = 12;
+// Strays are sorted in quadratic time.
+inline constexpr int kMaxStrays = 256;
+
+// ---- Choosing how to sum
+//
+// Costs are times on an H100, as the bytes that a multiprocessor could read meanwhile.
+
+inline constexpr double kF32TermCost = 5.5;
+inline constexpr double kF64TermCost = 7;
+inline constexpr double kAxisCost = 1.7;  // of finding a sample's bin
+inline constexpr double kBinCost = 8;     // of clearing it, and writing its sum
+inline constexpr double kCachedByteCost = 0.67;
+inline constexpr double kMovedByteCost = 1.25;       // in a partition
+inline constexpr double kPartitionCost = 640 << 10;  // its launches and tables
+
+// ---- minmax
+
+inline constexpr int kMinmaxThreads = 256;
+inline constexpr int kMinmaxWords = 4;    // in flight per thread, of 16 bytes
+inline constexpr int kMinmaxSamples = 8;  // or of single samples
+// Dimensions that one team takes side by side.
+inline constexpr int64_t kWidestBand = 32;
+// Rounds of loads that a thread should have, to spread the cost of reducing over its team.
+inline constexpr int kLeastRounds = 2;
+inline constexpr int kLeastStridedRounds = 4;  // which take fewer samples each
+// Rounds that take no longer than a second launch does.
+inline constexpr int kRoundsOfALaunch = 4;
 
 // ---- CPU
 
@@ -107,5 +139,9 @@ inline constexpr int64_t kMinCpuPart = 1 << 16;
 // other.
 inline constexpr int kCpuCopies = 4;
 inline constexpr int kMaxCpuCopiedBins = 1024;
+// For the same reason, dropped samples take turns among this many bins after the last.
+inline constexpr u32 kCpuSpareBins = 64;
+// A table of this many bins fits the second-level cache, where clearing and adding it cost little.
+inline constexpr int64_t kMaxCpuCachedBins = 1 << 18;
 
 }  // namespace millrace::histogram

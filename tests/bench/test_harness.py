@@ -156,6 +156,8 @@ def test_optional_tensors_and_accumulation_pass_the_check(tmp_path):
         ("uniform", [0.01, 0.5, 0.625]),
         ("normal", [0, 0.5, 0.841]),
         ("constant", [0, 0, 1]),
+        ("sorted", [0.01, 0.5, 0.625]),
+        ("octaves", 1 + np.log2([0.01, 0.5, 0.625]) / 100),
         ("zipf", np.log([11, 501, 626]) / np.log(1001)),
     ],
 )

@@ -173,6 +173,33 @@ TEST_P(HistogramCounts, RowsLongEnoughToPartition) {
                              where()));
 }
 
+// The values change on the way, and one is outside the bins.
+TEST_P(HistogramCounts, ADozenFrequentValuesAmongManyBins) {
+  constexpr int64_t kRows = 2;
+  constexpr int64_t kCount = 60000;
+  Values keys = random_values<f64>(kRows * kCount, 0, 13);
+  for (int64_t i = 0; i < kRows * kCount; ++i)
+    keys[i] = 5003 * std::floor(keys[i]) + (i % kCount < 50000 ? 0 : 1);
+  EXPECT_TRUE(matches_oracle(
+      {.type = kU16, .samples = keys, .batch = {kRows}, .bins = {60001}, .source = Bins::kIntegers},
+      where()));
+}
+
+TEST_P(HistogramCounts, BytesByValue) {
+  for (const Bins source : kSources) {
+    EXPECT_TRUE(matches_oracle({.type = kU8,
+                                .samples = random_values<f64>(4 * 5003, 0, 256),
+                                .batch = {2, 2},
+                                .bins = {19000},
+                                .source = source,
+                                .lower = 3,
+                                .upper = source == Bins::kRange ? 30000.0 : 250.0,
+                                .accumulate = source == Bins::kEdges,
+                                .awkward = source == Bins::kRange},
+                               where()));
+  }
+}
+
 TEST_P(HistogramCounts, ManySamplesAmongExplicitEdges) {
   Values edges{-kInfinity, -5, 0};
   for (int i = -300; i < 20; ++i) edges.push_back(std::exp2(i / 8.0));

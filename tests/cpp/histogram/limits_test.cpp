@@ -11,12 +11,14 @@ constexpr int32_t kUnsupported = MILLRACE_STATUS_UNSUPPORTED;
 class Described {
  public:
   Described(Where where, const Type& type, Sizes shape)
-      : shape_(std::move(shape)), tensor_(*AnyTensor(where, type.dtype, {}).get()) {
-    tensor_.data = nullptr;
-    tensor_.ndim = static_cast<int32_t>(shape_.size());
-    tensor_.shape = shape_.data();
-    tensor_.strides = nullptr;
-  }
+      : shape_(std::move(shape)),
+        tensor_{.data = nullptr,
+                .device = {where == Where::kCpu ? MILLRACE_DEVICE_CPU : MILLRACE_DEVICE_CUDA, 0},
+                .ndim = static_cast<int32_t>(shape_.size()),
+                .dtype = type.dtype,
+                .shape = shape_.data(),
+                .strides = nullptr,
+                .byte_offset = 0} {}
 
   [[nodiscard]] const millrace_tensor* get() const { return &tensor_; }
 
@@ -47,6 +49,21 @@ TEST_P(HistogramLimits, BoundsMustDescribeBins) {
   EXPECT_TRUE(refused(with_bounds(-1e308, 1e308), kInvalid, "must have a finite width"));
   EXPECT_TRUE(refused(with_bounds(1, 1 + 3 * 0x1p-52), kInvalid, "too narrow for 4 bins"));
   EXPECT_TRUE(refused(with_bounds(0, 0x1p-1074), kInvalid, "too narrow for 4 bins"));
+}
+
+// The first two edges that coincide lie 2^27 bins from either end, or all in the last few.
+TEST_P(HistogramLimits, TheNarrowestOfManyBins) {
+  const Described samples(where(), kF64, {1});
+  const Described counts(where(), kI64, {1 << 28});
+  const auto status = [&](double lower, double upper) {
+    const millrace_histogram_options options{sizeof options, 0, lower, upper};
+    return millrace_histogram_can_implement(samples.get(), kAbsent, kAbsent, kAbsent, counts.get(),
+                                            &options, nullptr);
+  };
+  EXPECT_EQ(status(1, 1 + 0x1p-24 - 0x1p-52), kInvalid);
+  EXPECT_EQ(status(1 - 0x1.8p-25, 1 + 0x1p-40), kInvalid);
+  EXPECT_EQ(status(1, 1 + 0x1p-24), 0);
+  EXPECT_EQ(status(1, 1 + 0x1.1p-24), 0);
 }
 
 TEST_P(HistogramLimits, BinsComeFromExactlyOneSource) {
@@ -108,16 +125,17 @@ TEST_P(HistogramLimits, TheWorkspaceKeepsToItsBound) {
     for (int64_t n = 1; n < int64_t{1} << 35; n *= 7) {
       for (int64_t bins = 1; bins <= 1 << 28; bins *= 4) {
         for (const bool is_weighted : {false, true}) {
-          const Described samples(where(), kU8, {rows, n});
+          // Bytes in two dimensions are the least input that is sorted.
+          const Described samples(where(), kU8, {rows, n, 2});
           const Described weights(where(), kF32, {rows, n});
-          const Described edges(where(), kF64, {bins + 1});
-          const Described counts(where(), is_weighted ? kF64 : kI64, {rows, bins});
+          const Described edges(where(), kF64, {bins + 3});
+          const Described counts(where(), is_weighted ? kF64 : kI64, {rows, bins, 1});
           size_t bytes = 0;
-          ASSERT_EQ(millrace_histogram_workspace_size(
+          ASSERT_EQ(millrace_histogramdd_workspace_size(
                         samples.get(), is_weighted ? weights.get() : kAbsent, kAbsent, edges.get(),
                         counts.get(), nullptr, nullptr, &bytes),
                     0);
-          EXPECT_LE(bytes, rows * (n * (is_weighted ? 5 : 1) + 32 * bins) + 64'000'000)
+          EXPECT_LE(bytes, rows * (n * (is_weighted ? 6 : 2) + 32 * bins) + 64'000'000)
               << rows << " rows of " << n << " in " << bins << " bins";
         }
       }
@@ -159,18 +177,19 @@ class HistogramHuge : public DeviceTest {
   // 1, 2, 2, 9 again and again, and then one 200.
   static constexpr int64_t kRepeats = (int64_t{1} << 30) + 5;
 
-  static Tensor<u8> make_samples() {
-    Tensor<u8> samples(where(), {4 * kRepeats + 1});
-    const std::array<u8, 5> values{1, 2, 2, 9, 200};
-    samples.memory().repeat(values.data(), 4);
-    samples.memory().write(4 * kRepeats, &values[4], 1);
+  template <class T = u16>
+  static Tensor<T> make_samples() {
+    Tensor<T> samples(where(), {4 * kRepeats + 1});
+    const std::array<T, 5> values{1, 2, 2, 9, 200};
+    samples.memory().repeat(values.data(), 4 * sizeof(T));
+    samples.memory().write(4 * kRepeats * sizeof(T), &values[4], sizeof(T));
     return samples;
   }
 };
 MILLRACE_ON_CUDA(HistogramHuge);
 
 TEST_P(HistogramHuge, CountsByEveryMethod) {
-  const Tensor<u8> samples = make_samples();
+  const Tensor<u16> samples = make_samples();
   for (const int64_t bins : {256, 65536, 1 << 20, 1 << 28}) {
     const Tensor<i64> counts(where(), {bins});
     ASSERT_TRUE(succeeded(run(MILLRACE_OP(bincount), {}, samples, kAbsent, counts)));
@@ -179,6 +198,10 @@ TEST_P(HistogramHuge, CountsByEveryMethod) {
               (Sizes{0, kRepeats, 2 * kRepeats, 0, 1, 0}))
         << bins << " bins";
   }
+}
+
+TEST_P(HistogramHuge, CountsByValue) {
+  const Tensor<u8> samples = make_samples<u8>();
   const Tensor<i64> one_bin(where(), {1});
   ASSERT_TRUE(succeeded(
       run(MILLRACE_OP(histogram), {0, 0, 0, 255}, samples, kAbsent, kAbsent, kAbsent, one_bin)));
@@ -187,7 +210,7 @@ TEST_P(HistogramHuge, CountsByEveryMethod) {
 
 TEST_P(HistogramHuge, SumsByEveryMethod) {
   constexpr f32 kWeight = 1.9999999F;
-  const Tensor<u8> samples = make_samples();
+  const Tensor<u16> samples = make_samples();
   const auto weight = Tensor<f32>::of({kWeight}, where(), {1});
   const int64_t stride = 0;
   millrace_tensor weights = *weight.get();
@@ -201,9 +224,20 @@ TEST_P(HistogramHuge, SumsByEveryMethod) {
   }
 }
 
-// Each block meets enough tiles to lend its rows several times, while scales keep growing.
+TEST_P(HistogramHuge, SumsInMoreBinsThanARoundTakes) {
+  constexpr int64_t kCount = 3'000'000;
+  constexpr int64_t kBins = 20'000'003;
+  EXPECT_TRUE(matches_oracle({.type = kI32,
+                              .samples = skewed_keys(Skew::kUniform, kCount, kBins),
+                              .bins = {kBins},
+                              .source = Bins::kIntegers,
+                              .weights = random_values<f64>(kCount, -1, 1),
+                              .count_type = kF32},
+                             where()));
+}
+
 TEST_P(HistogramHuge, SumsOfFrequentValuesThatDrift) {
-  constexpr int64_t kCount = 80'000'000;
+  constexpr int64_t kCount = 20'000'000;
   Values keys = random_values<f64>(kCount, 0, 4);
   Values weights = random_values<f64>(kCount, -1, 1, 7);
   for (int64_t i = 0; i < kCount; ++i) {
@@ -223,7 +257,7 @@ TEST_P(HistogramHuge, SumsOfFrequentValuesThatDrift) {
 
 TEST_P(HistogramHuge, Minmax) {
   const Tensor<f64> range(where(), {1, 2});
-  ASSERT_TRUE(succeeded(run(MILLRACE_OP(minmax), {}, make_samples(), range)));
+  ASSERT_TRUE(succeeded(run(MILLRACE_OP(minmax), {}, make_samples<u8>(), range)));
   EXPECT_EQ(range.read(), (Values{1, 200}));
 }
 

@@ -1,4 +1,7 @@
 // Weighted sums: their error bound, their local scale and their bits.
+#include <algorithm>
+#include <numeric>
+
 #include "histogram/cases.h"
 
 namespace millrace::testing::histogram {
@@ -7,8 +10,8 @@ namespace {
 class HistogramSums : public DeviceTest {};
 MILLRACE_ON_BOTH_DEVICES(HistogramSums);
 
-// In shared memory with copies and without, in slices, and in global memory.
-constexpr std::array<int64_t, 4> kBinsOfEachMethod{7, 9000, 15000, 120000};
+// In shared memory with copies and without, and in slices.
+constexpr std::array<int64_t, 3> kBinsOfEachMethod{7, 2000, 120000};
 constexpr int64_t kSamples = 17003;
 
 // Of both signs, and over `octaves` powers of two.
@@ -29,31 +32,97 @@ Case weighted(Values keys, int64_t bins, Values weights, const Type& type) {
           .count_type = type};
 }
 
+// One scale suits weights of a few octaves. Others need one for each bin.
+constexpr std::array<double, 2> kOctaves{4, 80};
+
 TEST_P(HistogramSums, AnySkewAtAnyNumberOfBins) {
-  const Values weights = wild_weights(kSamples, 40);
-  for (const int64_t bins : kBinsOfEachMethod) {
-    for (const Skew skew : kSkews) {
-      const Type& type = static_cast<int>(skew) % 2 == 0 ? kF64 : kF32;
-      EXPECT_TRUE(
-          matches_oracle(weighted(skewed_keys(skew, kSamples, bins), bins, weights, type), where()))
-          << type.name << " with skew " << static_cast<int>(skew);
+  for (const double octaves : kOctaves) {
+    const Values weights = wild_weights(kSamples, octaves);
+    for (const int64_t bins : kBinsOfEachMethod) {
+      for (const Skew skew : kSkews) {
+        for (const Type& type : {kF32, kF64}) {
+          EXPECT_TRUE(matches_oracle(
+              weighted(skewed_keys(skew, kSamples, bins), bins, weights, type), where()))
+              << type.name << " with skew " << static_cast<int>(skew);
+        }
+      }
     }
+  }
+}
+
+// Bins 0 to 2 get nothing but the odd weights, which are as many as a block can list, or one more.
+TEST_P(HistogramSums, AFewWeightsFarFromTheOthers) {
+  constexpr int64_t kCount = 8192;
+  for (const int64_t odd : {1, 2, 7, 256, 257}) {
+    for (const auto& [weight_type, count_type] :
+         {std::pair{kF32, kF64}, {kF64, kF32}, {kF64, kF64}}) {
+      Case test = weighted(random_values<f64>(kCount, 3, 40), 40,
+                           random_values<f64>(kCount, 0.5, 1), weight_type);
+      test.count_type = count_type;
+      for (int64_t i = 0; i < odd; ++i) {
+        test.samples[29 * i + 9] = static_cast<double>(i % 5);
+        test.weights[29 * i + 9] *= i % 2 == 0 ? 1e-25 : -1e-30;
+      }
+      EXPECT_TRUE(matches_oracle(test, where())) << odd << " " << weight_type.name;
+    }
+  }
+}
+
+// Each bin has one weight, so its sum must be that weight, whatever its octave.
+TEST_P(HistogramSums, NoBitOfALoneWeightIsLost) {
+  for (const Type& type : {kF32, kF64}) {
+    Case test = weighted(Values(4096), 4096, random_values<f64>(4096, 1, 2), type);
+    std::iota(test.samples.begin(), test.samples.end(), 0);
+    for (int i = 0; i < 120; ++i)
+      test.weights[31 * i + 9] *= i % 2 == 0 ? std::exp2(-i / 2) : -std::exp2(-i / 2);
+    test.count_type = kF64;
+    EXPECT_EQ(counts_of(test, where()), type.rounded(test.weights)) << type.name;
   }
 }
 
 TEST_P(HistogramSums, RowsLongEnoughToPartition) {
   constexpr int64_t kCount = 1050001;
-  Case test =
-      weighted(skewed_keys(Skew::kHalfEqual, kCount, 70000), 70000, wild_weights(kCount, 40), kF32);
-  test.weights[12345] = kNan;
-  EXPECT_TRUE(matches_oracle(test, where()));
+  for (const double octaves : kOctaves) {
+    Case test = weighted(skewed_keys(Skew::kHalfEqual, kCount, 700000), 700000,
+                         wild_weights(kCount, octaves), kF32);
+    test.weights[12345] = kNan;
+    EXPECT_TRUE(matches_oracle(test, where()));
 
-  // One bucket is left empty, and the last is full.
-  test = weighted(skewed_keys(Skew::kUniform, kCount, 1 << 20), 1 << 20, wild_weights(kCount, 40),
-                  kF64);
-  for (double& key : test.samples) key = key >= 8192 && key < 16384 ? 0 : key;
-  test.accumulate = true;
+    // One bucket is left empty, and the last is full.
+    test = weighted(skewed_keys(Skew::kUniform, kCount, 1 << 20), 1 << 20,
+                    wild_weights(kCount, octaves), kF64);
+    for (double& key : test.samples) key = key >= 16384 && key < 32768 ? 0 : key;
+    test.accumulate = true;
+    EXPECT_TRUE(matches_oracle(test, where()));
+  }
+}
+
+TEST_P(HistogramSums, BatchesLongEnoughToPartition) {
+  constexpr int64_t kCount = 300007;
+  constexpr int64_t kBins = 400009;
+  Values keys;
+  for (const Skew skew : kSkews)
+    std::ranges::copy(skewed_keys(skew, kCount, kBins), std::back_inserter(keys));
+  Case test = weighted(keys, kBins, wild_weights(std::ssize(keys), 4), kF64);
+  test.batch = {2, 3};
+  test.awkward = true;
   EXPECT_TRUE(matches_oracle(test, where()));
+}
+
+TEST_P(HistogramSums, BytesByValue) {
+  for (const Bins source : {Bins::kIntegers, Bins::kRange, Bins::kEdges}) {
+    EXPECT_TRUE(matches_oracle({.type = kU8,
+                                .samples = random_values<f64>(3 * kSamples, 0, 256),
+                                .batch = {3},
+                                .bins = {19000},
+                                .source = source,
+                                .lower = 2.5,
+                                .upper = source == Bins::kRange ? 30000.0 : 250.0,
+                                .weights = wild_weights(3 * kSamples, 4),
+                                .count_type = kF32,
+                                .accumulate = source == Bins::kEdges},
+                               where()));
+  }
 }
 
 TEST_P(HistogramSums, EveryDtypeOfSamplesWeightsAndSums) {
@@ -150,15 +219,17 @@ TEST_P(HistogramSums, NonFiniteWeightsReachOnlyTheirBins) {
 
 TEST_P(HistogramSums, TheSameBitsAtAnyAddressAndThreadCount) {
   constexpr int64_t kCount = 200000;
-  for (const int64_t bins : kBinsOfEachMethod) {
-    Case test =
-        weighted(skewed_keys(Skew::kHalfEqual, kCount, bins), bins, wild_weights(kCount, 60), kF64);
-    test.threads = 1;
-    const Values first = counts_of(test, where());
-    for (const int other : {2, 7}) {
-      test.threads = other;
-      test.offset = other;
-      EXPECT_TRUE(same_bits(counts_of(test, where()), first)) << bins << " bins";
+  for (const int64_t bins : {7, 9000, 1000000}) {
+    for (const double octaves : {4, 24, 80}) {
+      Case test = weighted(skewed_keys(Skew::kHalfEqual, kCount, bins), bins,
+                           wild_weights(kCount, octaves), kF64);
+      test.threads = 1;
+      const Values first = counts_of(test, where());
+      for (const int other : {2, 7}) {
+        test.threads = other;
+        test.offset = other;
+        EXPECT_TRUE(same_bits(counts_of(test, where()), first)) << bins << " bins";
+      }
     }
   }
 }

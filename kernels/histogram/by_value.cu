@@ -1,0 +1,71 @@
+// Bytes have only 256 values, so long rows of them are counted or summed by value, whatever the
+// bins are. This kernel then takes each value's result to its bin.
+#include "count_shared.cuh"
+#include "dense_reader.cuh"
+#include "methods.h"
+
+namespace millrace::histogram {
+namespace {
+
+MILLRACE_DEVICE u32 key_of(const Problem& problem, const Row& row, u32 value) {
+  if (problem.rule == Rule::kInteger) return value;
+  const f64 x = value;
+  const Axis axis = problem.axis(row, 0);
+  u32 bin = 0;
+  if (problem.rule == Rule::kEdges) {
+    Axis::search<1>(problem.edges_of(0), problem.edge_stride, axis.bins, &x, &bin);
+  } else {
+    bin = axis.uniform_bin(x);
+  }
+  return axis.extend(0, x, bin);
+}
+
+// A block takes kGatheredBins bins of a row, and a thread one value.
+template <class Total>
+__global__ void gather_values(const __grid_constant__ Problem problem, const Total* totals) {
+  __shared__ u32 keys[kByteValues];
+  __shared__ Total each[kByteValues];
+  const u32 blocks_per_row = ceil_div(problem.bins, kGatheredBins);
+  const u32 index = blockIdx.x / blocks_per_row;
+  const u32 first = blockIdx.x % blocks_per_row * kGatheredBins;
+  const u32 end = min(first + kGatheredBins, problem.bins);
+  const Row row = problem.row(index);
+  const Output output(problem, row);
+  const u32 key = key_of(problem, row, threadIdx.x);
+  keys[threadIdx.x] = key;
+  each[threadIdx.x] = totals[int64_t{index} * kByteValues + threadIdx.x];
+  for (u32 bin = first + threadIdx.x; bin < end && !problem.accumulate; bin += kByteValues) {
+    output.write(bin, Total{});
+  }
+  __syncthreads();
+
+  // A larger value never has a smaller bin, so a bin's values are consecutive.
+  if (key < first || key >= end || (threadIdx.x > 0 && keys[threadIdx.x - 1] == key)) return;
+  Total total = 0;
+  for (u32 value = threadIdx.x; value < kByteValues && keys[value] == key; ++value)
+    total += each[value];
+  output.write(key, total);
+}
+
+template <class Total>
+Status gather(const Problem& problem, const void* totals, const Context& context) {
+  return launch(context, gather_values<Total>,
+                {problem.rows * ceil_div(problem.bins, kGatheredBins), kByteValues}, problem,
+                static_cast<const Total*>(totals));
+}
+
+}  // namespace
+
+Status run_by_value(const Problem& problem, const Plan& plan, const Context& context) {
+  Problem values = plan.by_value->problem;
+  values.samples = problem.samples;
+  values.weights = problem.weights;
+  values.counts = context.at(plan.by_value->totals);
+  using Bytes = DenseReader<u8, Rule::kInteger, 1>;
+  MILLRACE_TRY(plan.is_dense ? (launch_count_in_shared<Bytes, WideCounters>(values, plan, context))
+                             : run_strided(values, plan, context));
+  return problem.is_weighted() ? gather<f64>(problem, values.counts, context)
+                               : gather<int64_t>(problem, values.counts, context);
+}
+
+}  // namespace millrace::histogram

@@ -1,0 +1,239 @@
+// The second pass of partition.h, and the rounds.
+//
+// A block that has a bucket to itself writes the bucket's results. Blocks that share one each leave
+// a table, and a third kernel adds those in order.
+#include "partition.h"
+
+#include "methods.h"
+#include "output.cuh"
+#include "shared_sums.cuh"
+#include "shares.cuh"
+#include "strided_reader.cuh"
+
+namespace millrace::histogram {
+namespace {
+
+// Where the results of a round go. Partial is what a table holds.
+template <class Partial>
+struct Results {
+  using Total = std::conditional_t<std::is_integral_v<Partial>, int64_t, f64>;
+
+  Partial* tables;  // block b leaves its table of bucket k at b + k, which no other pair has
+  Span* notes;      // of the bucket that each block took over from the block before it
+  Total* carry;     // between the rounds of a long row, so that its results are rounded once
+  bool is_first;    // of those rounds
+  bool is_last;
+
+  [[nodiscard]] MILLRACE_DEVICE Partial* table(const Round& round, u32 block, u32 bucket) const {
+    return tables + ((block + bucket) << round.shift);
+  }
+};
+
+// The results of one bucket.
+template <class Partial>
+class Bucket {
+ public:
+  MILLRACE_DEVICE Bucket(const Problem& problem, const Round& round,
+                         const Results<Partial>& results, const Span& span)
+      : round_(round),
+        results_(results),
+        row_(problem.row(round.first_row + span.bucket / round.buckets)),
+        output_(problem, row_),
+        first_bin_(span.bucket % round.buckets << round.shift),
+        table_(span.first == span.last ? nullptr : results.table(round, blockIdx.x, span.bucket)) {}
+
+  [[nodiscard]] MILLRACE_DEVICE const Row& row() const { return row_; }
+  [[nodiscard]] MILLRACE_DEVICE u32 bins() const {
+    return min(round_.bucket_bins(), round_.bins - first_bin_);
+  }
+
+  MILLRACE_DEVICE void write_total(u32 bin, typename Results<Partial>::Total total) const {
+    if (!results_.is_first) total += results_.carry[first_bin_ + bin];
+    if (results_.is_last) {
+      output_.write(round_.first_bin + first_bin_ + bin, total);
+    } else {
+      results_.carry[first_bin_ + bin] = total;
+    }
+  }
+
+  // What this block found.
+  MILLRACE_DEVICE void write(u32 bin, Partial partial) const {
+    if (table_ == nullptr) {
+      write_total(bin, partial);
+    } else {
+      table_[bin] = partial;
+    }
+  }
+
+ private:
+  const Round& round_;
+  const Results<Partial>& results_;
+  Row row_;
+  Output output_;
+  u32 first_bin_;
+  Partial* table_;
+};
+
+// Calls body(share, bucket) for each share of this block.
+template <class Partial, class Body>
+MILLRACE_DEVICE void for_each_bucket(const Problem& problem, const Round& round,
+                                     const Results<Partial>& results, Body body) {
+  if (threadIdx.x == 0) results.notes[blockIdx.x] = {};
+  for_each_share(round, [&](const Share& share) {
+    if (threadIdx.x == 0 && share.span.first != blockIdx.x) results.notes[blockIdx.x] = share.span;
+    body(share, Bucket(problem, round, results, share.span));
+  });
+}
+
+__global__ void __launch_bounds__(kMaxThreads)
+    count_buckets(const __grid_constant__ Problem problem, const __grid_constant__ Round round,
+                  const __grid_constant__ Results<u32> results) {
+  u32* counters = dynamic_shared<u32>();
+  const auto count = [&](const Pieces& pieces) {
+    for (u32 first = 0; first < pieces.words(); first += kDenseWords * kWarpSize) {
+      KeyWord words[kDenseWords];
+      Vec<u32, kWordKeys / 2> loaded[kDenseWords];
+      MILLRACE_UNROLL
+      for (int i = 0; i < kDenseWords; ++i) {
+        words[i] = pieces.word(first + i * kWarpSize);
+        loaded[i] = words[i].load(round);
+      }
+      MILLRACE_UNROLL
+      for (int i = 0; i < kDenseWords; ++i) {
+        if (first + i * kWarpSize >= pieces.words()) break;
+        MILLRACE_UNROLL
+        for (int k = 0; k < int{kWordKeys}; ++k) {
+          atomicAdd(counters + padded(words[i].key(loaded[i], k, round.bucket_bins())), 1);
+        }
+      }
+    }
+    return true;
+  };
+  for_each_bucket(problem, round, results, [&](const Share& share, const Bucket<u32>& bucket) {
+    clear_shared(padded(bucket.bins()) * sizeof(u32));
+    __syncthreads();
+    for_each_pieces(round, share, count);
+    __syncthreads();
+#pragma unroll 2
+    for (u32 bin = threadIdx.x; bin < bucket.bins(); bin += kMaxThreads) {
+      bucket.write(bin, counters[padded(bin)]);
+    }
+  });
+}
+
+template <class Weight, class Sink>
+MILLRACE_DEVICE bool read_terms(const Round& round, const Pieces& pieces, Sink& sink) {
+  static_assert(kItems == kWordKeys);
+  const auto* weights = static_cast<const Weight*>(round.weights);
+  KeyWord next = pieces.word(0);
+#pragma unroll 1
+  for (u32 first = 0; first < pieces.words(); first += kWarpSize) {
+    const KeyWord word = next;
+    const auto pairs = word.load(round);
+    Weight terms[kItems] = {};
+    MILLRACE_UNROLL
+    for (int i = 0; i < kItems && word.wanted != 0; i += kVecSize<Weight>) {
+      const auto some = load_readonly<kVecSize<Weight>>(weights + word.at + i);
+      MILLRACE_UNROLL
+      for (int k = 0; k < kVecSize<Weight>; ++k) terms[i + k] = some[k];
+    }
+    next = pieces.word(first + kWarpSize);  // while the loads are under way
+    u32 keys[kItems];
+    MILLRACE_UNROLL
+    for (int i = 0; i < kItems; ++i) keys[i] = word.key(pairs, i, kDropped);
+    if (!sink(keys, terms)) return false;
+  }
+  return true;
+}
+
+template <class Weight>
+__global__ void __launch_bounds__(kMaxThreads)
+    sum_buckets(const __grid_constant__ Problem problem, const __grid_constant__ Round round,
+                const __grid_constant__ Results<f64> results,
+                const __grid_constant__ SumTables tables) {
+  for_each_bucket(problem, round, results, [&](const Share& share, const Bucket<f64>& bucket) {
+    const u32 terms = share.words * kWordKeys;
+    sum_terms(
+        tables, {bucket.bins(), terms, terms}, specimen_weight<Weight>(problem, bucket.row()),
+        [&](auto sink) {
+          for_each_pieces(round, share, [&](const Pieces& pieces) {
+            return read_terms<Weight>(round, pieces, sink);
+          });
+        },
+        [&](u32 bin, f64 sum) { bucket.write(bin, sum); });
+  });
+}
+
+// Each note has enough blocks for a whole bucket, and the notes of one bucket take turns.
+template <class Partial>
+__global__ void add_tables(const __grid_constant__ Problem problem,
+                           const __grid_constant__ Round round,
+                           const __grid_constant__ Results<Partial> results) {
+  const u32 blocks_per_note = round.bucket_bins() / blockDim.x;
+  const u32 note = blockIdx.x / blocks_per_note;
+  const Span span = results.notes[note];
+  if (span.first == span.last) return;
+  const u32 turn = blockIdx.x % blocks_per_note * (span.last - span.first) + note - span.first - 1;
+  const u32 bin = turn * blockDim.x + threadIdx.x;
+  const Bucket bucket(problem, round, results, span);
+  if (bin >= bucket.bins()) return;
+  typename Results<Partial>::Total total = 0;
+#pragma unroll 16
+  for (u32 block = span.first; block <= span.last; ++block) {
+    total += __ldg(results.table(round, block, span.bucket) + bin);
+  }
+  bucket.write_total(bin, total);
+}
+
+template <class Partial>
+Status run_round(const Problem& problem, const Plan& plan, const Round& round,
+                 const Context& context) {
+  const PartitionPlan& partition = plan.partition;
+  const Results<Partial> results{
+      reinterpret_cast<Partial*>(context.at(partition.tables)),
+      reinterpret_cast<Span*>(context.at(partition.notes)),
+      reinterpret_cast<typename Results<Partial>::Total*>(context.at(partition.carry)),
+      round.first_tile == 0, (round.first_tile + round.tiles) * round.tile_keys >= problem.n};
+  const int64_t blocks = context.device.multiprocessors;
+  const LaunchShape shape = shape_for(blocks, kMaxThreads, partition.bucket_bytes);
+  MILLRACE_TRY(sort_tiles(problem, plan, round, context));
+  if constexpr (std::is_integral_v<Partial>) {
+    MILLRACE_TRY(launch(context, count_buckets, shape, problem, round, results));
+  } else {
+    MILLRACE_TRY(launch(context,
+                        problem.weight_bytes == sizeof(f64) ? sum_buckets<f64> : sum_buckets<f32>,
+                        shape, problem, round, results, partition.sums));
+  }
+  return launch(context, add_tables<Partial>,
+                {blocks * round.bucket_bins() / kUsualThreads, kUsualThreads}, problem, round,
+                results);
+}
+
+}  // namespace
+
+Status run_partitioned(const Problem& problem, const Plan& plan, const Context& context) {
+  const PartitionPlan& partition = plan.partition;
+  const auto run = problem.is_weighted() ? run_round<f64> : run_round<u32>;
+  Round round{};
+  round.tile_keys = plan.split.threads * kItems;
+  round.shift = partition.shift;
+  round.keys = context.at(partition.keys);
+  round.weights = context.at(partition.weights);
+  round.pieces = context.at(partition.pieces);
+  round.totals = context.at(partition.totals);
+  const int64_t tiles = ceil_div(problem.n, round.tile_keys);
+  for (round.first_row = 0; round.first_row < problem.rows; round.first_row += round.rows) {
+    round.rows = std::min<int64_t>(partition.rows, problem.rows - round.first_row);
+    for (round.first_bin = 0; round.first_bin < problem.bins; round.first_bin += round.bins) {
+      round.bins = std::min(partition.buckets << round.shift, problem.bins - round.first_bin);
+      round.buckets = ceil_div(round.bins, round.bucket_bins());
+      for (round.first_tile = 0; round.first_tile < tiles; round.first_tile += round.tiles) {
+        round.tiles = std::min<int64_t>(partition.tiles, tiles - round.first_tile);
+        MILLRACE_TRY(run(problem, plan, round, context));
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace millrace::histogram
