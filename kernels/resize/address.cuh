@@ -5,15 +5,40 @@
 
 namespace millrace::resize {
 
-// pointer + offset, as one step. Left to itself, the compiler adds up the offsets of a chain
-// of such steps in 64 bits, at four instructions for each access.
+// pointer + offset, as one instruction. The compiler takes any plainer form apart, to share its
+// product or its sum with other addresses, and then spends two or three on each.
 template <class T>
 MILLRACE_DEVICE T* advance(T* pointer, int offset) {
   T* result;
-  asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(result) : "r"(offset), "n"(sizeof(T)), "l"(pointer));
+  asm("{ .reg .s32 low, high;"
+      "  mov.b64 {low, high}, %1;"
+      "  mad.lo.cc.s32 low, %2, %3, low;"
+      "  madc.hi.s32 high, %2, %3, high;"
+      "  mov.b64 %0, {low, high}; }"
+      : "=l"(result)
+      : "l"(pointer), "r"(offset), "n"(sizeof(T)));
   __builtin_assume(__isGlobal(result));
   return result;
 }
+
+// What a load of kBytes fills. Values of 16 bits would take an instruction each to clear.
+template <size_t kBytes>
+using Registers = Word<(kBytes < 4 ? 4 : kBytes)>;
+
+template <size_t kBytes>
+MILLRACE_DEVICE Registers<kBytes> load_registers(const void* from) {
+  if constexpr (kBytes == 2) {
+    u32 value;
+    asm volatile("ld.global.nc.u16 %0, [%1];" : "=r"(value) : "l"(__cvta_generic_to_global(from)));
+    return value;
+  } else {
+    return __ldg(static_cast<const Word<kBytes>*>(from));
+  }
+}
+
+// Keeps the loads before it ahead of their uses after it. Short of registers, the compiler would
+// wait for some before it starts the rest.
+MILLRACE_DEVICE void finish_issuing_loads() { __syncwarp(__activemask()); }
 
 MILLRACE_DEVICE uint32_t shared_address(const void* pointer) {
   return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
@@ -26,13 +51,6 @@ MILLRACE_DEVICE uint4 load_shared_word(uint32_t address) {
                : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
                : "r"(address));
   return word;
-}
-
-// One 16-byte write. The compiler splits a plain one if its parts come from separate loads.
-MILLRACE_DEVICE void store_word(void* to, uint4 word) {
-  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)),
-               "r"(word.x), "r"(word.y), "r"(word.z), "r"(word.w)
-               : "memory");
 }
 
 }  // namespace millrace::resize

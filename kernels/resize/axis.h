@@ -32,6 +32,13 @@ struct WindowOf {
   [[nodiscard]] MILLRACE_HOST_DEVICE Index size() const { return end - first; }
 };
 
+// The two taps of `linear`. Where an output has only one, the second repeats it with no weight.
+template <class R, class Index>
+struct Neighbours {
+  Index inputs[2];
+  R weights[2];
+};
+
 // A product that is never fused with an addition, so that host and device find the same windows.
 MILLRACE_HOST_DEVICE double product(double a, double b) {
 #ifdef __CUDA_ARCH__
@@ -80,6 +87,11 @@ struct AxisOf {
     return is_transposed ? inputs : outputs;
   }
 
+  [[nodiscard]] MILLRACE_HOST_DEVICE bool is_single() const { return inputs == 1 && outputs == 1; }
+  [[nodiscard]] MILLRACE_HOST_DEVICE bool is_identity() const {
+    return filter == Filter::kNearest && inputs == outputs && step == 1;
+  }
+
   // The sources of one target. Neither end ever moves back as the target rises.
   [[nodiscard]] MILLRACE_HOST_DEVICE Window window(Index target) const {
     if (!is_transposed) return inputs_of(target);
@@ -94,11 +106,23 @@ struct AxisOf {
     return estimate + (excess >= 2 * outputs ? 1 : 0) - (excess < 0 ? 1 : 0);
   }
 
+  // The window and the weights that `linear` gives output d, in a few instructions.
+  template <class R>
+  [[nodiscard]] MILLRACE_HOST_DEVICE Neighbours<R, Index> neighbours(Index d) const {
+    const double x = centre(d) - shift;
+    const Index below = floor_within(x, inputs - 1);
+    const double beyond = x - static_cast<double>(below);
+    if (beyond <= 0 || below == inputs - 1) return {{below, below}, {1, 0}};
+    return {{below, below + 1}, {static_cast<R>(1 - beyond), static_cast<R>(beyond)}};
+  }
+
   // Entry (d, j) of the matrix is gain(d) * shape(d, j), for j in inputs_of(d).
   template <class R>
   [[nodiscard]] MILLRACE_HOST_DEVICE R gain(Index d) const {
     if (filter != Filter::kArea && !is_smooth()) return 1;
     const Window taps = inputs_of(d);
+    // A filter that is neither stretched nor cut short sums to 1.
+    if (is_smooth() && step <= 1 && taps.size() == 2 * radius()) return 1;
     const R total = filter == Filter::kArea ? static_cast<R>(taps.size()) : smooth_sum<R>(d, taps);
     return total == 0 ? 0 : 1 / total;
   }
@@ -177,8 +201,8 @@ struct AxisOf {
     return {std::max<Index>(below - 1, 0), std::min(below + 3, inputs)};
   }
 
-  // The first output whose window ends (or else begins) beyond input j. The estimate is off by one
-  // at most, and the forward rule itself corrects it, which makes the transpose exact.
+  // The first output whose window ends (or else begins) beyond input j. Where rounding could decide
+  // that, the forward rule itself is asked, which makes the transpose exact.
   [[nodiscard]] MILLRACE_HOST_DEVICE Index first_output_past(Index j, bool by_end) const {
     if (by_end && j == 0) return 0;
     if (!by_end && j == inputs - 1 && !is_smooth()) return outputs;
@@ -188,7 +212,10 @@ struct AxisOf {
     } else {
       crossing += shift + (by_end ? -0.5 : 0.5) * support();
     }
-    Index d = floor_within(crossing * inverse_step - shift - 0x1p-10, outputs);
+    constexpr double kDoubt = 0x1p-10;
+    const double estimate = crossing * inverse_step - shift + (1 - kDoubt);
+    Index d = floor_within(estimate, outputs);
+    if (estimate - static_cast<double>(d) < 1 - 2 * kDoubt) return d;
     MILLRACE_ROLLED
     while (d < outputs) {
       const Window taps = inputs_of(d);

@@ -15,25 +15,31 @@ namespace {
 
 static_assert(kCopyThreads >= kLineBytes + kWordBytes, "one block copies both ragged ends");
 
-// The source's offsets for the rows of a period, and for the columns of a row.
-template <bool kIsFixedPoint>
-MILLRACE_DEVICE int row_offset(const Periods& periods, uint32_t row) {
-  const auto [slice, y] = periods.axes[kHeight].outputs.divmod(row);
-  const auto [image, z] = periods.axes[kDepth].outputs.divmod(slice);
+// The origins of the rows of a period, and of the columns of a row.
+template <Mapping kMapping>
+MILLRACE_DEVICE Origin row_origin(const Periods& periods, uint32_t row) {
+  const auto [slice, y] = periods.axes[kHeight].targets.divmod(row);
+  const auto [image, z] = periods.axes[kDepth].targets.divmod(slice);
   const auto [batch, plane] = periods.planes.divmod(image);
-  return batch * periods.batch_stride + plane * periods.plane_stride +
-         periods.axes[kDepth].offset<kIsFixedPoint>(z) +
-         periods.axes[kHeight].offset<kIsFixedPoint>(y);
+  return Origin{static_cast<int>(batch * periods.batch_stride + plane * periods.plane_stride)} +
+         periods.axes[kDepth].origin<kMapping>(z) + periods.axes[kHeight].origin<kMapping>(y);
 }
 
-template <bool kIsFixedPoint>
-MILLRACE_DEVICE int column_offset(const Periods& periods, uint32_t column) {
+template <Mapping kMapping>
+MILLRACE_DEVICE Origin column_origin(const Periods& periods, uint32_t column) {
   const auto [x, channel] = periods.channels.divmod(column);
-  return periods.axes[kWidth].offset<kIsFixedPoint>(x) + channel * periods.channel_stride;
+  return periods.axes[kWidth].origin<kMapping>(x) +
+         Origin{static_cast<int>(channel * periods.channel_stride)};
+}
+
+template <class T>
+MILLRACE_DEVICE T fetch(const T* source, Origin origin) {
+  const T* from = advance(source, origin.offset);
+  return origin.exists ? load_readonly<1>(from)[0] : T{};
 }
 
 // The elements before the first word and after the last.
-template <bool kIsFixedPoint, class T>
+template <Mapping kMapping, class T>
 MILLRACE_DEVICE void copy_ends(const Periods& periods, const T* source, T* target) {
   const int i = threadIdx.x;
   Digits digits{i < periods.head ? i : i + periods.words * kVecSize<T>};
@@ -41,48 +47,48 @@ MILLRACE_DEVICE void copy_ends(const Periods& periods, const T* source, T* targe
   T* to = target + digits.rest;
   const auto [row, column] =
       periods.row_size.divmod(digits.next(periods.period_words * kVecSize<T>));
-  *to = source[digits.rest * periods.source_stride + row_offset<kIsFixedPoint>(periods, row) +
-               column_offset<kIsFixedPoint>(periods, column)];
+  *to = fetch(source + digits.rest * periods.source_stride,
+              row_origin<kMapping>(periods, row) + column_origin<kMapping>(periods, column));
 }
 
 // Makes kCount words a period apart, with all their loads in flight together.
 template <int kCount, class T>
-MILLRACE_DEVICE void gather_words(const Periods& periods, const int (&offsets)[kVecSize<T>],
+MILLRACE_DEVICE void gather_words(const Periods& periods, const Origin (&origins)[kVecSize<T>],
                                   const T*& source, T*& target) {
   Vec<T, kVecSize<T>> words[kCount];
   MILLRACE_UNROLL
   for (int k = 0; k < kCount; ++k, source += periods.source_stride) {
     MILLRACE_UNROLL
-    for (int i = 0; i < kVecSize<T>; ++i)
-      words[k][i] = load_readonly<1>(advance(source, offsets[i]))[0];
+    for (int i = 0; i < kVecSize<T>; ++i) words[k][i] = fetch(source, origins[i]);
   }
   MILLRACE_UNROLL
   for (int k = 0; k < kCount; ++k, target += periods.period_words * kVecSize<T>)
-    store_word(target, bit_cast<uint4>(words[k]));
+    __stcs(reinterpret_cast<uint4*>(target), bit_cast<uint4>(words[k]));
 }
 
-template <class T, bool kIsFixedPoint>
-__global__ void __launch_bounds__(kCopyThreads, sizeof(T) == 1 ? 3 : 4)
+template <class T, Mapping kMapping>
+__global__ void __launch_bounds__(kCopyThreads,
+                                  resident_blocks(kCopyThreads, resident_copy_blocks(sizeof(T))))
     copy_words_kernel(const __grid_constant__ Periods periods, const T* source, T* target) {
   constexpr int kItems = kVecSize<T>;
   constexpr int kRepeats = copy_repeats(sizeof(T));
-  constexpr int kInFlight = std::min(kRepeats, 32 / kItems);  // each element takes a register
-  if (blockIdx.x == 0) copy_ends<kIsFixedPoint>(periods, source, target);
+  constexpr int kInFlight = sizeof(T) == 2 ? 4 : 2;  // each element takes a register
+  if (blockIdx.x == 0) copy_ends<kMapping>(periods, source, target);
 
   const auto [run, block] = periods.period_blocks.divmod(blockIdx.x);
   const int index = block * kCopyThreads + threadIdx.x;
   if (index >= periods.period_words) return;
 
-  int offsets[kItems];
+  Origin origins[kItems];
   auto [row, column] = periods.row_size.divmod(periods.head + index * kItems);
-  int row_start = row_offset<kIsFixedPoint>(periods, row);
+  Origin row_start = row_origin<kMapping>(periods, row);
   MILLRACE_UNROLL
   for (int i = 0; i < kItems; ++i, ++column) {
     if (i > 0 && column == periods.row_size.value) {
       column = 0;
-      row_start = row_offset<kIsFixedPoint>(periods, ++row);
+      row_start = row_origin<kMapping>(periods, ++row);
     }
-    offsets[i] = row_start + column_offset<kIsFixedPoint>(periods, column);
+    origins[i] = row_start + column_origin<kMapping>(periods, column);
   }
 
   const int64_t period = int64_t{run} * kRepeats;
@@ -92,12 +98,13 @@ __global__ void __launch_bounds__(kCopyThreads, sizeof(T) == 1 ? 3 : 4)
   if (word + int64_t{kRepeats - 1} * periods.period_words < periods.words) {
     MILLRACE_ROLLED
     for (int k = 0; k < kRepeats; k += kInFlight)
-      gather_words<kInFlight>(periods, offsets, source, target);
+      gather_words<kInFlight>(periods, origins, source, target);
     return;
   }
   MILLRACE_ROLLED
-  for (int64_t at = word; at < periods.words; at += periods.period_words)
-    gather_words<1>(periods, offsets, source, target);
+  for (int64_t at = word, k = 0; at < periods.words && k < kRepeats;
+       at += periods.period_words, ++k)
+    gather_words<1>(periods, origins, source, target);
 }
 
 template <class T>
@@ -110,10 +117,15 @@ __global__ void __launch_bounds__(kCopyThreads)
     const int64_t channel = digits.next(problem.channels);
     int64_t from[3];
     int64_t to[3];
+    bool exists = true;
     MILLRACE_UNROLL
     for (int axis = kWidth; axis >= kDepth; --axis) {
-      to[axis] = digits.next(problem.axes[axis].outputs);
-      from[axis] = problem.axes[axis].nearest(to[axis]);
+      Axis nearest = problem.axes[axis];
+      nearest.filter = Filter::kNearest;  // as it is: this leaves out the other filters' code
+      to[axis] = digits.next(nearest.targets());
+      const Axis::Window window = nearest.window(to[axis]);
+      from[axis] = window.first;
+      exists = exists && window.size() > 0;
     }
     const int64_t run = digits.next(runs);
     const T* column =
@@ -121,9 +133,32 @@ __global__ void __launch_bounds__(kCopyThreads)
     T* copy = target + problem.target.offset(digits.rest, 0, channel) + problem.target.offset(to);
 #pragma unroll 4
     for (int64_t plane = run; plane < problem.planes; plane += runs) {
-      copy[plane * problem.target.plane] = column[plane * problem.source.plane];
+      copy[plane * problem.target.plane] = exists ? column[plane * problem.source.plane] : T{};
     }
   }
+}
+
+// The pointers are at the first of `words` aligned words, with `head` bytes before and `tail`
+// after.
+__global__ void __launch_bounds__(kCopyThreads)
+    copy_plainly_kernel(int head, int64_t words, int tail, const u8* __restrict__ source,
+                        u8* __restrict__ target) {
+  const int64_t word = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (word < words)
+    store(target + word * kWordBytes, load_readonly<kWordBytes>(source + word * kWordBytes));
+  if (word < head + tail) {
+    const int64_t at = word - head + (word < head ? 0 : words * kWordBytes);
+    target[at] = source[at];
+  }
+}
+
+Status copy_plainly(const View& source, const View& target, const Context& context) {
+  const int64_t bytes = target.count() * target.element_bytes;
+  const int head = bytes_to_line(target.data, bytes);
+  const int64_t words = (bytes - head) / kWordBytes;
+  return launch(context, copy_plainly_kernel, {words / kCopyThreads + 1, kCopyThreads}, head, words,
+                static_cast<int>((bytes - head) % kWordBytes), source.as<const u8>() + head,
+                target.as<u8>() + head);
 }
 
 template <class T>
@@ -131,10 +166,12 @@ Status copy(const Problem& problem, const void* from, void* to, const Context& c
   const auto* source = static_cast<const T*>(from);
   auto* target = static_cast<T*>(to);
   if (const auto periods = find_periods(problem, sizeof(T), target)) {
-    return launch(
-        context,
-        periods->is_fixed_point() ? copy_words_kernel<T, true> : copy_words_kernel<T, false>,
-        {periods->blocks, kCopyThreads}, *periods, source, target);
+    auto* kernel = periods->mapping == Mapping::kRule ? copy_words_kernel<T, Mapping::kRule>
+                                                      : copy_words_kernel<T, Mapping::kFixedPoint>;
+    if constexpr (sizeof(T) > 1) {  // bytes have no gradients
+      if (periods->mapping == Mapping::kInverse) kernel = copy_words_kernel<T, Mapping::kInverse>;
+    }
+    return launch(context, kernel, {periods->blocks, kCopyThreads}, *periods, source, target);
   }
   const int64_t total = problem.target_rows() * problem.target_row_size();
   const int64_t runs = ceil_div(problem.planes, kVecSize<T> * copy_repeats(sizeof(T)));
@@ -148,6 +185,7 @@ Status copy(const Problem& problem, const void* from, void* to, const Context& c
 
 Status launch_copy(Problem problem, const View& source, const View& target,
                    const Context& context) {
+  if (is_plain_copy(problem, source, target)) return copy_plainly(source, target, context);
   split_planes(problem);
   switch (join_channels(problem, source, target)) {
     case 1:

@@ -3,27 +3,14 @@
 // A team of threads makes one target element. Its members deal out the window's columns and rows,
 // work out each weight as they come to it, and add up their sums in a fixed tree. Teams for
 // neighbouring channels are interleaved, so that loads coalesce in either layout.
-#include <bit>
-
+//
+// Where windows are cut into parts, a team sums one part, and a second launch adds those up.
 #include "../core/launch.cuh"
 #include "kernels.h"
+#include "tuning.h"
 
 namespace millrace::resize {
 namespace {
-
-constexpr int kThreads = 256;
-constexpr int kColumnsInFlight = 8;
-constexpr int kLeastTapsPerThread = 48;  // fewer do not pay for finding the windows
-
-// A thread's index, from its fastest digit to its slowest. All are powers of two.
-struct Teams {
-  int channels;
-  int columns;
-  int rows;
-  int per_block;
-  int64_t chunks;  // of `channels` channels
-  int64_t count;   // target pixels times chunks
-};
 
 // These are called, not inlined: three copies of every filter would leave no registers.
 template <class R>
@@ -45,18 +32,31 @@ MILLRACE_DEVICE R find_weight(const Taps<R>& taps, const Axis& axis, int64_t tar
   return is_flat ? taps.gain : find_shaped_weight(taps, axis, target, source);
 }
 
+// The taps of one part of a window.
+template <class R>
+MILLRACE_DEVICE Taps<R> find_part(const Problem& problem, const Teams& teams, int axis,
+                                  int64_t target, int part) {
+  Taps<R> taps = find_taps<R>(problem.axes[axis], target);
+  if (teams.parts > 1 && axis == teams.cut_axis) {
+    const int64_t size = ceil_div(taps.window.size(), teams.parts);
+    taps.window.first += part * size;
+    taps.window.end = min(taps.window.end, taps.window.first + size);
+  }
+  return taps;
+}
+
 // One member's share of the sum. It holds the weights of a few columns while it walks the rows.
 // The running total is f64 whatever the dtype, because a long f32 sum stalls.
 template <class T>
 MILLRACE_DEVICE double sum_share(const Problem& problem, const Teams& teams, const int64_t (&at)[3],
-                                 int column, int row, const T* source) {
+                                 int part, int column, int row, const T* source) {
   using R = Real<T>;
-  __shared__ R column_weights[kColumnsInFlight][kThreads];
+  __shared__ R column_weights[kColumnsInFlight][kTeamThreads];
   const auto& [depth, height, width] = problem.axes;
   const auto& strides = problem.source.spatial;
-  const Taps<R> slices = find_taps<R>(depth, at[kDepth]);
-  const Taps<R> rows = find_taps<R>(height, at[kHeight]);
-  const Taps<R> columns = find_taps<R>(width, at[kWidth]);
+  const Taps<R> slices = find_part<R>(problem, teams, kDepth, at[kDepth], part);
+  const Taps<R> rows = find_part<R>(problem, teams, kHeight, at[kHeight], part);
+  const Taps<R> columns = find_part<R>(problem, teams, kWidth, at[kWidth], part);
   const int64_t spacing = teams.columns * strides[kWidth];
   double total = 0;
   for (int64_t x = columns.window.first + column; x < columns.window.end;) {
@@ -90,19 +90,22 @@ MILLRACE_DEVICE double sum_share(const Problem& problem, const Teams& teams, con
   return total;
 }
 
+// Makes `parts` sums of each window. One sum of a window in several parts is that of its parts.
 template <class T>
-__global__ void __launch_bounds__(kThreads, 3)
-    general_kernel(const __grid_constant__ Problem problem, const Teams teams,
-                   const T* __restrict__ source, T* __restrict__ target) {
-  __shared__ double sums[kThreads];
+__global__ void __launch_bounds__(kTeamThreads, kResidentTeamBlocks)
+    general_kernel(const __grid_constant__ Problem problem, const Teams teams, int parts,
+                   double* partial_sums, const T* __restrict__ source, T* __restrict__ target) {
+  __shared__ double sums[kTeamThreads];
   const int members = teams.columns * teams.rows;
   const int lane = threadIdx.x % teams.channels;
   const int member = threadIdx.x / teams.channels % members;
   const int team = threadIdx.x / teams.channels / members;
 
-  for (int64_t first = int64_t{blockIdx.x} * teams.per_block; first < teams.count;
+  for (int64_t first = int64_t{blockIdx.x} * teams.per_block; first < teams.count * parts;
        first += int64_t{gridDim.x} * teams.per_block) {
     Digits digits{first + team};
+    const auto part = static_cast<int>(digits.next(parts));
+    double* partials = partial_sums + (digits.rest * teams.channels + lane) * teams.parts;
     const int64_t channel = digits.next(teams.chunks) * teams.channels + lane;
     int64_t at[3];
     MILLRACE_UNROLL
@@ -113,8 +116,10 @@ __global__ void __launch_bounds__(kThreads, 3)
     const bool exists = batch < problem.batches && channel < problem.channels;
 
     double sum = 0;
-    if (exists) {
-      sum = sum_share(problem, teams, at, member % teams.columns, member / teams.columns,
+    if (exists && parts < teams.parts) {
+      for (int i = member; i < teams.parts; i += members) sum += partials[i];
+    } else if (exists) {
+      sum = sum_share(problem, teams, at, part, member % teams.columns, member / teams.columns,
                       source + problem.source.offset(batch, plane, channel));
     }
     for (int half = members / 2; half > 0; half /= 2) {
@@ -122,7 +127,9 @@ __global__ void __launch_bounds__(kThreads, 3)
       __syncthreads();
       if (member < half) sum += sums[threadIdx.x + half * teams.channels];
     }
-    if (exists && member == 0) {
+    if (exists && member == 0 && parts > 1) {
+      partials[part] = sum;
+    } else if (exists && member == 0) {
       target[problem.target.offset(batch, plane, channel) + problem.target.offset(at)] =
           narrow<T>(static_cast<Real<T>>(sum));
     }
@@ -130,36 +137,22 @@ __global__ void __launch_bounds__(kThreads, 3)
   }
 }
 
-Teams form_teams(const Problem& problem) {
-  const auto at_most = [](int64_t wanted, int limit) {
-    return static_cast<int>(std::bit_floor<uint64_t>(std::clamp<int64_t>(wanted, 1, limit)));
-  };
-  const int64_t column_taps = max_span(problem.axes[kWidth], 1);
-  const int64_t row_taps = max_span(problem.axes[kHeight], 1);
-  const int64_t taps = column_taps * row_taps * max_span(problem.axes[kDepth], 1);
-  Teams teams{};
-  teams.channels = at_most(2 * problem.channels - 1, 16);
-  const int members = at_most(taps / kLeastTapsPerThread, kThreads / teams.channels);
-  const int64_t coalesced = std::min<int64_t>(column_taps, kWarpSize / teams.channels);
-  teams.columns = at_most(std::max(coalesced, column_taps / kColumnsInFlight), members);
-  teams.rows = at_most(row_taps, members / teams.columns);
-  teams.per_block = kThreads / (teams.channels * teams.columns * teams.rows);
-  teams.chunks = ceil_div(problem.channels, teams.channels);
-  teams.count = problem.target_rows() * problem.axes[kWidth].targets() * teams.chunks;
-  return teams;
-}
-
 }  // namespace
 
 template <class T>
-Status launch_general(const Problem& problem, const T* source, T* target, const Context& context) {
-  const Teams teams = form_teams(problem);
-  const int64_t blocks = std::min(ceil_div(teams.count, teams.per_block), kMaxBlocks);
-  return launch(context, general_kernel<T>, {blocks, kThreads}, problem, teams, source, target);
+Status launch_general(const Problem& problem, const Teams& teams, const T* source, T* target,
+                      const Context& context) {
+  const auto sum = [&](int parts) {
+    const int64_t blocks = std::min(ceil_div(teams.count * parts, teams.per_block), kMaxBlocks);
+    return launch(context, general_kernel<T>, {blocks, kTeamThreads}, problem, teams, parts,
+                  context.at(teams.partial_sums), source, target);
+  };
+  if (teams.parts > 1) MILLRACE_TRY(sum(teams.parts));
+  return sum(1);
 }
 
 #define MILLRACE_GENERAL(T) \
-  template Status launch_general(const Problem&, const T*, T*, const Context&);
+  template Status launch_general(const Problem&, const Teams&, const T*, T*, const Context&);
 MILLRACE_FOR_FILTERED_TYPES(MILLRACE_GENERAL)
 
 }  // namespace millrace::resize

@@ -16,7 +16,12 @@ template <class T>
 Status launch_lines(const Problem& problem, const T* source, T* target, const Context& context);
 
 template <class T>
-Status launch_general(const Problem& problem, const T* source, T* target, const Context& context);
+Status launch_direct(const Problem& problem, const Slabs& slabs, const T* source, T* target,
+                     const Context& context);
+
+template <class T>
+Status launch_general(const Problem& problem, const Teams& teams, const T* source, T* target,
+                      const Context& context);
 
 template <class T>
 Status launch_filter(const Plan& plan, const View& source, const View& target,
@@ -26,7 +31,9 @@ Status launch_filter(const Plan& plan, const View& source, const View& target,
   if (plan.kernel == Kernel::kSeparable)
     return launch_separable(plan.problem, plan.tiling, from, to, context);
   if (plan.kernel == Kernel::kLines) return launch_lines(plan.problem, from, to, context);
-  return launch_general(plan.problem, from, to, context);
+  if (plan.kernel == Kernel::kDirect)
+    return launch_direct(plan.problem, plan.slabs, from, to, context);
+  return launch_general(plan.problem, plan.teams, from, to, context);
 }
 
 }  // namespace millrace::resize

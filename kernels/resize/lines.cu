@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kGroupLines = 4;
+constexpr int kPositions = 4;  // of a thread, in forward `linear`
 
 // Where each line starts, and the step along it.
 struct Lines {
@@ -81,17 +82,52 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
+// Forward `linear` has no loop over taps, so a thread can have several positions' loads in flight.
+template <class T>
+__global__ void __launch_bounds__(kThreads)
+    linear_lines_kernel(const ShortAxis axis, const __grid_constant__ Lines from,
+                        const __grid_constant__ Lines to, int lines, const T* __restrict__ source,
+                        T* __restrict__ target) {
+  using R = Real<T>;
+  const int first = blockIdx.x * kThreads * kPositions + threadIdx.x;
+  Neighbours<R, int> taps[kPositions];
+  MILLRACE_UNROLL
+  for (int i = 0; i < kPositions; ++i) taps[i] = axis.neighbours<R>(first + i * kThreads);
+  MILLRACE_ROLLED
+  for (int line = 0; line < lines; ++line) {
+    T values[kPositions][2];
+    MILLRACE_UNROLL
+    for (int i = 0; i < kPositions; ++i) {
+      values[i][0] = source[from.starts[line] + taps[i].inputs[0] * from.stride];
+      values[i][1] = source[from.starts[line] + taps[i].inputs[1] * from.stride];
+    }
+    MILLRACE_UNROLL
+    for (int i = 0; i < kPositions; ++i) {
+      const int x = first + i * kThreads;
+      R sum = taps[i].weights[0] * widen(values[i][0]);
+      if (taps[i].weights[1] != 0) sum += taps[i].weights[1] * widen(values[i][1]);
+      if (x < axis.outputs) target[to.starts[line] + x * to.stride] = narrow<T>(sum);
+    }
+  }
+}
+
 }  // namespace
 
 template <class T>
 Status launch_lines(const Problem& problem, const T* source, T* target, const Context& context) {
   const Axis& axis = problem.axes[kWidth];
   const auto lines = static_cast<int>(problem.lines());
+  const Lines from = lines_of(problem, problem.source);
+  const Lines to = lines_of(problem, problem.target);
+  if (axis.filter == Filter::kLinear && !axis.is_transposed) {
+    return launch(context, linear_lines_kernel<T>,
+                  {ceil_div(axis.outputs, kThreads * kPositions), kThreads}, shorten(axis), from,
+                  to, lines, source, target);
+  }
   const Divisor groups(ceil_div(lines, kGroupLines));
   return launch(context, lines_kernel<T>,
-                {ceil_div(axis.targets(), kThreads) * groups.value, kThreads}, shorten(axis),
-                lines_of(problem, problem.source), lines_of(problem, problem.target), lines, groups,
-                source, target);
+                {ceil_div(axis.targets(), kThreads) * groups.value, kThreads}, shorten(axis), from,
+                to, lines, groups, source, target);
 }
 
 #define MILLRACE_LINES(T) \

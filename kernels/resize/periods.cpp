@@ -16,6 +16,8 @@ constexpr int64_t kInt32Max = std::numeric_limits<int32_t>::max();
 // To give every thread all its repeats, even where a period must be several planes.
 constexpr int kPlanesEnough = 16;
 
+constexpr int64_t kMostInvertedInputs = int64_t{1} << (kInverseFractionBits / 2 - 1);
+
 uint64_t fixed_point_step(const Axis& axis) {
   if (axis.is_rational) {
     // Rounding up adds less than outputs / 2^32, and positions are multiples of 1 / (2 outputs).
@@ -29,6 +31,18 @@ uint64_t fixed_point_step(const Axis& axis) {
   return is_exact ? 2 * static_cast<uint64_t>(scaled) : 0;
 }
 
+// The first output at or beyond input j is ceil((2 j outputs - 2 shift inputs) / (2 inputs)).
+// Rounding up adds less than (inputs + 1) / 2^42, and that quotient is a multiple of 1 / (2
+// inputs).
+CopiedAxis inverted_axis(const Axis& axis, int64_t stride) {
+  const auto fraction = [](uint64_t numerator, uint64_t denominator) {
+    return ceil_div(numerator << kInverseFractionBits, denominator);
+  };
+  const int64_t lead = axis.shift > 0 ? axis.inputs : 2 * axis.inputs;
+  return {shorten(axis), Divisor(axis.inputs), fraction(axis.outputs, axis.inputs),
+          fraction(lead - 1, 2 * axis.inputs), static_cast<int>(stride)};
+}
+
 CopiedAxis copied_axis(const Axis& axis, int64_t stride) {
   const uint64_t step = fixed_point_step(axis);
   return {shorten(axis), Divisor(axis.outputs), step, axis.shift > 0 ? ceil_div(step, 2) : 0,
@@ -36,21 +50,21 @@ CopiedAxis copied_axis(const Axis& axis, int64_t stride) {
 }
 
 int64_t plane_size(const Problem& problem) {
-  return problem.axes[kDepth].outputs * problem.axes[kHeight].outputs * problem.target_row_size();
+  return problem.axes[kDepth].targets() * problem.axes[kHeight].targets() *
+         problem.target_row_size();
 }
 
-bool has_compact_target(const Problem& problem) {
-  const Strides& strides = problem.target;
+// Whether a tensor of the target's sizes with these strides is one run of memory, in order.
+bool is_compact(const Problem& problem, const Strides& strides) {
   int64_t expected = 1;
   const auto follows = [&expected](int64_t size, int64_t stride) {
     return std::exchange(expected, expected * size) == stride || size == 1;
   };
-  bool is_compact = follows(problem.channels, strides.channel);
+  bool all = follows(problem.channels, strides.channel);
   for (int axis = kWidth; axis >= kDepth; --axis) {
-    is_compact = is_compact && follows(problem.axes[axis].outputs, strides.spatial[axis]);
+    all = all && follows(problem.axes[axis].targets(), strides.spatial[axis]);
   }
-  return is_compact && follows(problem.planes, strides.plane) &&
-         follows(problem.batches, strides.batch);
+  return all && follows(problem.planes, strides.plane) && follows(problem.batches, strides.batch);
 }
 
 // The planes in a period: enough for whole words and for several blocks. 0 if offsets within it, or
@@ -73,12 +87,35 @@ int64_t period_planes(const Problem& problem, int word_items) {
                                (problem.channels - 1) * std::abs(strides.channel));
   for (int axis = 0; axis < 3; ++axis) {
     if (!is_short(problem.axes[axis])) return 0;
-    reach += static_cast<double>((problem.axes[axis].inputs - 1) * std::abs(strides.spatial[axis]));
+    reach +=
+        static_cast<double>((problem.axes[axis].sources() - 1) * std::abs(strides.spatial[axis]));
   }
   return reach <= kInt32Max && count * size + line_items <= kInt32Max ? count * least : 0;
 }
 
 }  // namespace
+
+bool has_inverse_mapping(const Problem& problem) {
+  return std::ranges::all_of(problem.axes, [](const Axis& axis) {
+    const bool is_whole =
+        axis.step == std::floor(axis.step) &&
+        axis.step * static_cast<double>(axis.outputs) == static_cast<double>(axis.inputs);
+    return axis.filter == Filter::kNearest && (axis.is_rational || is_whole) &&
+           axis.outputs <= axis.inputs && axis.inputs <= kMostInvertedInputs;
+  });
+}
+
+int bytes_to_line(const void* data, int64_t bytes) {
+  return static_cast<int>(
+      std::min<uint64_t>(-reinterpret_cast<uintptr_t>(data) % kLineBytes, bytes));
+}
+
+bool is_plain_copy(const Problem& problem, const View& source, const View& target) {
+  const auto apart =
+      reinterpret_cast<uintptr_t>(source.data) - reinterpret_cast<uintptr_t>(target.data);
+  return problem.is_identity() && apart % kWordBytes == 0 && is_compact(problem, problem.source) &&
+         is_compact(problem, problem.target);
+}
 
 int join_channels(Problem& problem, const View& source, const View& target) {
   if (problem.source.channel != 1 || problem.target.channel != 1) return source.element_bytes;
@@ -99,15 +136,15 @@ int join_channels(Problem& problem, const View& source, const View& target) {
 }
 
 void split_planes(Problem& problem) {
-  Axis& axis = problem.axes[kDepth].outputs > 1
+  Axis& axis = problem.axes[kDepth].targets() > 1
                    ? problem.axes[kDepth]
-                   : problem.axes[problem.axes[kHeight].outputs > 1 ? kHeight : kWidth];
+                   : problem.axes[problem.axes[kHeight].targets() > 1 ? kHeight : kWidth];
   const auto index = &axis - problem.axes.data();
   const int64_t source_stride = problem.source.spatial[index];
   const int64_t target_stride = problem.target.spatial[index];
   if (problem.batches > 1 || problem.planes >= kPlanesEnough || !is_short(axis)) return;
-  if (problem.planes > 1 && (problem.source.plane != axis.inputs * source_stride ||
-                             problem.target.plane != axis.outputs * target_stride))
+  if (problem.planes > 1 && (problem.source.plane != axis.sources() * source_stride ||
+                             problem.target.plane != axis.targets() * target_stride))
     return;
   if (!axis.is_rational &&
       fixed_point_step(axis) * axis.outputs != static_cast<uint64_t>(axis.inputs) << 32)
@@ -116,21 +153,29 @@ void split_planes(Problem& problem) {
   axis.inputs /= parts;
   axis.outputs /= parts;
   problem.planes *= parts;
-  problem.source.plane = axis.inputs * source_stride;
-  problem.target.plane = axis.outputs * target_stride;
+  problem.source.plane = axis.sources() * source_stride;
+  problem.target.plane = axis.targets() * target_stride;
 }
 
 std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target) {
   const int word_items = kWordBytes / element_bytes;
-  const int64_t planes = has_compact_target(problem) ? period_planes(problem, word_items) : 0;
+  const int64_t planes =
+      is_compact(problem, problem.target) ? period_planes(problem, word_items) : 0;
   if (planes == 0) return std::nullopt;
 
   // With one batch, the planes take its place as the axis that periods repeat along.
   const Strides& strides = problem.source;
   const bool has_batches = problem.batches > 1;
   Periods periods{};
+  const bool is_inverse =
+      !problem.is_identity() && std::ranges::any_of(problem.axes, &Axis::is_transposed);
   for (int axis = 0; axis < 3; ++axis)
-    periods.axes[axis] = copied_axis(problem.axes[axis], strides.spatial[axis]);
+    periods.axes[axis] =
+        (is_inverse ? inverted_axis : copied_axis)(problem.axes[axis], strides.spatial[axis]);
+  const bool has_steps =
+      std::ranges::all_of(periods.axes, [](const CopiedAxis& axis) { return axis.step != 0; });
+  periods.mapping =
+      is_inverse ? Mapping::kInverse : (has_steps ? Mapping::kFixedPoint : Mapping::kRule);
   periods.planes = Divisor(has_batches ? problem.planes : 1);
   periods.channels = Divisor(problem.channels);
   periods.row_size = Divisor(problem.target_row_size());
@@ -139,9 +184,8 @@ std::optional<Periods> find_periods(const Problem& problem, int element_bytes, c
   periods.channel_stride = static_cast<int>(strides.channel);
   periods.source_stride = planes / periods.planes.value * periods.batch_stride;
 
-  const auto to_alignment = static_cast<int>(-reinterpret_cast<uintptr_t>(target) % kLineBytes);
   periods.total = problem.batches * problem.planes * plane_size(problem);
-  periods.head = static_cast<int>(std::min<int64_t>(to_alignment / element_bytes, periods.total));
+  periods.head = bytes_to_line(target, periods.total * element_bytes) / element_bytes;
   periods.words = (periods.total - periods.head) / word_items;
   periods.period_words = static_cast<int>(planes * plane_size(problem) / word_items);
 

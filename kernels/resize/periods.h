@@ -12,20 +12,41 @@ namespace millrace::resize {
 
 inline constexpr int kWordBytes = 16;
 
-// The source's offset along one axis of a nearest mode.
+// How a target's index gives its source's: in fixed point where that is exact, or else by the
+// axis's own rule. The gradient of shrinking inverts the rule, and leaves gaps that have no source.
+enum class Mapping : std::uint8_t { kFixedPoint, kRule, kInverse };
+
+// Enough for the inverse to be exact on axes of a million elements.
+inline constexpr int kInverseFractionBits = 42;
+
+// Where an element of the target comes from.
+struct Origin {
+  int offset;
+  bool exists = true;
+
+  MILLRACE_HOST_DEVICE Origin operator+(Origin other) const {
+    return {offset + other.offset, exists && other.exists};
+  }
+};
+
 struct CopiedAxis {
   ShortAxis axis;
-  Divisor outputs;
-  uint64_t step;  // times 2^32, where that gives the same indices as `axis` does; otherwise 0
+  Divisor targets;
+  uint64_t step;  // in fixed point, where that gives the same indices as `axis` does; otherwise 0
   uint64_t start;
   int stride;
 
-  template <bool kIsFixedPoint>
-  [[nodiscard]] MILLRACE_HOST_DEVICE int offset(uint32_t d) const {
-    if constexpr (kIsFixedPoint) {
-      return std::min(static_cast<int>((d * step + start) >> 32), axis.inputs - 1) * stride;
+  template <Mapping kMapping>
+  [[nodiscard]] MILLRACE_HOST_DEVICE Origin origin(uint32_t target) const {
+    const uint64_t at = target * step + start;
+    if constexpr (kMapping == Mapping::kFixedPoint) {
+      return {std::min(static_cast<int>(at >> 32), axis.inputs - 1) * stride};
+    } else if constexpr (kMapping == Mapping::kRule) {
+      return {axis.nearest(static_cast<int>(target)) * stride};
     } else {
-      return axis.nearest(static_cast<int>(d)) * stride;
+      const auto first = static_cast<int>(at >> kInverseFractionBits);
+      const auto end = static_cast<int>((at + step) >> kInverseFractionBits);
+      return {first * stride, end > first};
     }
   }
 };
@@ -48,11 +69,17 @@ struct Periods {
   Divisor period_blocks;
 
   int64_t blocks;
-
-  [[nodiscard]] bool is_fixed_point() const {
-    return std::ranges::all_of(axes, [](const CopiedAxis& axis) { return axis.step != 0; });
-  }
+  Mapping mapping;
 };
+
+// Whether a gradient only moves elements, and fills the gaps between them with zeros.
+bool has_inverse_mapping(const Problem& problem);
+
+// How many of the `bytes` at `data` lie before the first start of a line.
+int bytes_to_line(const void* data, int64_t bytes);
+
+// Whether the target's aligned words are the source's, in order.
+bool is_plain_copy(const Problem& problem, const View& source, const View& target);
 
 // Joins adjacent channels into the widest element that their count and alignment allow, and returns
 // its size in bytes.

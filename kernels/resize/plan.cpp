@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "periods.h"
 #include "tuning.h"
 
 namespace millrace::resize {
@@ -149,19 +150,53 @@ bool is_filtered(DType dtype) {
 }
 
 bool has_few_lines(const Problem& problem) {
-  const Axis& height = problem.axes[kHeight];
   const Axis& width = problem.axes[kWidth];
-  return height.inputs == 1 && height.outputs == 1 && problem.lines() <= kMostLines &&
-         is_short(width) && max_span(width, 1) <= kTuning.most_line_taps;
+  return problem.axes[kHeight].is_single() && problem.lines() <= kMostLines && is_short(width) &&
+         max_span(width, 1) <= kTuning.most_line_taps;
+}
+
+// The separable kernel takes rows in groups, which a few long lines of many channels cannot fill.
+bool has_few_wide_lines(const Problem& problem) {
+  return problem.axes[kHeight].is_single() && problem.channels >= kTuning.least_upright_channels &&
+         problem.planes <= kTuning.most_upright_planes;
+}
+
+// Nor can rows of a few elements fill its packs. Loads and stores down a column are strided, but
+// those of the next column find the same sectors in cache.
+bool has_short_rows(const Problem& problem, int element_bytes) {
+  const Axis& width = problem.axes[kWidth];
+  const int64_t pixel_bytes = problem.channels * element_bytes;
+  return std::min(width.inputs, width.outputs) * problem.channels <= kTuning.short_row &&
+         width.sources() * pixel_bytes <= kTuning.most_load_stride &&
+         width.targets() * pixel_bytes <= kTuning.most_store_stride &&
+         problem.axes[kHeight].targets() >= kTuning.least_aspect * width.targets();
+}
+
+void swap_height_and_width(Problem& problem) {
+  std::swap(problem.axes[kHeight], problem.axes[kWidth]);
+  for (Strides* strides : {&problem.source, &problem.target})
+    std::swap(strides->spatial[kHeight], strides->spatial[kWidth]);
 }
 
 void choose_filter(const View& source, const Device& device, Plan& plan) {
   if (!device.is_cuda) return;
-  if (has_few_lines(plan.problem)) {
+  Problem& problem = plan.problem;
+  if (has_few_lines(problem)) {
     plan.kernel = Kernel::kLines;
-  } else if (const auto tiling = choose_tiling(plan.problem, source.element_bytes, device)) {
+    return;
+  }
+  if (const auto slabs = choose_slabs(problem, device)) {
+    plan.kernel = Kernel::kDirect;
+    plan.slabs = *slabs;
+    return;
+  }
+  if (has_few_wide_lines(problem) || has_short_rows(problem, source.element_bytes))
+    swap_height_and_width(problem);
+  if (const auto tiling = choose_tiling(problem, source.element_bytes, device)) {
     plan.kernel = Kernel::kSeparable;
     plan.tiling = *tiling;
+  } else {
+    plan.teams = form_teams(problem, device, plan.workspace);
   }
 }
 
@@ -204,9 +239,14 @@ Status make_plan(const ResizeBackwardArgs& args, const Device& device, Plan& pla
     for (Axis& axis : plan.problem.axes) {
       axis = {.inputs = axis.inputs, .outputs = 0, .is_transposed = true};
     }
+    plan.teams = form_teams(plan.problem, device, plan.workspace);
     return {};
   }
-  choose_filter(args.grad_output, device, plan);
+  if (plan.problem.is_identity() || has_inverse_mapping(plan.problem)) {
+    plan.kernel = Kernel::kCopy;
+  } else {
+    choose_filter(args.grad_output, device, plan);
+  }
   return {};
 }
 

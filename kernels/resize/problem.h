@@ -51,6 +51,7 @@ struct Problem {
   Strides source;
   Strides target;
 
+  [[nodiscard]] bool is_identity() const { return std::ranges::all_of(axes, &Axis::is_identity); }
   [[nodiscard]] int64_t lines() const { return batches * planes * channels; }  // of a 1-D problem
   [[nodiscard]] int64_t target_rows() const {
     return batches * planes * axes[kDepth].targets() * axes[kHeight].targets();

@@ -18,8 +18,7 @@
 namespace millrace::resize {
 namespace {
 
-constexpr int kLinearTaps = 2;
-constexpr int kCubicTaps = 4;
+constexpr int kMostHeldTaps = 4;
 
 // A byte's bits are a subnormal float, 2^-149 times its value, so it needs no conversion. The
 // weights of the two passes make up for that between them, and nothing is rounded differently.
@@ -29,10 +28,10 @@ template <class T>
 constexpr Real<T> kColumnScale = std::is_same_v<T, u8> ? 0x1p49 : 1;
 
 // Element i of a loaded word, in one instruction.
-template <class T, class Loaded>
+template <class T, int kLoaded, class Loaded>
 MILLRACE_DEVICE Real<T> unpack(Loaded word, int i) {
   if constexpr (std::is_same_v<T, u8>) {
-    return bit_cast<f32>(sizeof(Loaded) == 1 ? word : __byte_perm(word, 0, 0x4440 + i));
+    return bit_cast<f32>(kLoaded == 1 ? word : __byte_perm(word, 0, 0x4440 + i));
   } else if constexpr (std::is_same_v<T, bf16> && sizeof(Loaded) == 8) {
     const u32 pair = i < 2 ? word.x : word.y;
     return bit_cast<f32>(i % 2 == 0 ? pair << 16 : pair & 0xffff0000U);
@@ -60,14 +59,15 @@ MILLRACE_DEVICE void blend_rows(const Tables<R>& tables, const Tile& tile, Band 
   constexpr int kRows = kPack<R>;
   constexpr int kLoads = kPack<R> / kLoaded;
   constexpr int kBatch = kTapsInFlight<T, kLoaded>;
-  using Loaded = Word<kLoaded * sizeof(T)>;
+  constexpr size_t kBytes = kLoaded * sizeof(T);
 
   MILLRACE_ROLLED
   for (int item = threadIdx.x; item < band.groups * packs.value; item += kTileThreads) {
     const auto [group, pack] = packs.divmod(item);
-    int columns[kLoads];
+    const T* columns[kLoads];
     MILLRACE_UNROLL
-    for (int i = 0; i < kLoads; ++i) columns[i] = tables.column_offsets[pack + i * packs.value];
+    for (int i = 0; i < kLoads; ++i)
+      columns[i] = advance(source, tables.column_offsets[pack + i * packs.value]);
 
     Quad<R> sums[kPack<R>] = {};
     const RowTap<R>* tap = tables.row_taps + (band.first + group) * tile.row_taps;
@@ -75,7 +75,7 @@ MILLRACE_DEVICE void blend_rows(const Tables<R>& tables, const Tile& tile, Band 
     MILLRACE_ROLLED
     do {
       Quad<R> weights[kBatch];
-      Loaded values[kBatch][kRows][kLoads] = {};
+      Registers<kBytes> values[kBatch][kRows][kLoads] = {};
       MILLRACE_UNROLL
       for (int b = 0; b < kBatch; ++b, ++tap) {
         const auto offsets = load<kRows>(tap->offsets.items);
@@ -84,12 +84,12 @@ MILLRACE_DEVICE void blend_rows(const Tables<R>& tables, const Tile& tile, Band 
         for (int row = 0; row < kRows; ++row) {
           MILLRACE_UNROLL
           for (int i = 0; i < kLoads; ++i) {
-            const auto* from =
-                reinterpret_cast<const Loaded*>(advance(source, columns[i] + offsets[row]));
-            if (weights[b][row] != 0) values[b][row][i] = __ldg(from);
+            const T* from = advance(columns[i], offsets[row]);
+            if (weights[b][row] != 0) values[b][row][i] = load_registers<kBytes>(from);
           }
         }
       }
+      if constexpr (kLoads > 1) finish_issuing_loads();
       MILLRACE_UNROLL
       for (int b = 0; b < kBatch; ++b) {
         if constexpr (sizeof(T) == 8) {  // reading them again leaves their registers to the loads
@@ -100,7 +100,7 @@ MILLRACE_DEVICE void blend_rows(const Tables<R>& tables, const Tile& tile, Band 
         for (int row = 0; row < kRows; ++row) {
           MILLRACE_UNROLL
           for (int i = 0; i < kPack<R>; ++i) {
-            const R value = unpack<T>(values[b][row][i / kLoaded], i % kLoaded);
+            const R value = unpack<T, kLoaded>(values[b][row][i / kLoaded], i % kLoaded);
             sums[i][row] = fma(weights[b][row], value, sums[i][row]);
           }
         }
@@ -172,7 +172,7 @@ MILLRACE_DEVICE void filter_columns(const Tables<R>& tables, const Tile& tile, B
       Quad<R> sums[kStored] = {};
       MILLRACE_UNROLL
       for (int k = 0; k < kHeld; ++k) add_tap(sums, blend + held_places[k], held_weights[k]);
-      if constexpr (kHeld > kLinearTaps) {
+      if constexpr (kHeld == kMostHeldTaps) {
 #pragma unroll(kStored == 1 ? 4 : 1)
         for (int k = kHeld; k < count; ++k)
           add_tap(sums, blend + place(k), weights[k * tile.width]);
@@ -211,12 +211,17 @@ __global__ void __launch_bounds__(kTileThreads, kResidentTiles)
     const Band band{first, min(tiling.band_groups, tile.groups - first)};
     blend_rows<kLoaded>(tables, tile, band, packs, tiling.pitch, source);
     __syncthreads();
-    if (tiling.taps[kWidth] <= kLinearTaps) {
-      filter_columns<kStored, kLinearTaps>(tables, tile, band, items, tiling, problem.target,
-                                           target);
+    const auto filter = [&]<int kHeld>() {
+      filter_columns<kStored, kHeld>(tables, tile, band, items, tiling, problem.target, target);
+    };
+    if (tile.column_taps == 1) {
+      filter.template operator()<1>();
+    } else if (tile.column_taps == 2) {
+      filter.template operator()<2>();
+    } else if (tile.column_taps == 3) {
+      filter.template operator()<3>();
     } else {
-      filter_columns<kStored, kCubicTaps>(tables, tile, band, items, tiling, problem.target,
-                                          target);
+      filter.template operator()<kMostHeldTaps>();
     }
     first += band.groups;
     if (first == tile.groups) {

@@ -90,6 +90,7 @@ struct Tile {
   int repeats;
   int groups;
   int row_taps;
+  int column_taps;
   int packs;
   int width;
   int channels;
@@ -154,6 +155,8 @@ class TileBuilder {
     tile.repeats = box_.repeats;
     tile.width = box_.size[kWidth];
     tile.channels = box_.channels;
+    // The planner's bound is loose for gradients.
+    tile.column_taps = tiling_.axes[kWidth].is_transposed ? longest(kWidth) : tiling_.taps[kWidth];
     list_rows(batch, tile);
     list_columns(is_packed, tile);
     __syncthreads();

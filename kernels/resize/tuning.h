@@ -1,6 +1,8 @@
 // The tuned constants of the resize kernels, measured on an H100.
 #pragma once
 
+#include <algorithm>
+
 #include "../core/portable.h"
 
 namespace millrace::resize {
@@ -15,14 +17,27 @@ inline constexpr int kMostTapsInFlight = 3;
 // 1-D problems with no more lines than this would spend most of their time on tables.
 inline constexpr int kMostLines = 8;
 
+inline constexpr int kDirectThreads = 256;
+inline constexpr int kSlabsInFlight = 4;
+// On an SM: the most whose registers hold those loads.
+constexpr int resident_direct_blocks(int element_bytes) { return element_bytes == 8 ? 3 : 6; }
+
+inline constexpr int kTeamThreads = 256;
+inline constexpr int kResidentTeamBlocks = 3;  // on an SM: 64-bit coordinates take many registers
+inline constexpr int kColumnsInFlight = 8;
+
 inline constexpr int kCopyThreads = 256;
+// On an SM. Each element of a word takes a register for its offset.
+constexpr int resident_copy_blocks(int element_bytes) {
+  return element_bytes == 1 ? 3 : (element_bytes == 2 ? 4 : 8);
+}
 // Stores that start on a whole line of this many bytes touch the fewest sectors.
 inline constexpr int kLineBytes = 128;
 
 // Words that a copying thread makes. Narrow elements have more offsets to share; more words than
 // this scatter the writes.
 MILLRACE_HOST_DEVICE constexpr int copy_repeats(int element_bytes) {
-  return element_bytes < 8 ? 4 : 2;
+  return std::max(8 / element_bytes, 2);
 }
 
 struct Tuning {
@@ -31,11 +46,10 @@ struct Tuning {
   // A blend has this many quads over the element's size, within the limits below. Wide elements
   // need the room for L1, which shares it, and narrow ones need fewer barriers per byte.
   int blend_bytes = 2048;
-  int most_blend_quads = 1536;  // eight blocks still fit an SM
-  int least_blend_quads = 512;  // a pack for each thread
-  int cubic_blend_quads =
-      1024;                     // at least, when enlarging: more rows share a column's four weights
-  int small_blend_quads = 256;  // for problems that would otherwise leave SMs idle
+  int most_blend_quads = 1536;   // eight blocks still fit an SM
+  int least_blend_quads = 512;   // a pack for each thread
+  int cubic_blend_quads = 1024;  // at least, when enlarging: more rows share a column's weights
+  int small_blend_quads = 256;   // for problems that would otherwise leave SMs idle
 
   int band_groups = 2;             // to share a column's weights, and the source rows of a window
   int byte_band_groups = 4;        // u8 is bound by instructions, so it shares them more
@@ -54,6 +68,25 @@ struct Tuning {
   int writing_rows_per_tap = 24;
   int waves = 4;  // of blocks, below which repeats give way to an even finish
 
+  // The separable kernel swaps height and width for 1-D problems of many channels and few planes,
+  int least_upright_channels = 16;
+  int most_upright_planes = 7;
+  // and for rows that are at most a pack long in one tensor, if columns are much longer.
+  int short_row = 4;
+  int least_aspect = 4;
+  int most_load_stride = 48;  // in bytes; beyond these, each thread has sectors of its own
+  int most_store_stride = 24;
+
+  // The direct kernel takes problems with this few targets for each SM. It also takes those with
+  // this many sources for each target, or more where the blend would load them in packs.
+  int few_direct_targets = 8192;
+  double least_shrink = 1.3;
+  double least_packed_shrink = 3;
+  double planes_per_search = 2;  // finding a target's taps adds as much as this many planes do
+  int least_slab_size = 4096;    // so that a slab's last block wastes few threads
+  int most_slabs = 8;            // for a thread; more scatter the accesses
+  int least_direct_blocks = 4;   // for each SM, below which threads take fewer slabs
+
   // The general kernel takes lists of taps longer than this, if an SM would have fewer packs.
   int long_list = 64;
   int least_packs = 64;
@@ -61,6 +94,11 @@ struct Tuning {
   int most_column_taps = 1024;
   int column_taps_per_row_tap = 256;
   int most_line_taps = 64;  // of the lines kernel, whose loads spread out as windows grow
+
+  int most_team_channels = 16;  // at least a sector of any float
+  int least_member_taps = 48;   // fewer do not pay for finding the windows
+  int least_part_taps = 256;    // for each member: fewer do not pay for a second launch
+  int team_waves = 2;           // of blocks, which cutting windows into parts aims for
 };
 
 inline constexpr Tuning kTuning;

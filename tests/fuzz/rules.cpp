@@ -63,6 +63,12 @@ const char* broken_by_counts(const Call& call, const Tensor& samples, const Tens
 
 double bytes_of(const Tensor* tensor) { return tensor != nullptr ? tensor->bytes() : 0; }
 
+double resize_limit(const Tensor& source) {
+  const std::span sides = std::span(source.shape).subspan(2);
+  return 4 *
+         (sides.size() == 3 ? source.count() : std::accumulate(sides.begin(), sides.end(), 0.0));
+}
+
 }  // namespace
 
 bool is_unreadable(const Growing& growing) {
@@ -97,6 +103,8 @@ double workspace_limit(const Call& call) {
     return samples->bytes() + bytes_of(call.find("weights")) +
            (counts != nullptr ? 32 * counts->count() : 0) + 64e6;
   }
+  if (op == "resize") return resize_limit(*call.find("input"));
+  if (op == "resize_backward") return resize_limit(*call.find("grad_output"));
   if (op == "scan") return 0.02 * call.find("input")->bytes() + 1e6;
   if (op != "grid_sample_backward" && op != "affine_grid_backward") return 0;
   const Tensor& grid = *call.find(op == "affine_grid_backward" ? "grad_grid" : "grid");

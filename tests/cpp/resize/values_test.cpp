@@ -120,6 +120,44 @@ TEST_P(ResizeValues, FewLongLines) {
   check_every_dtype(where(), {{2, 4, 1, 300}, {2, 4, 1, 513}, sliced}, kCubic);
 }
 
+TEST_P(ResizeValues, FewLongLinesOfManyChannels) {
+  for (const Method& method : {kNearest, kArea, kSmoothCubic}) {
+    check_every_dtype(where(), {{1, 37, 300}, {1, 37, 707}, channels_last}, method);
+    check<f32>(where(), {{2, 132, 300}, {2, 132, 77}, channels_last}, method);
+  }
+}
+
+// Copied as whole words where both tensors are aligned alike, and gathered where they are not.
+TEST_P(ResizeValues, SameSize) {
+  for (const Sizes& shape : {Sizes{1, 1, 3}, Sizes{2, 3, 7, 5}, Sizes{3, 5, 19, 41}}) {
+    for (const Arrangement from : {dense, shifted, awkward}) {
+      for (const Arrangement to : {dense, shifted, sliced}) {
+        check_every_dtype(where(), {shape, shape, from, to}, kCubic);
+      }
+    }
+  }
+}
+
+// The gradient is a copy with gaps, for every width of element and of joined channels.
+TEST_P(ResizeValues, ShrinkingByNearest) {
+  for (const Method& method : {kNearest, kNearestExact}) {
+    for (const Arrangement layout : {dense, shifted, channels_last, awkward}) {
+      check_every_dtype(where(), {{3, 8, 26, 19}, {3, 8, 22, 5}, layout}, method);
+    }
+    check<f32>(where(), {{1, 2, 6, 9, 4}, {1, 2, 4, 9, 1}}, method);
+    check<f32>(where(), {{1, 2, 12, 9}, {1, 2, 6, 3}}, with_steps(method, {2, 3}));
+    check<f32>(where(), {{1, 1, (1 << 20) - 1}, {1, 1, (1 << 20) - 3}}, method);
+  }
+}
+
+// Each window is cut into parts, along each axis in turn.
+TEST_P(ResizeValues, FewVeryLargeWindows) {
+  check<f32>(where(), {{1, 2, 401, 1000}, {1, 2, 1, 2}}, kArea);
+  check<f64>(where(), {{1, 1, 500001}, {1, 1, 2}}, kSmoothLinear);
+  check<f16>(where(), {{1, 3, 301, 16, 16}, {1, 3, 1, 1, 1}, channels_last}, kArea);
+  check<f32>(where(), {{1, 1, 1, 2}, {1, 1, 400, 700}}, kLinear);
+}
+
 TEST_P(ResizeValues, AcrossTiles) {
   for (const Method& method : {kNearestExact, kLinear, kSmoothCubic}) {
     check<f32>(where(), {{1, 2, 37, 260}, {1, 2, 70, 513}}, method);
