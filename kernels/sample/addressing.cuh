@@ -8,7 +8,7 @@
 
 #include "../core/launch.cuh"
 #include "../core/vec.cuh"
-#include "problem.h"
+#include "footprint.h"
 
 namespace millrace::sample {
 
@@ -33,55 +33,51 @@ MILLRACE_DEVICE Address advance(Address address, u32 count, i64 stride) {
   return address;
 }
 
-// How a warp's addresses lie. A near load that misses brings the whole line to L2, since a warped
-// row reads one in several pieces at different times. A scattered one has no use for the rest.
-enum class Spread : u8 { kNear, kScattered };
+// In shared memory.
+MILLRACE_DEVICE u32 advance(u32 address, i64 bytes) { return address + static_cast<u32>(bytes); }
+
+// Bytes that a miss brings to L2. A warped row reads a line in several pieces at different times,
+// but a scattered grid has no use for the rest of it.
+enum Reach : u8 { kLine = 128, kHalfLine = 64 };
 
 // The value at an address that no thread writes, or zeros, with no access, if it is not wanted. A
 // Value narrower than a word may be returned as a Result of a word, in its low bits.
-template <class Value, class Result = Value, Spread kSpread = Spread::kNear>
-MILLRACE_DEVICE Result load_if(bool is_wanted, Address address) {
-#define MILLRACE_LOAD_IF(flag, instruction, ...)                                                 \
-  if constexpr (kSpread == Spread::kNear) {                                                      \
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, " flag                                          \
-                 ", 0; @p ld.global.nc.L2::128B" instruction "; }"                               \
-                 : __VA_ARGS__                                                                   \
-                 : "l"(address), "r"(u32{is_wanted}));                                           \
-  } else {                                                                                       \
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, " flag ", 0; @p ld.global.nc" instruction "; }" \
-                 : __VA_ARGS__                                                                   \
-                 : "l"(address), "r"(u32{is_wanted}));                                           \
-  }
+template <class Value, class Result = Value, Reach kReach = kLine>
+MILLRACE_DEVICE Result load_if(u32 is_wanted, Address address) {
   if constexpr (sizeof(Value) > 16) {
     using Half = Vec<u32, 4>;
-    return bit_cast<Value>(std::array{load_if<Half, Half, kSpread>(is_wanted, address),
-                                      load_if<Half, Half, kSpread>(is_wanted, address + 16)});
+    return bit_cast<Result>(
+        std::array{load_if<Half>(is_wanted, address), load_if<Half>(is_wanted, address + 16)});
   } else if constexpr (sizeof(Value) == 16) {
     Vec<u32, 4> w{};
-    MILLRACE_LOAD_IF("%5", ".v4.u32 {%0, %1, %2, %3}, [%4]", "+r"(w[0]), "+r"(w[1]), "+r"(w[2]),
-                     "+r"(w[3]))
-    return bit_cast<Value>(w);
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %5, 0;\n"
+        "  @p ld.global.nc.L2::%6B.v4.u32 {%0, %1, %2, %3}, [%4]; }"
+        : "+r"(w[0]), "+r"(w[1]), "+r"(w[2]), "+r"(w[3])
+        : "l"(address), "r"(is_wanted), "n"(int{kReach}));
+    return bit_cast<Result>(w);
   } else if constexpr (sizeof(Value) == 8) {
     u64 word = 0;
-    MILLRACE_LOAD_IF("%2", ".u64 %0, [%1]", "+l"(word))
-    return bit_cast<Value>(word);
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.L2::%3B.u64 %0, [%1]; }"
+                 : "+l"(word)
+                 : "l"(address), "r"(is_wanted), "n"(int{kReach}));
+    return bit_cast<Result>(word);
   } else {
     u32 word = 0;
-    if constexpr (sizeof(Value) == 4) {
-      MILLRACE_LOAD_IF("%2", ".u32 %0, [%1]", "+r"(word))
-    } else if constexpr (sizeof(Value) == 2) {
-      MILLRACE_LOAD_IF("%2", ".u16 %0, [%1]", "+r"(word))
-    } else {
-      MILLRACE_LOAD_IF("%2", ".u8 %0, [%1]", "+r"(word))
-    }
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.L2::%3B.u%4 %0, [%1]; }"
+                 : "+r"(word)
+                 : "l"(address), "r"(is_wanted), "n"(int{kReach}), "n"(8 * sizeof(Value)));
     return bit_cast<Result>(static_cast<Word<sizeof(Result)>>(word));
   }
-#undef MILLRACE_LOAD_IF
 }
 
 template <class Value>
 MILLRACE_DEVICE Value load_at(Address address) {
   return load_if<Value>(true, address);
+}
+
+MILLRACE_DEVICE void prefetch(Address address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 // An element as it was loaded. Even packing two halves into a register would wait for them.
@@ -99,12 +95,22 @@ MILLRACE_DEVICE T element_of(Fetched<T> fetched) {
 
 template <class T>
 MILLRACE_DEVICE Real<T> value_of(Fetched<T> fetched) {
-  return widen(element_of<T>(fetched));
+  if constexpr (std::is_same_v<T, u8>) {
+    return static_cast<f32>(fetched);  // four times as fast from a word as from a byte
+  } else {
+    return widen(element_of<T>(fetched));
+  }
 }
 
 template <class Value>
 MILLRACE_DEVICE void store_at(Address address, const Value& value) {
   *static_cast<Value*>(__cvta_global_to_generic(address)) = value;
+}
+
+// For whole lines, which then leave the caches first.
+template <class T, int N>
+MILLRACE_DEVICE void stream_to(Address address, const Vec<T, N>& values) {
+  store_streaming(static_cast<T*>(__cvta_global_to_generic(address)), values);
 }
 
 MILLRACE_DEVICE u32 shared_address(const void* pointer) {
@@ -116,12 +122,37 @@ MILLRACE_DEVICE Value* shared_at(u32 address) {
   return static_cast<Value*>(__cvta_shared_to_generic(address));
 }
 
+// As load_if, of one element in shared memory.
+template <class T>
+MILLRACE_DEVICE Fetched<T> load_shared_if(u32 is_wanted, u32 address) {
+  std::conditional_t<sizeof(T) == 8, u64, u32> word = 0;
+  if constexpr (sizeof(T) == 8) {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.shared.u64 %0, [%1]; }"
+                 : "+l"(word)
+                 : "r"(address), "r"(is_wanted));
+  } else {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.shared.u%3 %0, [%1]; }"
+                 : "+r"(word)
+                 : "r"(address), "r"(is_wanted), "n"(8 * sizeof(T)));
+  }
+  return bit_cast<Fetched<T>>(word);
+}
+
 // Keeps words in registers, which the compiler would otherwise work out again in every turn of a
 // loop.
 template <class... Words>
 MILLRACE_DEVICE void keep(Words&... words) {
   const auto hide = [](auto& word) { asm volatile("" : "+r"(word)); };
   (hide(words), ...);
+}
+
+// items[i] for a run-time i of at least kFirst, without moving the array out of its registers.
+template <int kFirst = 0, class Item, size_t kSize>
+MILLRACE_DEVICE Item pick(const std::array<Item, kSize>& items, int i) {
+  Item item = items[kFirst];
+  MILLRACE_UNROLL
+  for (int k = kFirst + 1; k < static_cast<int>(kSize); ++k) item = i == k ? items[k] : item;
+  return item;
 }
 
 // Strided, in bytes.
@@ -146,6 +177,16 @@ struct Layout {
     return (data | batch | axis[0] | axis[1] | axis[2]) % bytes == 0;
   }
 
+  // Whether each run of kWidth channels is one aligned vector.
+  template <class T, int kWidth>
+  [[nodiscard]] bool has_vectors() const {
+    return channel == sizeof(T) && is_aligned_to(alignof(Vec<T, kWidth>));
+  }
+
+  [[nodiscard]] i64 bytes_of(const Index& step) const {
+    return step[0] * axis[0] + step[1] * axis[1] + step[2] * axis[2];
+  }
+
   [[nodiscard]] MILLRACE_DEVICE Address start(u32 image, u32 first_channel = 0) const {
     return advance(data + image * batch, first_channel, channel);
   }
@@ -155,6 +196,28 @@ struct Layout {
     MILLRACE_UNROLL
     for (int a = 0; a < kRank; ++a) start = advance(start, index[a], axis[a]);
     return start;
+  }
+};
+
+// The images that are sampled. Their layout starts kLead pixels early along each axis, which makes
+// the index of every footprint's first tap positive.
+struct Source : Layout {
+  static constexpr int kLead = 8;
+
+  i64 lead;  // in bytes
+
+  explicit Source(const View& view) : Layout(view), lead(bytes_of({kLead, kLead, kLead})) {
+    data -= lead;
+  }
+
+  // The address of the first tap, which may lie outside the image.
+  template <int kRank, int kTaps, class R>
+  [[nodiscard]] MILLRACE_DEVICE Address corner(Address start,
+                                               const Footprint<R, kRank, kTaps>& footprint) const {
+    Index first{};
+    MILLRACE_UNROLL
+    for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first + kLead;
+    return at<kRank>(start, first);
   }
 };
 

@@ -1,37 +1,71 @@
 // grid_sample_backward: a pass over the points (survey.cuh), then one over the tiles (scatter.cuh).
 #pragma once
 
-#include "resident.cuh"
 #include "scatter.cuh"
 #include "survey.cuh"
+#include "survey_resident.cuh"
 
 namespace millrace::sample {
 
-template <class T>
-Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
-              const GridSampleBackwardPlan& plan, const Context& context) {
-  if (plan.residence.channels > 0) {
-    const ResidentPlanes<T> planes(plan.problem, plan.residence, args.input, args.grid);
-    return launch(context, differentiate_resident<T>, planes.shape(1), planes, call.grad_output,
-                  call.grad_grid,
-                  reinterpret_cast<Vec<Real<T>, 2>*>(context.at(plan.partial_gradients)));
+template <class T, int kRank, int kTaps, Access kAccess>
+__global__ void __launch_bounds__(
+    tuning::kPatchThreads,
+    resident_blocks(tuning::kPatchThreads,
+                    tuning::surveying_patches(sizeof(T), kRank, kAccess == Access::kThinRows)))
+    survey_patches(const __grid_constant__ Backward<T> call) {
+  survey_patch<T, kRank, kTaps, kAccess>(call, blockIdx.x);
+}
+
+// The first `tile_blocks` blocks make the second pass, and the others the first, for any strides.
+// A launch may hold both if there are no lists for one to wait for.
+template <class T, int kRank, int kTaps>
+__global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank))
+    scatter_or_survey(const __grid_constant__ Backward<T> call, u32 tile_blocks) {
+  if (blockIdx.x < tile_blocks) {
+    scatter_tiles<T, kRank, kTaps>(call);
+  } else if (threadIdx.x < call.patches.threads) {
+    survey_patch<T, kRank, kTaps, Access::kStrided>(call, blockIdx.x - tile_blocks);
   }
-  const auto kernel =
-      with_reader<T>(plan.problem, plan.patches, call.input, call.grad_output,
-                     []<int kRank, int kTaps, Access kAccess>(Reader<kRank, kTaps, kAccess>) {
-                       return &survey_patches<T, kRank, kTaps, kAccess>;
-                     });
-  return launch(context, kernel, {plan.patches.blocks, tuning::kPatchThreads}, call);
 }
 
 template <class T>
-Status scatter(const Backward<T>& call, const Context& context) {
-  const Tiles& tiles = call.tiles;
+Status launch_passes(const Backward<T>& call, const LaunchShape& shape, i64 tile_blocks,
+                     const Context& context) {
   const auto kernel = with_filter(call.problem, []<int kRank, int kTaps>(Filter<kRank, kTaps>) {
-    return &scatter_tiles<T, kRank, kTaps>;
+    return &scatter_or_survey<T, kRank, kTaps>;
   });
-  return launch(context, kernel,
-                {tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)}, call);
+  return launch(context, kernel, shape, call, static_cast<u32>(tile_blocks));
+}
+
+// With the fastest access that the images and the gradients allow.
+template <class T>
+Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
+              const GridSampleBackwardPlan& plan, const Context& context) {
+  const Problem& problem = plan.problem;
+  if (plan.residence.blocks > 0) {
+    const ResidentPlanes<T> planes(problem, plan.residence, args.input);
+    return launch(context, survey_resident<T>, planes.shape(), call, planes,
+                  reinterpret_cast<Vec<Real<T>, 2>*>(context.at(plan.partial_gradients)));
+  }
+  const LaunchShape shape{plan.patches.blocks, plan.patches.threads, kNoteBytes};
+  const bool has_vectors = problem.channels % kChunk == 0 &&
+                           call.input.template has_vectors<T, kChunk>() &&
+                           call.grad_output.template has_vectors<T, kChunk>();
+  const bool has_rows = call.input.axis[0] == sizeof(T);
+  const bool is_thin = problem.channels <= kChunk && plan.patches.lanes.value == 1;
+  return with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
+    if (has_vectors)
+      return launch(context, survey_patches<T, kRank, kTaps, Access::kPixels>, shape, call);
+    if constexpr (kTaps == 2) {
+      if (has_rows && is_thin)
+        return launch(context, survey_patches<T, kRank, kTaps, Access::kThinRows>, shape, call);
+    }
+    if constexpr (kTaps > 1) {
+      if (has_rows)
+        return launch(context, survey_patches<T, kRank, kTaps, Access::kRows>, shape, call);
+    }
+    return launch_passes(call, shape, 0, context);
+  });
 }
 
 template <class T>
@@ -48,11 +82,18 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
                          Grid<T>(args.grid),
                          Layout(args.grad_input),
                          Grid<T>(args.grad_grid)};
+  const Tiles& tiles = plan.tiles;
+  LaunchShape shape{tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)};
+  if (plan.is_one_launch) {
+    shape.blocks += plan.patches.blocks;
+    shape.shared_bytes = std::max(shape.shared_bytes, kNoteBytes);
+    return launch_passes(call, shape, tiles.blocks, context);
+  }
   const bool makes_lists = call.lists.records != nullptr;
   if (makes_lists) MILLRACE_TRY(clear_lists(plan, context));
   if (makes_lists || args.grad_grid.present) MILLRACE_TRY(survey(call, args, plan, context));
   if (makes_lists) MILLRACE_TRY(prepare_merging(plan, FixedPoint<T>::kMergedWords, context));
-  return args.grad_input.present ? scatter(call, context) : Status{};
+  return args.grad_input.present ? launch_passes(call, shape, tiles.blocks, context) : Status{};
 }
 
 }  // namespace millrace::sample

@@ -31,8 +31,10 @@ Status describe_sampling(const Args& args, const char* values_name, const View& 
 Status plan_forward(const GridSampleArgs& args, const Device& device, GridSamplePlan& plan) {
   MILLRACE_TRY(describe_sampling(args, "output", args.output, plan.problem));
   if (!device.is_cuda || args.output.empty()) return {};
-  if (!plan.is_affine) plan.residence = plan_residence(plan.problem, args.input, device, true);
-  return plan_forward_patches(plan.problem, args.input, plan.is_affine, device, plan.patches);
+  plan.residence = plan_forward_residence(plan.problem, args.input, args.output, device);
+  if (plan.residence.blocks > 0) return {};
+  plan.runs = plan_runs(plan.problem, args.input, args.output, device);
+  return plan_forward_patches(args.input, device, plan);
 }
 
 }  // namespace
@@ -61,12 +63,17 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   if (args.grid.empty()) return {};
 
   const i64 points = problem.batch * volume(problem.target);
-  if (!plan.tiles.is_listed) plan.residence = plan_residence(problem, args.input, device, false);
-  if (args.grad_grid.present && plan.residence.groups > 1) {
+  if (!plan.tiles.is_listed) plan.residence = plan_backward_residence(problem, args.input, device);
+  if (args.grad_grid.present && plan.residence.groups.value > 1) {
     const int real_bytes = std::max(args.input.element_bytes, 4);
     plan.partial_gradients = plan.workspace.reserve(points * problem.rank * real_bytes);
   }
-  return plan_backward_patches(problem, args.input, device, plan.patches);
+  MILLRACE_TRY(plan_backward_patches(problem, args.input, device, plan.patches));
+  plan.is_one_launch = args.grad_input.present && args.grad_grid.present && !args.input.empty() &&
+                       !plan.tiles.is_listed && plan.residence.blocks == 0 &&
+                       args.grad_output.count() <= tuning::kMostValuesInOneLaunch;
+  if (plan.is_one_launch) widen_blocks(plan.tiles, plan.patches.threads);
+  return {};
 }
 
 }  // namespace millrace::sample

@@ -11,29 +11,62 @@
 
 namespace millrace::sample {
 
-// How the gathering kernels deal points to threads. From the lowest up, the bits of a thread's
+// How a kernel reads the images.
+enum class Access : u8 {
+  kStrided,
+  kRows,      // neighbours along x are adjacent, so their offsets are constants
+  kThinRows,  // the same, and one thread takes all of a point's channels in one chunk
+  kPixels,    // runs of channels are whole, aligned vectors
+  kShared,    // rows in shared memory
+};
+
+// How the gathering kernels deal points to threads. From the lowest up, the digits of a thread's
 // index give its lane among those that share a point, then x, y, more of x, z and the image. Each
-// thread takes `steps` points, one patch apart along the outermost axis.
+// thread takes `steps` points along one axis. A block's digits give its patch, its group of
+// channels and its images.
 struct Patches {
-  int lane_bits = 0;
-  int low_x_bits = 0;
-  Index bits{};
-  int image_bits = 0;
+  Divisor lanes, low_x, rows, high_x, slices;
+  int images = 1;
+  int threads = 0;
   int steps = 1;
-  int step = 1;            // from one of those points to the next
+  Index step{};  // from one of those points to the next
+  int step_axis = 0;
+  Divisor step_length;
+  Index extent{};
+  std::array<Divisor, 3> counts;
+  Divisor count;           // in an image
   int round_channels = 0;  // that a point's lanes work on at once
   int group_channels = 0;  // that one block works on
   Divisor groups;
-  std::array<Divisor, 3> counts;
   i64 blocks = 0;
+  // If the grid is scattered, a group goes through in this many passes of so many channels. With no
+  // passes, the kernel does not look.
+  int passes = 0;
+  int pass_channels = 0;
+  int longest_axis = 0;     // of the image, along which it looks
+  bool prefetches = false;  // all the channels, before it reads the first
+};
+
+// How the forward kernel for unaligned channels-last images cuts up all the batch's points.
+struct Runs {
+  i64 blocks = 0;  // 0 if the problem is not of this class
+  u32 points = 0;  // in a run
+  u32 all_points = 0;
+  Divisor image_points, channels;
 };
 
 // How the kernels that hold whole planes in shared memory divide an image.
 struct Residence {
-  int channels = 0;  // held at once; 0 if the problem is not of this class
-  int groups = 0;    // of that many channels
-  int parts = 0;     // of the points
+  i64 blocks = 0;    // 0 if the problem is not of this class
+  int channels = 0;  // held at once
+  Divisor groups;    // of that many channels
+  Divisor parts;     // of the points
   int part_points = 0;
+  Divisor slots;  // threads with different points
+  int lanes = 1;  // threads with the same points, and different channels
+  // In the forward, a block takes this many parts, and the first few blocks take one more.
+  u32 block_parts = 0;
+  u32 longer_blocks = 0;
 };
 
 // How grad_input is cut into tiles, each summed in one block's shared memory.
@@ -91,6 +124,8 @@ struct GridSamplePlan {
   Problem problem;
   bool is_affine = false;  // the grid argument holds transforms
   Patches patches;
+  Patches vector_patches;  // if runs of channels turn out to be aligned; no blocks if they cannot
+  Runs runs;
   Residence residence;
 };
 
@@ -101,6 +136,7 @@ struct GridSampleBackwardPlan {
   Patches patches;
   Residence residence;
   Tiles tiles;
+  bool is_one_launch = false;         // the two passes are independent, and run side by side
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels
   Slot<Claims> claims;                // from here to page_keys, the workspace starts as zeros
   Slot<TileRecord> records;

@@ -45,15 +45,23 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
            points <= most_block_terms(grad_output.dtype, tiles.depth);
   };
   // Fewer channels at once mean finding each point more often, which beats listing only these.
-  const bool is_small = points <= kFewPoints;
+  const bool is_few = points <= kFewPoints;
+  const bool is_small =
+      is_few && i64{problem.batch} * problem.channels * volume(problem.source) <= kFewSums;
+  const bool is_dense = points >= kResidentDensity * volume(problem.source);
+  const auto leaves_card_idle = [&] {
+    const i64 groups = ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
+    return !is_few && 2 * groups * problem.batch < device.multiprocessors;
+  };
   int limit = usual_tile_bytes(problem, device);
-  if (is_small || is_oversampled(problem, grad_output)) {
+  if (is_small) {
     while (tiles.lane_bits > 0 && !fits(limit)) --tiles.lane_bits;
-    limit = most_tile_bytes(device);
-    while (tiles.depth > 1 && !fits(limit)) --tiles.depth;
   }
-  const i64 groups = ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
-  return fits(limit) && (is_small || problem.batch * groups >= device.multiprocessors);
+  if (is_few || is_dense) limit = most_tile_bytes(device);
+  if (tiles.lane_bits == 0 && (is_few || is_dense)) {
+    while (tiles.depth > 1 && (!fits(limit) || leaves_card_idle())) --tiles.depth;
+  }
+  return fits(limit) && !leaves_card_idle();
 }
 
 // Doubles the tile along its shortest axis for as long as its sums fit. Rows of separate planes are
@@ -137,9 +145,13 @@ Status plan_tiles(const Problem& problem, const View& grad_output, const Device&
   const i64 sharing = std::clamp<i64>(std::min(fitting, busy), 1, kMostResidentTiles);
   const i64 share = most_scatter_threads(grad_output.element_bytes, problem.rank) / 32 / sharing;
   const i64 work = std::max(volume(problem.target), volume(tiles.extent)) << tiles.lane_bits;
-  tiles.threads = static_cast<int>(32 * std::min(ceil_div(work, 32), share));
-  tiles.slots = tiles.threads >> tiles.lane_bits;
+  widen_blocks(tiles, static_cast<int>(32 * std::min(ceil_div(work, 32), share)));
   return check_blocks(tiles.blocks);
+}
+
+void widen_blocks(Tiles& tiles, int least_threads) {
+  tiles.threads = std::max(tiles.threads, least_threads);
+  tiles.slots = tiles.threads >> tiles.lane_bits;
 }
 
 Status plan_lists(const View& grad_input, const Device& device, GridSampleBackwardPlan& plan) {

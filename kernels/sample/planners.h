@@ -1,10 +1,14 @@
-// The parts of the CUDA plan: plan_gather.cpp has the kernels that read images, plan_tiles.cpp the
-// one that writes their gradient.
+// The parts of the CUDA plan: plan_patches.cpp and plan_residence.cpp have the kernels that read
+// images, plan_tiles.cpp the one that writes their gradient.
 #pragma once
 
 #include "plan.h"
 
 namespace millrace::sample {
+
+inline bool has_adjacent_channels(const View& images) {
+  return images.shape[1] > 1 && images.strides[1] == 1;
+}
 
 // Lanes that share a channels-last pixel: up to a cache line's worth, of which few are idle.
 int lane_bits_for(const Problem& problem, const View& images);
@@ -13,17 +17,18 @@ int lane_bits_for(const Problem& problem, const View& images);
 // scattered.
 bool is_oversampled(const Problem& problem, const View& images);
 
-Status plan_forward_patches(const Problem& problem, const View& input, bool is_affine,
-                            const Device& device, Patches& patches);
+Runs plan_runs(const Problem& problem, const View& input, const View& output, const Device& device);
+Status plan_forward_patches(const View& input, const Device& device, GridSamplePlan& plan);
 Status plan_backward_patches(const Problem& problem, const View& input, const Device& device,
                              Patches& patches);
 
-// `blocks_per_group` says whether groups of channels run side by side, or one after another.
-Residence plan_residence(const Problem& problem, const View& input, const Device& device,
-                         bool blocks_per_group);
+Residence plan_forward_residence(const Problem& problem, const View& input, const View& output,
+                                 const Device& device);
+Residence plan_backward_residence(const Problem& problem, const View& input, const Device& device);
 
 Status plan_tiles(const Problem& problem, const View& grad_output, const Device& device,
                   Tiles& tiles);
+void widen_blocks(Tiles& tiles, int least_threads);
 Status plan_lists(const View& grad_input, const Device& device, GridSampleBackwardPlan& plan);
 
 }  // namespace millrace::sample

@@ -12,37 +12,30 @@ struct Seat {
   int image;
   Index index;  // of its first point
   int lane;     // among those that share the point
-  int group;    // of channels
 };
 
+// `images` counts patches along the batch. A thread that is left over gets an image past its end.
 template <int kRank>
-MILLRACE_DEVICE Seat take_seat(const Patches& patches) {
-  u32 block = blockIdx.x;
+MILLRACE_DEVICE Seat take_seat(const Problem& problem, const Patches& patches, u32 images,
+                               u32 patch) {
+  const auto digit = [](u32& number, const Divisor& base) {
+    const auto [rest, last] = base.divmod(number);
+    number = rest;
+    return static_cast<int>(last);
+  };
   u32 thread = threadIdx.x;
-  const auto block_digit = [&](const Divisor& count) {
-    const auto [rest, digit] = count.divmod(block);
-    block = rest;
-    return static_cast<int>(digit);
-  };
-  const auto thread_digit = [&](int bits) {
-    const u32 digit = thread & ((1U << bits) - 1);
-    thread >>= bits;
-    return static_cast<int>(digit);
-  };
-
+  keep(thread);
   Seat seat{};
-  seat.lane = thread_digit(patches.lane_bits);
-  seat.index[0] = thread_digit(patches.low_x_bits);
-  seat.index[1] = thread_digit(patches.bits[1]);
-  seat.index[0] += thread_digit(patches.bits[0] - patches.low_x_bits) << patches.low_x_bits;
-  if constexpr (kRank == 3) seat.index[2] = thread_digit(patches.bits[2]);
+  seat.lane = digit(thread, patches.lanes);
+  seat.index[0] = digit(thread, patches.low_x);
+  seat.index[1] = digit(thread, patches.rows);
+  seat.index[0] += digit(thread, patches.high_x) * patches.low_x.value;
+  if constexpr (kRank == 3) seat.index[2] = digit(thread, patches.slices);
   MILLRACE_UNROLL
   for (int a = 0; a < kRank; ++a) {
-    const int steps = a == kRank - 1 ? patches.steps : 1;
-    seat.index[a] += block_digit(patches.counts[a]) * steps << patches.bits[a];
+    seat.index[a] += (a + 1 < kRank ? digit(patch, patches.counts[a]) : patch) * patches.extent[a];
   }
-  seat.group = block_digit(patches.groups);
-  seat.image = static_cast<int>((block << patches.image_bits) + thread);
+  seat.image = thread < patches.images ? images * patches.images + thread : problem.batch;
   keep(seat.lane, seat.index[0], seat.index[1], seat.image);
   return seat;
 }
@@ -50,12 +43,15 @@ MILLRACE_DEVICE Seat take_seat(const Patches& patches) {
 // How many of its steps a thread takes before it leaves the problem.
 template <int kRank>
 MILLRACE_DEVICE int steps_inside(const Problem& problem, const Patches& patches, const Seat& seat) {
-  constexpr int kOuter = kRank - 1;
   bool is_inside = seat.image < problem.batch;
+  int room = 0;
   MILLRACE_UNROLL
-  for (int a = 0; a < kOuter; ++a) is_inside &= seat.index[a] < problem.target[a];
-  const int left = ((problem.target[kOuter] - 1 - seat.index[kOuter]) >> patches.bits[kOuter]) + 1;
-  return is_inside ? min(left, patches.steps) : 0;
+  for (int a = 0; a < kRank; ++a) {
+    const int left = problem.target[a] - 1 - seat.index[a];
+    is_inside &= left >= 0;
+    if (a == patches.step_axis) room = left;
+  }
+  return is_inside ? min(static_cast<int>(patches.step_length.divide(room)) + 1, patches.steps) : 0;
 }
 
 // A grid of T or of Real<T>.
@@ -64,12 +60,13 @@ struct Grid : Layout {
   using R = Real<T>;
 
   bool is_half;
-  bool is_paired;  // x and y can be stored as one aligned vector of R
+  bool is_paired;  // x and y are one aligned vector
 
   explicit Grid(const View& view)
       : Layout(grid_of<std::byte>(view), view.element_bytes),
         is_half(view.element_bytes == 2),
-        is_paired(!is_half && channel == sizeof(R) && is_aligned_to(2 * sizeof(R))) {}
+        is_paired(view.present && channel == view.element_bytes &&
+                  is_aligned_to(2 * view.element_bytes)) {}
 
   // Loading and decoding are apart so that a point can be fetched long before it is needed.
   [[nodiscard]] MILLRACE_DEVICE R fetch_one(Address from) const {
@@ -104,10 +101,20 @@ struct Grid : Layout {
     return point;
   }
 
+  // The first `count` points at these addresses.
+  template <int kRank, size_t kCount>
+  [[nodiscard]] MILLRACE_DEVICE auto read(const std::array<Address, kCount>& from,
+                                          int count) const {
+    if constexpr (kIsHalf<T>) {
+      if (is_half) return read_as<T, kRank>(from, count);
+    }
+    return read_as<R, kRank>(from, count);
+  }
+
   template <int kRank>
   MILLRACE_DEVICE void write(Address to, const Point<R, kRank>& point) const {
     if constexpr (kRank == 2) {
-      if (is_paired) return store_at(to, Vec<R, 2>{point[0], point[1]});
+      if (is_paired && !is_half) return store_at(to, Vec<R, 2>{point[0], point[1]});
     }
     MILLRACE_UNROLL
     for (int a = 0; a < kRank; ++a) {
@@ -118,6 +125,27 @@ struct Grid : Layout {
         store_at(to, point[a]);
       }
     }
+  }
+
+ private:
+  template <class G, int kRank, size_t kCount>
+  [[nodiscard]] MILLRACE_DEVICE auto read_as(std::array<Address, kCount> from, int count) const {
+    std::array<Point<R, kRank>, kCount> points;
+    if (kRank == 2 && is_paired) {
+      MILLRACE_UNROLL
+      for (int k = 0; k < kCount; ++k) {
+        const auto pair = load_if<Vec<G, 2>>(k < count, from[k]);
+        points[k] = {widen(pair[0]), widen(pair[1])};
+      }
+      return points;
+    }
+    MILLRACE_UNROLL
+    for (int i = 0; i < kCount * kRank; ++i) {
+      const int k = i / kRank;
+      if (i % kRank > 0) from[k] = advance(from[k], channel);
+      points[k][i % kRank] = widen(load_if<G>(k < count, from[k]));
+    }
+    return points;
   }
 };
 

@@ -296,8 +296,8 @@ class TileSum {
     const Layout& to = call_.grad_input;
     const Address results = first_result();
     for_each_pixel([&](const Index& pixel) {
-      store_chunk<Access::kStrided, T>(to.at<kRank>(results, pixel), to.channel << tiles_.lane_bits,
-                                       depth_, values_at(pixel));
+      store_chunk<T>(to.at<kRank>(results, pixel), to.channel << tiles_.lane_bits, depth_,
+                     values_at(pixel));
     });
   }
 
@@ -315,8 +315,7 @@ class TileSum {
 
 // Jobs are the tiles' first pages and then the claimed ones, each for every group of channels.
 template <class T, int kRank, int kTaps>
-__global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank))
-    scatter_tiles(const __grid_constant__ Backward<T> call) {
+MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
   __shared__ u32 shared_exponent;
   const Tiles& tiles = call.tiles;
   const TileLists& lists = call.lists;

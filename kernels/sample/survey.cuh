@@ -5,11 +5,20 @@
 // a fixed tree, and stay until the warp is done, since they take part in its shuffles.
 #pragma once
 
-#include "gather.cuh"
 #include "points.cuh"
 #include "tile_lists.cuh"
+#include "window.cuh"
 
 namespace millrace::sample {
+
+// A point's number within its image.
+template <int kRank>
+MILLRACE_HOST_DEVICE u32 number_of(const Problem& problem, const Index& index) {
+  u32 number = 0;
+  MILLRACE_UNROLL
+  for (int a = kRank - 1; a >= 0; --a) number = number * problem.target[a] + index[a];
+  return number;
+}
 
 // What both passes are given.
 template <class T>
@@ -25,25 +34,31 @@ struct Backward {
   Grid<T> grid;
   Layout grad_input;
   Grid<T> grad_grid;
+
+  // From one of a thread's points to the next.
+  struct Step {
+    i64 grad_output, grid, grad_grid;
+    u32 number;
+  } step{grad_output.bytes_of(patches.step), grid.bytes_of(patches.step),
+         grad_grid.bytes_of(patches.step), number_of<3>(problem, patches.step)};
 };
 
+inline constexpr size_t kNoteBytes = tuning::kPatchThreads / kWarpSize * sizeof(WarpNotes);
+
+// The work of one block, which has kNoteBytes of shared memory.
 template <class T, int kRank, int kTaps, Access kAccess>
-__global__ void __launch_bounds__(tuning::kPatchThreads,
-                                  tuning::resident_patches(sizeof(T), kRank,
-                                                           kAccess == Access::kThinRows))
-    survey_patches(const __grid_constant__ Backward<T> call) {
+MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
   using R = Real<T>;
-  constexpr int kOuter = kRank - 1;
   constexpr bool kIsThin = kAccess == Access::kThinRows;
-  __shared__ WarpNotes block_notes[tuning::kPatchThreads / kWarpSize];
-  WarpNotes& notes = block_notes[threadIdx.x / kWarpSize];
+  WarpNotes& notes = dynamic_shared<WarpNotes>()[threadIdx.x / kWarpSize];
   const auto& [problem, patches, tiles, numbering, sampler, lists, grad_output, input, grid,
-               grad_input, grad_grid] = call;
+               grad_input, grad_grid, to_next] = call;
   const bool makes_lists = lists.records != nullptr;
   const bool writes_grid = grad_grid.data != 0;
   const bool differentiates = kTaps > 1 && writes_grid;  // nearest is flat
 
-  Seat seat = take_seat<kRank>(patches);
+  const auto [images, patch] = patches.count.divmod(block);
+  Seat seat = take_seat<kRank>(problem, patches, images, patch);
   const int steps = steps_inside<kRank>(problem, patches, seat);
   const int lane = kIsThin ? 0 : seat.lane;
   const int first_channel = lane * kChunk;
@@ -76,7 +91,7 @@ __global__ void __launch_bounds__(tuning::kPatchThreads,
     R largest = 0;
     Address corner = input.template corner<kRank, kTaps>(image, window.footprint);
     Address from = gradients_at;
-    point_at = advance(point_at, patches.step, grid.axis[kOuter]);
+    point_at = advance(point_at, to_next.grid);
     const bool has_work = __any_sync(kFullWarp, left > 0);
     has_notes |= has_work;
     if (!has_work && step + 1 < steps) point = grid.template fetch<kRank>(point_at);
@@ -96,10 +111,10 @@ __global__ void __launch_bounds__(tuning::kPatchThreads,
     // Combine the point's lanes, and record it.
     u32 exponent = exponent_of(largest);
 #pragma unroll 1
-    for (int bit = 0; !kIsThin && bit < patches.lane_bits; ++bit) {
-      exponent = max(exponent, __shfl_xor_sync(kFullWarp, exponent, 1 << bit));
+    for (int apart = 1; !kIsThin && apart < patches.lanes.value; apart *= 2) {
+      exponent = max(exponent, __shfl_xor_sync(kFullWarp, exponent, apart));
       MILLRACE_UNROLL
-      for (int a = 0; a < kRank; ++a) sums[a] += __shfl_xor_sync(kFullWarp, sums[a], 1 << bit);
+      for (int a = 0; a < kRank; ++a) sums[a] += __shfl_xor_sync(kFullWarp, sums[a], apart);
     }
     if (writes_grid && step < steps && lane == 0) {
       MILLRACE_UNROLL
@@ -110,20 +125,15 @@ __global__ void __launch_bounds__(tuning::kPatchThreads,
     *shared_at<Note>(note_at) = touches && lane == 0 ? note : Note{kNoTile, 0};
 
     note_at += kWarpSize * sizeof(Note);
-    seat.index[kOuter] += patches.step;
-    result_at = advance(result_at, patches.step, grad_grid.axis[kOuter]);
-    gradients_at = advance(gradients_at, patches.step, grad_output.axis[kOuter]);
+    MILLRACE_UNROLL
+    for (int a = 0; a < kRank; ++a) seat.index[a] += patches.step[a];
+    result_at = advance(result_at, to_next.grad_grid);
+    gradients_at = advance(gradients_at, to_next.grad_output);
   }
 
   if (!makes_lists || !has_notes) return;
-  u32 first_number = seat.index[kOuter] - patches.steps * patches.step;
-  u32 number_step = patches.step;
-  MILLRACE_UNROLL
-  for (int a = kOuter - 1; a >= 0; --a) {
-    first_number = first_number * problem.target[a] + seat.index[a];
-    number_step *= problem.target[a];
-  }
-  lists.template enter_all<kRank>(tiles, notes, patches.steps, first_number, number_step);
+  const u32 first_number = number_of<kRank>(problem, seat.index) - patches.steps * to_next.number;
+  lists.template enter_all<kRank>(tiles, notes, patches.steps, first_number, to_next.number);
 }
 
 }  // namespace millrace::sample

@@ -1,6 +1,8 @@
 // The tuned constants of the sample family. They were chosen on an H100.
 #pragma once
 
+#include <algorithm>
+
 #include "../core/element.h"
 
 namespace millrace::sample::tuning {
@@ -9,48 +11,85 @@ namespace millrace::sample::tuning {
 // an RGB or RGBA pixel in one go, and make one vector of a channels-last image.
 inline constexpr int kChunk = 4;
 
+// Channels in one vector of the forward kernels.
+constexpr int vector_width(int element_bytes) { return element_bytes == 8 ? 2 : 4; }
+// Registers that a forward thread loads into before it uses any.
+inline constexpr int kWordsInFlight = 16;
+// It takes as many points at once as fill them.
+constexpr int points_at_once(int load_bytes, int rank, int taps) {
+  const int words = (load_bytes + 3) / 4 * taps * taps * (rank == 3 ? taps : 1);
+  return std::clamp(kWordsInFlight / words, 1, 8);
+}
+
 // --- Gathering from global memory ---
 
-inline constexpr int kPatchBits = 8;  // 256 threads
-inline constexpr int kPatchThreads = 1 << kPatchBits;
-#if __CUDA_ARCH__ == 750
-inline constexpr int kThinPatchBonus = 0;  // a multiprocessor holds only 1,024 threads
-#else
-inline constexpr int kThinPatchBonus = 1;
-#endif
+inline constexpr int kPatchThreads = 256;
 // Blocks per multiprocessor that the registers must allow: the most that cause no spills. A thread
 // with a single chunk of channels has no loop over them to keep.
-constexpr int resident_patches(int element_bytes, int rank, bool is_thin) {
-  if (element_bytes == 8) return rank == 3 ? 2 : 3;
-  return (rank == 3 ? 3 : 4) + (is_thin ? kThinPatchBonus : 0);
+constexpr int sampling_patches(int element_bytes, int taps) {
+  return element_bytes == 8 ? (taps == 4 ? 2 : 3) : 4;
 }
-// Points per thread. They spread the cost of finding the patch, and let the next point's
-// coordinates load while this one's pixels do.
-inline constexpr int kMaxSteps = 4;
-inline constexpr int kMaxAffineSteps = 8;  // a thread has its transform to load as well
-// A patch's width in separate planes. DRAM prefers long rows; a volume needs height for its cache.
-inline constexpr int kFlatRowBits = 7;
-inline constexpr int kThinRowBits = 8;  // few channels leave the cache room for the rows above
-inline constexpr int kVolumeRowBits = 5;
+constexpr int surveying_patches(int element_bytes, int rank, bool is_thin) {
+  if (element_bytes == 8) return rank == 3 ? 2 : 3;
+  return (rank == 3 ? 3 : 4) + (is_thin ? 1 : 0);
+}
+// A patch's width in separate planes. DRAM prefers long rows, and the cache prefers height.
+inline constexpr int kSamplingRow = 64;
+inline constexpr int kSurveyingRow = 128;
+inline constexpr int kVolumeRow = 32;
+inline constexpr int kWholeRow = 128;  // ragged rows up to this length are not cut
 // A warp is 32 x 1 points, or 16 x 2 where that still fills a line, or rows are likely to be
 // turned.
-inline constexpr int kWarpRowBits = 5;
-inline constexpr int kShortWarpRowBits = 4;
+inline constexpr int kWarpRow = 32;
+inline constexpr int kShortWarpRow = 16;
 // Bytes of a channels-last pixel that the lanes of one point read together: a cache line.
 inline constexpr int kLaneGroupBytes = 128;
-// Neighbouring points that read this many rows apart share no cache lines.
-inline constexpr int kScatteredPixels = 8;
-// Blocks per multiprocessor below which work is split more finely, to shorten the last wave.
+// A filter's lanes each take this many vectors of a pixel, to spread the cost of its weights.
+inline constexpr int kVectorsPerLane = 2;
+
+// The forward splits channels until a multiprocessor has this many blocks, but leaves a thread
+// enough rounds of them to spread locating its points, and few enough to stay near its neighbours.
+inline constexpr int kSamplingBlocks = 24;
+inline constexpr int kLeastRounds = 4;
+inline constexpr int kMostRounds = 32;
+// Neighbouring points are scattered if they are further apart than the image over this.
+inline constexpr int kScatteredShare = 16;
+// The planes of one pass over a scattered grid take this much of L2, which keeps a copy in each of
+// its halves and the grid and the results too.
+inline constexpr int kPassPercent = 20;
+
+// Points per thread in the backward. They spread the cost of finding the patch, and let the next
+// point's coordinates load while this one's pixels do.
+inline constexpr int kMaxSteps = 4;
+// Blocks per multiprocessor below which threads take fewer steps, to shorten the last wave.
 inline constexpr int kBlocksToFill = 48;
-inline constexpr int kBlocksToStep = 16;  // and below which threads take fewer steps
-// Chunks of channels that a thread should be left with when they are split, to spread locating its
-// points.
-inline constexpr int kLeastRounds = 3;
+inline constexpr int kBlocksToStep = 16;  // the same, for threads with one round of channels
+// Few points get more lanes each, until they fill a multiprocessor's threads over this.
+inline constexpr int kSpreadShare = 4;
+
+// --- Gathering runs of unaligned pixels ---
+
+inline constexpr int kLeastRunChannels = 3;  // fewer are as quick with a thread to a point
+// A run's results and its stencils take up to these. Long runs wait less at their barrier, but
+// blocks that run together then read further apart.
+inline constexpr int kRunBytes = 16 << 10;
+inline constexpr int kRunStencilBytes = 32 << 10;
+inline constexpr int kLeastRuns = 4;  // per multiprocessor
 
 // --- Gathering from planes held in shared memory ---
 
-inline constexpr int kResidentThreads = 1024;  // the planes leave room for one block only
-// Points per pixel from which staging a plane pays even if the grid turns out to be smooth.
+// Threads per multiprocessor, and the most blocks that they are divided among.
+constexpr int resident_threads(int element_bytes) { return element_bytes == 8 ? 512 : 1024; }
+inline constexpr int kMostResidentBlocks = 4;
+// A point is located once for the channels that are held. Blocks grow until they hold the first
+// of these, and do not pay with fewer than the second.
+inline constexpr int kAmpleChannels = 8;
+inline constexpr int kFewestChannels = 3;
+inline constexpr int kPartsPerBlock = 4;  // so that an odd one matters little
+// Staging does not pay for fewer results than this, or for more pixels to a point.
+inline constexpr int kLeastResidentValues = 1 << 16;
+inline constexpr int kMostPixelsPerPoint = 9;
+// Points per pixel from which a linear filter repays staging a single plane.
 inline constexpr int kResidentDensity = 2;
 
 // --- Scattering into tiles ---
@@ -72,6 +111,10 @@ inline constexpr int kMaxPage = 16384;  // more would leave a crowded tile to to
 // Points that one block may walk alone, even if that leaves the rest of the card idle: they take
 // no longer than the launches that would list them.
 inline constexpr int kFewPoints = 4096;
+// Up to this many sums of those, a point has fewer lanes if that lets a block hold a whole image.
+inline constexpr int kFewSums = 1 << 20;
+// Up to this many gradients, sharing a launch saves the first pass more than its fastest access.
+inline constexpr int kMostValuesInOneLaunch = 1 << 21;
 
 // --- Affine grids ---
 

@@ -187,6 +187,12 @@ void check(Where where, const Case& c) {
   }
   EXPECT_TRUE(trial.grad_input.matches(answers.grad_input));
   EXPECT_TRUE(trial.grad_grid.matches(answers.grad_grid));
+
+  // Alone, a small call's grid gradient has other kernels.
+  const Values grad_grid = trial.grad_grid.read();
+  trial.grad_grid.write(Values(grad_grid.size(), 7));
+  ASSERT_TRUE(succeeded(trial.backward(false, true)));
+  EXPECT_TRUE(same_bits(trial.grad_grid.read(), grad_grid));
 }
 
 }  // namespace millrace::testing::sampling

@@ -7,6 +7,7 @@ namespace millrace::testing::sampling {
 
 enum class Type : std::uint8_t { kF16, kBf16, kF32, kF64, kU8 };
 inline constexpr std::array kFloats{Type::kF16, Type::kBf16, Type::kF32, Type::kF64};
+inline constexpr std::array kTypes{Type::kF16, Type::kBf16, Type::kF32, Type::kF64, Type::kU8};
 
 enum class Order : std::uint8_t { kDense, kChannelsLast, kAwkward };
 inline constexpr std::array kOrders{Order::kDense, Order::kChannelsLast, Order::kAwkward};

@@ -35,7 +35,7 @@ TEST_P(GridSample, AxesShorterThanTheFilter) {
 TEST_P(GridSample, EveryDtypeFilterAndLayout) {
   int turn = 0;
   for (Case c : {Case{{2, 8, 6, 7}, {5, 9}}, Case{{2, 4, 3, 4, 5}, {2, 3, 5}}}) {
-    for (const Type type : {Type::kF16, Type::kBf16, Type::kF32, Type::kF64, Type::kU8}) {
+    for (const Type type : kTypes) {
       for (int i = 0; i < 9; ++i, ++turn) {
         c.type = type;
         c.mode = i % 3;
@@ -49,9 +49,21 @@ TEST_P(GridSample, EveryDtypeFilterAndLayout) {
 }
 
 TEST_P(GridSample, FewPlanesInEveryDtype) {
-  for (const Type type : {Type::kF16, Type::kBf16, Type::kF32, Type::kF64, Type::kU8}) {
+  for (const Type type : kTypes) {
     check(where(), {.input = {2, 3, 6, 7}, .target = {5, 9}, .type = type});
     check(where(), {.input = {2, 6, 3, 4, 5}, .target = {2, 3, 5}, .type = type});
+  }
+}
+
+TEST_P(GridSample, PixelsOfOddChannelsInEveryDtypeAndFilter) {
+  for (Case c : {Case{{3, 5, 6, 7}, {5, 9}}, Case{{2, 3, 3, 4, 5}, {3, 7, 5}}}) {
+    for (int i = 0; i < 15; ++i) {
+      c.type = kTypes[i / 3];
+      c.mode = i % 3;
+      c.padding = i / 2 % 3;
+      c.order = Order::kChannelsLast;
+      check(where(), c);
+    }
   }
 }
 
@@ -129,19 +141,6 @@ TEST_P(GridSample, AlignmentNeverChangesTheBits) {
   }
 }
 
-// Whole warps of points far apart read their rows in pairs of lanes, and other layouts do not.
-TEST_P(GridSample, ScatteredPointsKeepTheirValuesAtEveryEdge) {
-  for (const int mode : {kNearest, kLinear, kCubic}) {
-    for (const int64_t channels : {3, 6, 8}) {
-      for (const Type type : {Type::kU8, Type::kF16, Type::kF64}) {
-        check(where(),
-              {.input = {2, channels, 70, 5}, .target = {8, 64}, .type = type, .mode = mode});
-      }
-      check(where(), {.input = {1, channels, 70, 3, 5}, .target = {2, 4, 32}, .mode = mode});
-    }
-  }
-}
-
 TEST_P(GridSample, ABatchOf65536SmallImages) {
   check(where(), {.input = {65536, 1, 2, 2}, .target = {1, 1}});
 }
@@ -158,13 +157,47 @@ TEST_P(GridSample, EmptyProblems) {
 class GridSampleLarge : public DeviceTest {};
 MILLRACE_ON_CUDA(GridSampleLarge);
 
-TEST_P(GridSampleLarge, PlanesHeldInSharedMemory) {
-  for (const Type type : {Type::kF16, Type::kBf16, Type::kF32, Type::kF64, Type::kU8}) {
-    check(where(), {.input = {70, 1, 9, 11}, .target = {4100, 1}, .type = type});
+TEST_P(GridSampleLarge, ResidentPlanesInEveryDtypeAndFilter) {
+  for (Case c : {Case{{7, 31, 9, 11}, {13, 25}}, Case{{5, 97, 3, 5, 7}, {3, 5, 11}}}) {
+    for (int i = 0; i < 15; ++i) {
+      c.type = kTypes[i / 3];
+      c.mode = i % 3;
+      c.padding = i / 2 % 3;
+      c.offset = i % 2;
+      check(where(), c);
+    }
   }
-  for (const Type type : {Type::kF16, Type::kF32}) {
-    check(where(), {.input = {70, 5, 9, 11}, .target = {1030, 4}, .type = type});
+}
+
+TEST_P(GridSampleLarge, ResidentBlocksRunOnFromOneStackIntoTheNext) {
+  check(where(), {.input = {190, 2, 9, 11}, .target = {45, 47}, .type = Type::kU8});
+  check(where(), {.input = {11, 7, 101, 103}, .target = {190, 201}, .warp = Warp::kRotated});
+}
+
+TEST_P(GridSampleLarge, GridGradientsFromResidentPlanes) {
+  for (const Type type : kFloats) {
+    const int64_t channels = type == Type::kF16 || type == Type::kF32 ? 5 : 1;
+    check(where(), {.input = {70, channels, 9, 11}, .target = {1030, 4}, .type = type});
   }
+}
+
+TEST_P(GridSampleLarge, ScatteredPointsAreReadInPairsAtEveryEdge) {
+  for (const Type type : kTypes) {
+    check(where(), {.input = {2, 9, 9000, 5}, .target = {70, 67}, .type = type});
+    check(where(), {.input = {2, 9, 3000, 3, 5}, .target = {9, 13, 35}, .type = type});
+  }
+}
+
+TEST_P(GridSampleLarge, ScatteredPointsTakeLargePlanesInPasses) {
+  check(where(), {.input = {1, 3, 1024, 1024}, .target = {741, 750}});
+}
+
+TEST_P(GridSampleLarge, LongRunsOfPixels) {
+  check(where(), {.input = {3, 3, 64, 64},
+                  .target = {301, 307},
+                  .type = Type::kU8,
+                  .order = Order::kChannelsLast});
+  check(where(), {.input = {2, 9001, 2, 3}, .target = {3, 2}, .order = Order::kChannelsLast});
 }
 
 TEST_P(GridSampleLarge, SeveralStepsPerThread) {

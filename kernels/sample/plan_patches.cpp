@@ -1,0 +1,209 @@
+// Planning the kernels that read images from global memory, a patch of points to a block.
+#include <algorithm>
+#include <bit>
+
+#include "planners.h"
+
+namespace millrace::sample {
+
+using namespace tuning;
+
+namespace {
+
+int ceil_log2(i64 n) {
+  return static_cast<int>(std::bit_width(static_cast<u64>(std::max<i64>(n, 1) - 1)));
+}
+
+int chunks_of(const Problem& problem) { return std::max(ceil_div(problem.channels, kChunk), 1); }
+
+// The length of the fewest equal pieces, of at most `most`, that cover `size`.
+int even_piece(int size, int most) { return ceil_div(size, ceil_div(size, most)); }
+
+// Whether pieces of this length cover an axis with at most an eighth to spare.
+bool fits(int size, int piece) { return round_up(i64{size}, piece) <= size + size / 8; }
+
+// What sets one gathering kernel's patches apart from another's.
+struct PatchRules {
+  int lanes;
+  int lane_channels;  // that each works on at once
+  int steps;
+  int flat_row;  // a patch's width in separate 2-D planes
+  int warp_row;
+};
+
+int warp_row_for(const View& images) {
+  return images.element_bytes == 8 ? kShortWarpRow : kWarpRow;
+}
+
+// The outermost axis that the steps fit, or else the longest.
+int step_axis_for(const Problem& problem, int steps) {
+  for (int a = problem.rank - 1; a >= 0; --a) {
+    if (fits(problem.target[a], steps)) return a;
+  }
+  return static_cast<int>(std::ranges::max_element(problem.target) - problem.target.begin());
+}
+
+// A patch of points for all of their channels.
+Patches shape_patches(const Problem& problem, const PatchRules& rules) {
+  Patches patches;
+  patches.steps = rules.steps;
+  const int axis = patches.step_axis = step_axis_for(problem, rules.steps);
+  Index size = problem.target;  // in threads
+  size[axis] = ceil_div(size[axis], rules.steps);
+
+  // Short rows are taken whole, so that a warp runs on from one into the next.
+  int left = kPatchThreads / rules.lanes;
+  Index extent{};
+  int low_x = 0;
+  if (rules.lanes > 1) {
+    low_x = extent[0] = even_piece(size[0], std::min(left, left > kVolumeRow ? kVolumeRow : 8));
+  } else if (size[0] <= kWholeRow && size[0] % rules.warp_row != 0) {
+    low_x = extent[0] = size[0];
+  } else {
+    extent[0] = problem.rank == 2 ? rules.flat_row : kVolumeRow;
+    while (extent[0] > rules.warp_row && !fits(size[0], extent[0])) extent[0] /= 2;
+    low_x = rules.warp_row;
+  }
+  for (const int a : {1, 2}) {
+    left /= extent[a - 1];
+    extent[a] = even_piece(size[a], left);
+  }
+  left /= extent[2];
+  const int widening = even_piece(ceil_div(size[0], extent[0]), left);
+  extent[0] *= widening;
+  patches.images = std::min(left / widening, problem.batch);
+  if (extent[1] == 1) low_x = extent[0];
+
+  patches.lanes = Divisor(rules.lanes);
+  patches.low_x = Divisor(low_x);
+  patches.rows = Divisor(extent[1]);
+  patches.high_x = Divisor(extent[0] / low_x);
+  patches.slices = Divisor(extent[2]);
+  patches.threads = round_up(rules.lanes * static_cast<int>(volume(extent)) * patches.images, 32);
+  patches.step[axis] = extent[axis];
+  patches.step_length = Divisor(extent[axis]);
+  extent[axis] *= rules.steps;
+  patches.extent = extent;
+  patches.blocks = ceil_div(problem.batch, patches.images);
+  for (int a = 0; a < 3; ++a) {
+    patches.counts[a] = Divisor(ceil_div(problem.target[a], extent[a]));
+    patches.blocks *= patches.counts[a].value;
+  }
+  patches.round_channels = rules.lanes * rules.lane_channels;
+  return patches;
+}
+
+Status number_blocks(const Problem& problem, Patches& patches) {
+  MILLRACE_TRY(check_blocks(patches.blocks));
+  patches.count =
+      Divisor(i64{patches.counts[0].value} * patches.counts[1].value * patches.counts[2].value);
+  const int groups = std::max(ceil_div(problem.channels, patches.group_channels), 1);
+  patches.groups = Divisor(groups);
+  patches.blocks *= groups;
+  return check_blocks(patches.blocks);
+}
+
+// Lanes that share the vectors of a pixel: up to a cache line's worth, and evenly loaded.
+int vector_lanes(const Problem& problem, const View& input, int width) {
+  const int loads = problem.channels / width;
+  const int most = kLaneGroupBytes / (width * input.element_bytes);
+  const int rounds = problem.mode == SampleMode::kNearest ? 1 : kVectorsPerLane;
+  return even_piece(loads, std::min(most, ceil_div(loads, rounds)));
+}
+
+Status plan_sampling(const GridSamplePlan& plan, const View& input, const Device& device, int width,
+                     Patches& patches) {
+  const Problem& problem = plan.problem;
+  const bool is_thin = problem.channels <= kChunk && !plan.is_affine;
+  patches = shape_patches(
+      problem,
+      {.lanes = width > 1 ? vector_lanes(problem, input, width) : 1,
+       .lane_channels = width,
+       .steps = points_at_once(width * input.element_bytes, problem.rank, taps_of(problem.mode)),
+       .flat_row = kSamplingRow,
+       .warp_row = plan.is_affine ? kShortWarpRow : warp_row_for(input)});
+
+  // Channels are split to make up the blocks, and to keep neighbouring blocks on the same planes.
+  const int rounds = ceil_div(problem.channels, patches.round_channels);
+  const i64 wanted = i64{device.multiprocessors} * kSamplingBlocks;
+  const i64 resident = i64{device.multiprocessors} * sampling_patches(input.element_bytes, 2);
+  const i64 all_rounds = std::min(patches.blocks, kMaxGrid) * rounds;
+  const i64 least = std::clamp<i64>(all_rounds / resident, 1, kLeastRounds);
+  const i64 most = std::clamp<i64>(all_rounds / wanted, least, kMostRounds);
+  patches.group_channels = even_piece(rounds, static_cast<int>(most)) * patches.round_channels;
+  patches.prefetches = is_thin;
+  MILLRACE_TRY(number_blocks(problem, patches));
+
+  if (plan.is_affine || patches.count.value == 1 || patches.blocks < device.multiprocessors)
+    return {};
+  const i64 held =
+      i64{device.l2_bytes} * kPassPercent / 100 / input.element_bytes / volume(problem.source);
+  const bool has_passes = held < patches.group_channels && patches.count.value > resident &&
+                          i64{patches.count.value} * patches.group_channels <= kMaxGrid;
+  patches.pass_channels = patches.group_channels;
+  if (has_passes)
+    patches.pass_channels = even_piece(patches.group_channels, std::max(static_cast<int>(held), 1));
+  patches.passes = ceil_div(patches.group_channels, patches.pass_channels);
+  patches.longest_axis =
+      static_cast<int>(std::ranges::max_element(problem.source) - problem.source.begin());
+  return {};
+}
+
+}  // namespace
+
+int lane_bits_for(const Problem& problem, const View& images) {
+  if (!has_adjacent_channels(images)) return 0;
+  // Lanes that have no vectors look up each of their lines once for every channel of a chunk.
+  const int bytes = problem.channels % kChunk == 0 ? kLaneGroupBytes : kLaneGroupBytes / 2;
+  return ceil_log2(std::min(chunks_of(problem), bytes / (kChunk * images.element_bytes)));
+}
+
+Status plan_forward_patches(const View& input, const Device& device, GridSamplePlan& plan) {
+  const int width = vector_width(input.element_bytes);
+  if (has_adjacent_channels(input) && plan.problem.channels % width == 0) {
+    MILLRACE_TRY(plan_sampling(plan, input, device, width, plan.vector_patches));
+  }
+  return plan.runs.blocks > 0 ? Status{} : plan_sampling(plan, input, device, 1, plan.patches);
+}
+
+Runs plan_runs(const Problem& problem, const View& input, const View& output,
+               const Device& device) {
+  const i64 all_points = problem.batch * volume(problem.target);
+  if (!has_adjacent_channels(input) || !output.is_channels_last() || all_points > kMaxPoints ||
+      problem.channels < kLeastRunChannels)
+    return {};
+  const int taps = taps_of(problem.mode);
+  // The size of a Stencils for one point: an address, the flags and the weights.
+  const int weights = taps * taps * std::min(problem.rank == 3 ? taps : 1, 2);
+  const int bytes = 16 + weights / 2 * 2 * std::max(input.element_bytes, 4);
+  const i64 most =
+      std::min(kRunBytes / input.element_bytes / problem.channels, kRunStencilBytes / bytes);
+  i64 points = std::max<i64>(std::min(most, all_points / (device.multiprocessors * kLeastRuns)),
+                             ceil_div(kPatchThreads, problem.channels));
+  points = static_cast<i64>(std::bit_floor(static_cast<u64>(points)));
+  return {ceil_div(all_points, points), static_cast<u32>(points), static_cast<u32>(all_points),
+          Divisor(volume(problem.target)), Divisor(problem.channels)};
+}
+
+Status plan_backward_patches(const Problem& problem, const View& input, const Device& device,
+                             Patches& patches) {
+  // A point's channels are summed within a warp, so few points are spread over more lanes.
+  const i64 points = problem.batch * volume(problem.target);
+  const i64 resident_threads = i64{device.multiprocessors} * device.threads_per_multiprocessor;
+  const i64 spread =
+      std::min<i64>({resident_threads / (kSpreadShare * points), chunks_of(problem), 32});
+  const int lanes = 1 << std::max(lane_bits_for(problem, input), ceil_log2(spread));
+  // A thread with several rounds has less need of steps to spread its start.
+  const i64 least_blocks =
+      i64{device.multiprocessors} * (chunks_of(problem) > lanes ? kBlocksToFill : kBlocksToStep);
+  const i64 steps = points / kPatchThreads * lanes / least_blocks;
+  patches = shape_patches(problem, {.lanes = lanes,
+                                    .lane_channels = kChunk,
+                                    .steps = static_cast<int>(std::clamp<i64>(steps, 1, kMaxSteps)),
+                                    .flat_row = kSurveyingRow,
+                                    .warp_row = warp_row_for(input)});
+  patches.group_channels = std::max(problem.channels, 1);
+  return number_blocks(problem, patches);
+}
+
+}  // namespace millrace::sample

@@ -1,0 +1,112 @@
+// Planning the kernels that hold whole planes in shared memory.
+#include <algorithm>
+
+#include "planners.h"
+
+namespace millrace::sample {
+
+using namespace tuning;
+
+namespace {
+
+// Whether the axes from `first` on are compact and in row-major order.
+bool is_dense_from(const View& images, int first) {
+  i64 stride = 1;
+  for (int a = images.rank - 1; a >= first; stride *= images.shape[a--]) {
+    if (images.shape[a] > 1 && images.strides[a] != stride) return false;
+  }
+  return true;
+}
+
+// How many planes, of those that there are, fit each of the blocks that share a multiprocessor.
+int fitting_planes(const Problem& problem, const View& input, const Device& device, int sharing) {
+  constexpr int kSystemBytes = 1024;
+  constexpr int kSkewBytes = 16;
+  const int bytes = std::min(device.shared_bytes_per_multiprocessor / sharing - kSystemBytes,
+                             device.shared_bytes_per_block);
+  const i64 planes = (bytes - kSkewBytes) / input.element_bytes / volume(problem.source);
+  return static_cast<int>(std::min<i64>(planes, problem.channels));
+}
+
+// Holds at most `channels` at once, in groups of even size.
+Residence grouped(const Problem& problem, int channels) {
+  Residence residence;
+  const int groups = ceil_div(problem.channels, channels);
+  residence.groups = Divisor(groups);
+  residence.channels = ceil_div(problem.channels, groups);
+  return residence;
+}
+
+}  // namespace
+
+bool is_oversampled(const Problem& problem, const View& images) {
+  return problem.rank == 2 && !has_adjacent_channels(images) &&
+         volume(problem.target) >= kResidentDensity * volume(problem.source);
+}
+
+Residence plan_forward_residence(const Problem& problem, const View& input, const View& output,
+                                 const Device& device) {
+  const i64 pixels = volume(problem.source);
+  const i64 points = volume(problem.target);
+  if (!is_dense_from(input, 1) || !is_dense_from(output, 2) || points > kMaxPoints / 2 ||
+      output.count() < kLeastResidentValues || points * kMostPixelsPerPoint < pixels) {
+    return {};
+  }
+  int sharing = kMostResidentBlocks;
+  const int ample = std::min(problem.channels, kAmpleChannels);
+  while (sharing > 1 && fitting_planes(problem, input, device, sharing) < ample) sharing /= 2;
+  int channels = fitting_planes(problem, input, device, sharing);
+  const bool is_worth_one =
+      problem.mode == SampleMode::kCubic
+          ? problem.rank == 3 || 2 * points <= pixels
+          : problem.mode == SampleMode::kLinear && is_oversampled(problem, input);
+  if (channels < std::min(problem.channels, is_worth_one ? 1 : kFewestChannels)) return {};
+
+  // A part is one turn of the block. Threads that its points leave over take other channels.
+  const int threads = resident_threads(input.element_bytes) / sharing;
+  const int at_once = points_at_once(input.element_bytes, problem.rank, taps_of(problem.mode));
+  const i64 turns = ceil_div(points, i64{threads} * at_once);
+  int slots = static_cast<int>(ceil_div(points, turns * at_once));
+  if (slots > threads / 2) slots = round_up(slots, 32);
+  const i64 parts = ceil_div(points, i64{slots} * at_once);
+
+  // There should be enough parts to share out evenly.
+  const i64 wave = i64{device.multiprocessors} * sharing;
+  const i64 plane_parts = parts * problem.batch * problem.channels;
+  const i64 least = std::min<i64>(kAmpleChannels * (threads / slots), ceil_div(plane_parts, wave));
+  channels = static_cast<int>(
+      std::min<i64>(channels, std::max(plane_parts / (kPartsPerBlock * wave), least)));
+
+  Residence residence = grouped(problem, channels);
+  const i64 all_parts = parts * problem.batch * residence.groups.value;
+  if (all_parts > kMaxGrid) return {};
+  residence.parts = Divisor(parts);
+  residence.part_points = slots * at_once;
+  residence.slots = Divisor(slots);
+  residence.lanes = std::min(threads / slots, residence.channels);
+  residence.blocks = turns == 1 ? all_parts : std::min(all_parts, wave);
+  residence.block_parts = static_cast<u32>(all_parts / residence.blocks);
+  residence.longer_blocks = static_cast<u32>(all_parts % residence.blocks);
+  return residence;
+}
+
+Residence plan_backward_residence(const Problem& problem, const View& input, const Device& device) {
+  if (input.empty() || problem.mode != SampleMode::kLinear || !is_oversampled(problem, input) ||
+      !is_dense_from(input, 1)) {
+    return {};
+  }
+  const int channels = std::min(fitting_planes(problem, input, device, 1), kChunk);
+  if (channels == 0) return {};
+  const int threads = resident_threads(input.element_bytes);
+  const i64 parts = std::max(device.multiprocessors / problem.batch, 1);
+  const i64 points = ceil_div(volume(problem.target), parts);
+  if (2 * points < volume(problem.source) || points < 4 * i64{threads}) return {};
+  Residence residence = grouped(problem, channels);
+  residence.parts = Divisor(parts);
+  residence.part_points = static_cast<int>(points);
+  residence.slots = Divisor(threads);
+  residence.blocks = problem.batch * parts;
+  return residence;
+}
+
+}  // namespace millrace::sample
