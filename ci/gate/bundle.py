@@ -33,8 +33,14 @@ class Bundle:
         self.stage = stage
         self.folder = folder
         self.steps: dict[str, str] = {}  # shell commands, which run side by side
+        self.phases = [self.steps]
+        self.library = BUILD / "libmillrace.so"  # the build that the steps load
         (folder / "lib").mkdir(parents=True)
-        self.add_program(BUILD / "libmillrace.so", "lib")
+
+    def then(self) -> None:
+        """Later steps start once all earlier ones have ended."""
+        self.steps = {}
+        self.phases.append(self.steps)
 
     def add(self, source: Path, name: str | None = None) -> None:
         """Copies a file or a folder, by default to its path within the repository."""
@@ -57,7 +63,8 @@ class Bundle:
         return f"{into}/{program.name}"
 
     def write(self) -> Path:
-        manifest = {"stage": self.stage, "source_hash": source_hash(), "steps": self.steps}
+        self.add_program(self.library, "lib")  # last, to replace the one that programs brought
+        manifest = {"stage": self.stage, "source_hash": source_hash(), "phases": self.phases}
         (self.folder / "manifest.json").write_text(json.dumps(manifest, indent=1))
         self.add(Path(__file__).with_name("stage.py"), "stage.py")
         archive = GATE / f"{self.stage}.tar.xz"

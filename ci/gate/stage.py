@@ -73,12 +73,14 @@ def main() -> int:
 
     started = time.monotonic()
     deadline = started + arguments.seconds
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        running = {
-            name: pool.submit(run_step, name, command, folder, out, deadline)
-            for name, command in manifest["steps"].items()
-        }
-    steps = {name: future.result() for name, future in running.items()}
+    steps: dict[str, Any] = {}
+    for commands in manifest["phases"]:
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            running = {
+                name: pool.submit(run_step, name, command, folder, out, deadline)
+                for name, command in commands.items()
+            }
+        steps |= {name: future.result() for name, future in running.items()}
     result = {
         "stage": manifest["stage"],
         "source_hash": manifest["source_hash"],

@@ -10,11 +10,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..sources import ROOT, source_hash
+from . import launched, precompile
 from .bundle import BUILD, GATE, Bundle, output_of
 
 SANITIZER_SHARDS = {"racecheck": 6, "memcheck": 2, "initcheck": 2, "synccheck": 2}
-CONFORMANCE_CASES = 3000
-CONFORMANCE_SHARDS = 4
+SMALLER_CARDS = (99, 64)  # KB of shared memory in a block: sm_86, 89 and 120; sm_75
+PTX_SHARDS = 6
+CONFORMANCE_CASES = 20_000
+CONFORMANCE_SHARDS = 14
+GUEST_SHARDS = 2
 
 
 def _tests(bundle: Bundle) -> str:
@@ -24,26 +28,60 @@ def _tests(bundle: Bundle) -> str:
 
 def cpp(bundle: Bundle) -> None:
     tests = _tests(bundle)
-    bundle.steps["tests"] = f"{tests} --gtest_filter='-*Huge*'"
-    bundle.steps["huge tests"] = f"{tests} --gtest_filter='*Huge*'"
+    bundle.steps["tests"] = f"{tests} --gtest_filter='-*Huge.*'"
+    bundle.steps["huge tests"] = f"{tests} --gtest_filter='*Huge.*'"
     bundle.steps["flat client"] = bundle.add_program(BUILD / "tests/abi/millrace_flat_client")
     for folder in sorted((BUILD / "examples").iterdir()):
         bundle.steps[f"example {folder.name}"] = bundle.add_program(folder / folder.name)
 
 
+def _shard(index: int, count: int) -> str:
+    return f"GTEST_TOTAL_SHARDS={count} GTEST_SHARD_INDEX={index}"
+
+
+def _shimmed_tests(bundle: Bundle, build: Path) -> str:
+    """The CUDA tests, on the library of `build` as tests/shim links it."""
+    tests = _tests(bundle)
+    output_of("cmake", "--build", build, "--target", "millrace_shimmed")
+    bundle.library = build / "tests/shim/libmillrace.so"
+    # Beside a checkout, the program's RPATH would find the build's own library first.
+    output_of("cmake", f"-DLIBRARY={bundle.folder / tests}", "-P", "cmake/ResetRpath.cmake")
+    return f"{tests} --gtest_filter='*/cuda*-*Huge.*'"
+
+
 def sanitizer(bundle: Bundle) -> None:
-    tests = f"{_tests(bundle)} --gtest_filter='*/cuda*-*Huge*'"
+    tests = _shimmed_tests(bundle, BUILD)
     for tool, shards in SANITIZER_SHARDS.items():
-        for shard in range(shards):
-            settings = f"MILLRACE_TEST_BARE=1 GTEST_TOTAL_SHARDS={shards} GTEST_SHARD_INDEX={shard}"
-            command = f"compute-sanitizer --tool {tool} --error-exitcode 1 --print-limit 10"
-            bundle.steps[f"{tool} {shard + 1}/{shards}"] = f"{settings} {command} {tests}"
+        settings = f"MILLRACE_TEST_BARE=1 MILLRACE_LAUNCHES={tool}.txt"
+        command = f"compute-sanitizer --tool {tool} --error-exitcode 1 --print-limit 10 {tests}"
+        for i in range(shards):
+            bundle.steps[f"{tool} {i + 1}/{shards}"] = f"{_shard(i, shards)} {settings} {command}"
+    bundle.then()
+    bundle.add(Path(launched.__file__), "launched.py")
+    listing = output_of("cuobjdump", "--list-text", BUILD / "libmillrace.so")
+    (bundle.folder / "kernels.txt").write_text(listing)
+    traces = " ".join(f"{tool}.txt" for tool in SANITIZER_SHARDS)
+    bundle.steps["every kernel"] = f"python3 launched.py kernels.txt {traces}"
+
+
+def ptx(bundle: Bundle) -> None:
+    output_of("cmake", "--preset", "ptx")
+    tests = _shimmed_tests(bundle, ROOT / "build-ptx")
+    cache = f"CUDA_CACHE_DISABLE=0 CUDA_CACHE_PATH=$PWD/compiled CUDA_CACHE_MAXSIZE={2**30}"
+    bundle.add(Path(precompile.__file__), "precompile.py")
+    bundle.steps["compile"] = f"{cache} python3 precompile.py lib/libmillrace.so"
+    bundle.then()
+    for kilobytes in SMALLER_CARDS:
+        for i in range(PTX_SHARDS):
+            settings = f"{cache} MILLRACE_SHARED_KB={kilobytes} {_shard(i, PTX_SHARDS)}"
+            bundle.steps[f"{kilobytes} KB {i + 1}/{PTX_SHARDS}"] = f"{settings} {tests}"
 
 
 def _pytest(bundle: Bundle, folder: str) -> str:
     for path in ("bindings/python/millrace", "tests/python", "pyproject.toml", folder):
         bundle.add(ROOT / path)
-    return "OMP_NUM_THREADS=2 python3 -m pytest -q -p no:cacheprovider"
+    settings = "OMP_NUM_THREADS=2 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
+    return f"{settings} python3 -m pytest -q -p no:cacheprovider"
 
 
 def python(bundle: Bundle) -> None:
@@ -58,10 +96,13 @@ def python(bundle: Bundle) -> None:
 
 def conformance(bundle: Bundle) -> None:
     pytest = f"{_pytest(bundle, 'tests/conformance')} -m gpu --no-shrink --tb=short --maxfail=5"
-    for shard in range(1, CONFORMANCE_SHARDS + 1):
-        part = f"{shard}/{CONFORMANCE_SHARDS}"
-        options = f"--cases {CONFORMANCE_CASES} --shard {part}"
-        bundle.steps[f"part {part}"] = f"{pytest} {options} tests/conformance"
+    for name, chosen, shards in (
+        ("values", "test_values", CONFORMANCE_SHARDS),
+        ("guest", "not test_values", GUEST_SHARDS),
+    ):
+        for part in (f"{i + 1}/{shards}" for i in range(shards)):
+            options = f"-k '{chosen}' --cases {CONFORMANCE_CASES} --shard {part}"
+            bundle.steps[f"{name} {part}"] = f"{pytest} {options} tests/conformance"
 
 
 def _cargo_programs(*command: str) -> list[Path]:
@@ -105,7 +146,8 @@ def bench(bundle: Bundle) -> None:
 
 
 STAGES: dict[str, Callable[[Bundle], None]] = {
-    stage.__name__: stage for stage in (cpp, sanitizer, python, conformance, rust, julia, bench)
+    stage.__name__: stage
+    for stage in (cpp, sanitizer, ptx, python, conformance, rust, julia, bench)
 }
 
 

@@ -119,16 +119,18 @@ class Placement:
             end = self.starts[tensor] + after
         self.workspace_start = (end // GUARD_BYTES + 2) * GUARD_BYTES + moved
         size = self.workspace_start + workspace_bytes + GUARD_BYTES
-        self.memory = torch.full((size,), self.poison, dtype=torch.uint8, device=device)
+        self.memory = torch.empty(size, dtype=torch.uint8, device=device)
         self.load(call)
 
     def load(self, call):
         """Takes the values of a call that has this one's layout, and poisons the outputs."""
-        self.loaded = np.full(self.workspace_start, self.poison, np.uint8)
+        image = self._on_host(len(self.memory))
+        self.loaded = image.numpy()
+        self.loaded.fill(self.poison)
         for name, tensor in call.tensors.items():
             if tensor.values is not None:
                 self._view(self.loaded, name)[...] = tensor.values
-        self.memory[: self.workspace_start].copy_(torch.from_numpy(self.loaded))
+        self.memory.copy_(image, non_blocking=True)
 
     def run(self, threads=1):
         """On CUDA, enqueues the call on PyTorch's current stream."""
@@ -151,17 +153,35 @@ class Placement:
         )
         return self
 
+    def fetch(self):
+        """Starts to copy all but the workspace back. Returns a function that gives the results."""
+        copies = []
+        for part in self.memory[: self.workspace_start], self.memory[-GUARD_BYTES:]:
+            copies.append(self._on_host(len(part)).copy_(part, non_blocking=True).numpy())
+        copied = torch.cuda.Event(blocking=True) if self.device == "cuda" else torch.cpu.Event()
+        copied.record()
+
+        def results():
+            copied.synchronize()
+            return self._outputs(*copies)
+
+        return results
+
     def results(self):
         """The outputs by name, once it is clear that nothing else was written."""
-        parts = self.memory[: self.workspace_start], self.memory[-GUARD_BYTES:]
-        found, last_guard = np.split(torch.cat(parts).cpu().numpy(), [self.workspace_start])
+        return self.fetch()()
+
+    def _on_host(self, size):
+        return torch.empty(size, dtype=torch.uint8, pin_memory=self.device == "cuda")
+
+    def _outputs(self, found, last_guard):
         assert (last_guard == self.poison).all(), "a byte past the workspace was written"
         results = {}
         for name in self.call.op.written:
             if name in self.call.tensors:
                 results[name] = self._view(found, name).copy()
                 self._view(found, name)[...] = self._view(self.loaded, name)
-        if (strays := np.flatnonzero(found != self.loaded)).size:
+        if (strays := np.flatnonzero(found != self.loaded[: len(found)])).size:
             offsets = {
                 name: int(strays[0]) - self.starts[t] for name, t in self.call.tensors.items()
             }

@@ -8,7 +8,6 @@ import itertools
 import math
 
 import numpy as np
-from hypothesis import reject
 
 from .call import Call, Tensor
 from .dtypes import FLOATS, narrow, storage, widen
@@ -18,6 +17,10 @@ TAPE_BYTES = 256
 BUDGETS = {2**6: 12, 2**10: 26, 2**14: 30, 2**17: 24, 2**20: 8}
 # With "any", each tensor has its own order of axes, gaps, and negative and zero strides.
 STYLES = ["dense"] * 2 + ["channels_last"] * 2 + ["any"] * 3
+
+
+class Unfit(Exception):
+    """The drawn dtype does not take the pinned value of an option."""
 
 
 class Case:
@@ -56,7 +59,7 @@ class Case:
         values = among or ([False, True] if kind == "bool" else list(kind))
         self.options[name] = self.pins.get(name, self.choice(values))
         if self.options[name] not in values:
-            reject()  # the dtype does not take the pinned value
+            raise Unfit
         return self.options[name]
 
     def axis(self, index, count):

@@ -1,13 +1,14 @@
 """The GPU gate's bookkeeping: running a bundle, merging results, and noticing changed kernels."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from ci.gate import record, stage
+from ci.gate import launched, precompile, record, stage
 from ci.gate.bundle import GateError
 from ci.sources import source_hash
 
@@ -65,7 +66,7 @@ def test_a_result_from_a_machine_without_a_gpu_is_refused(merge):
 
 def test_one_failed_step_fails_its_stage(tmp_path):
     steps = {"good": "echo first; echo $MILLRACE_REQUIRE_GPU", "bad": "false | cat"}
-    manifest = {"stage": "demo", "source_hash": "abc", "steps": steps}
+    manifest = {"stage": "demo", "source_hash": "abc", "phases": [steps]}
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     script = shutil.copy(stage.__file__, tmp_path)
     assert subprocess.run([sys.executable, script], cwd=tmp_path, check=False).returncode == 1
@@ -73,6 +74,46 @@ def test_one_failed_step_fails_its_stage(tmp_path):
     assert not result["passed"]
     assert result["steps"]["good"]["summary"] == "1"
     assert [step["passed"] for step in result["steps"].values()] == [True, False]
+
+
+def test_a_phase_starts_once_the_one_before_has_ended(tmp_path):
+    phases = [{"slow": "sleep 0.2; touch made"}, {"last": "test -e made"}]
+    manifest = {"stage": "demo", "source_hash": "abc", "phases": phases}
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    subprocess.check_call([sys.executable, shutil.copy(stage.__file__, tmp_path)], cwd=tmp_path)
+
+
+def test_every_trace_must_have_every_kernel(tmp_path):
+    def check(*traces):
+        command = [sys.executable, launched.__file__, "listing", *traces]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    (tmp_path / "unit.cu").write_text("__global__ void one() {}  __global__ void two() {}")
+    subprocess.check_call(["nvcc", "--fatbin", "-arch=sm_90", "unit.cu"], cwd=tmp_path)
+    listing = subprocess.check_output(["cuobjdump", "--list-text", "unit.fatbin"], cwd=tmp_path)
+    (tmp_path / "listing").write_bytes(listing)
+    (tmp_path / "both").write_text("_Z3twov\n_Z3onev\n_Z3twov\n")
+    (tmp_path / "first").write_text("_Z3onev\n")
+    assert check("both").returncode == 0
+    assert check("both", "absent").returncode == 1
+    lacking = check("both", "first")
+    assert lacking.returncode == 1
+    assert lacking.stdout.startswith("first never launched _Z3twov\n1 of 2 kernels")
+    (tmp_path / "listing").write_text("")
+    assert "lists no kernel" in check("both").stderr
+
+
+def test_each_unit_of_a_library_is_found_whole(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.cu").write_text(f"__global__ void {name}() {{}}")
+    command = ["nvcc", "-arch=compute_80", "-code=compute_80"]
+    subprocess.check_call([*command, "-c", "a.cu", "b.cu"], cwd=tmp_path)
+    found = []
+    for unit in precompile.units_in(b"".join(f.read_bytes() for f in tmp_path.glob("*.o"))):
+        (tmp_path / "unit.fatbin").write_bytes(unit)
+        ptx = subprocess.check_output(["cuobjdump", "-ptx", "unit.fatbin"], cwd=tmp_path, text=True)
+        found += re.findall(r"\.entry (\w+)", ptx)
+    assert sorted(found) == ["_Z1av", "_Z1bv"]
 
 
 def test_the_hash_sees_kernels_but_not_docs_or_line_endings(tmp_path):

@@ -1,37 +1,40 @@
-"""A builder for each op. It fills in a Case, and returns a function that gives what is wanted."""
+"""A module for each family, with a builder that is named after each of its ops.
 
+A builder fills in a Case, and returns a function that gives what is wanted. A module may also have
+SHARES and LANDMARKS, both by op.
+"""
+
+import importlib
+import pkgutil
 import random
 
-from ..case import TAPE_BYTES, Case
-from . import histogram, permute, resize, sample, scan
+from millrace._abi import OPS
 
-# Each op's builder, and its share of the cases: more for more kernels and options.
-BUILDERS = {
-    "histogram": (histogram.histogram, 8),
-    "histogramdd": (histogram.histogramdd, 8),
-    "bincount": (histogram.bincount, 6),
-    "minmax": (histogram.minmax, 3),
-    "permute": (permute.permute, 10),
-    "transpose_in_place": (permute.transpose_in_place, 2),
-    "select": (permute.select, 3),
-    "resize": (resize.resize, 13),
-    "resize_backward": (resize.resize_backward, 8),
-    "grid_sample": (sample.grid_sample, 8),
-    "grid_sample_backward": (sample.grid_sample_backward, 9),
-    "affine_grid": (sample.affine_grid, 2),
-    "affine_grid_backward": (sample.affine_grid_backward, 2),
-    "warp_affine": (sample.warp_affine, 4),
-    "scan": (scan.scan, 14),
-}
+from ..case import TAPE_BYTES, Case, Unfit
 
+FAMILIES = [importlib.import_module(f"{__name__}.{m.name}") for m in pkgutil.iter_modules(__path__)]
+
+
+def _gathered(table):
+    return {op: item for family in FAMILIES for op, item in getattr(family, table, {}).items()}
+
+
+BUILDERS = {op.name: getattr(f, op.name) for f in FAMILIES for op in OPS if hasattr(f, op.name)}
+# Each op's weight in the number of cases: more for more kernels and options.
+SHARES = {op.name: 4 for op in OPS} | _gathered("SHARES")
 # Pins that reach the planners' paths which drawn sizes seldom or never do, by op and then by name.
-LANDMARKS = histogram.LANDMARKS | resize.LANDMARKS | sample.LANDMARKS | scan.LANDMARKS
+LANDMARKS = _gathered("LANDMARKS")
 
 
 def build(op, tape, pins, salt=0):
-    case = Case(op, tape, pins, salt)
-    wanted = BUILDERS[op.name][0](case)
-    return case.call, wanted
+    assert op.name in BUILDERS, f"no module of tests/conformance/cases defines {op.name}(case)"
+    for _ in range(100):
+        case = Case(op, tape, pins, salt)
+        try:
+            return case.call, BUILDERS[op.name](case)
+        except Unfit:
+            tape = random.Random(tape).randbytes(TAPE_BYTES)
+    raise Unfit(f"no call of {op.name} fits {pins}")
 
 
 def seeded_call(op, seed, pins, salt=0):

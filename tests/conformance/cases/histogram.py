@@ -8,6 +8,8 @@ from millrace._abi import BINCOUNT, HISTOGRAM, HISTOGRAMDD
 from ..dtypes import FLOATS, narrow, storage
 from ..tolerances import F64_UNIT, TOLERANCES, Bits, Near
 
+SHARES = {"histogram": 8, "histogramdd": 8, "bincount": 6, "minmax": 3}
+
 
 def _landmarks(op):
     """A problem for each method of docs/ops/histogram.md, and 16-bit counters for each dtype."""

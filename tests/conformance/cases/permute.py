@@ -2,6 +2,8 @@ import math
 
 from ..tolerances import Bits
 
+SHARES = {"permute": 10, "transpose_in_place": 2, "select": 3}
+
 
 def _shape(case, rank):
     if rank <= 8:

@@ -5,6 +5,8 @@ import oracles
 from ..dtypes import FLOATS
 from ..tolerances import F64_UNIT, TOLERANCES, Bits, Near
 
+SHARES = {"resize": 13, "resize_backward": 8}
+
 _FILTERED = {
     "many planes enlarged": {"sizes": ([8, 24], [48, 64], [96, 128]), "mode": "cubic"},
     "many planes reduced": {"sizes": ([4, 32], [192, 128], [64, 50]), "mode": "linear"},

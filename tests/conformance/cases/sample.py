@@ -8,6 +8,8 @@ from millrace._abi import GRID_SAMPLE, GRID_SAMPLE_BACKWARD
 from ..dtypes import narrow, rounded
 from ..tolerances import F64_UNIT, TOLERANCES, Near
 
+SHARES = {"grid_sample": 8, "grid_sample_backward": 9, "affine_grid": 2, "affine_grid_backward": 2}
+
 _PLANES = {"mode": "linear", "coordinates": "normalized", "style": "dense"}
 
 

@@ -7,6 +7,8 @@ import oracles
 from ..dtypes import FLOATS, narrow, storage
 from ..tolerances import TOLERANCES, Bits, Near
 
+SHARES = {"scan": 14}
+
 LANDMARKS = {
     "scan": {
         "three levels of look-back": {"sizes": ([2_200_000], 0), "style": "dense"},
