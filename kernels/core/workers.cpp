@@ -1,14 +1,20 @@
 #include "workers.h"
 
+#include <linux/futex.h>
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <cfenv>
 #include <chrono>
+#include <climits>
 #include <csignal>
 #include <memory>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace millrace {
@@ -16,6 +22,9 @@ namespace {
 
 // Waking a thread can take tens of microseconds, so one that waits stays awake for this long.
 constexpr std::chrono::microseconds kWakefulness{200};
+// An idle worker ends after this long, or it would keep alive a process whose own threads have
+// ended.
+constexpr timespec kPatience{.tv_sec = 3, .tv_nsec = 0};
 
 struct Job {
   const std::function<void(int)>& run;
@@ -25,39 +34,38 @@ struct Job {
 // Belongs to one caller at a time, from hire() to release().
 class alignas(64) Worker {
  public:
-  bool hire() {
+  // Offers it a part, if it is free.
+  bool hire(const Job& job, int part) {
     if (is_hired_.exchange(true)) return false;
-    if (has_thread_ || start()) return true;
-    release();  // the process may have no more threads
-    return false;
-  }
-
-  void offer(const Job& job, int part) {
     job_ = &job;
     part_ = part;
-    announce(State::kOffered);
+    if (announce(State::kOffered) != State::kRetired || start()) return true;
+    state_ = State::kRetired;  // the process may have no more threads
+    is_hired_ = false;
+    return false;
   }
 
   // Whether the offer was still open, and is now the caller's to carry out.
   bool withdraw() { return change(State::kOffered, State::kWithdrawn); }
 
   void release() {
-    wait_while(State::kBusy);
+    while (state_ == State::kBusy) wait_while(State::kBusy);
     is_hired_ = false;
   }
 
   // For good. One that is hired is left alone: the process is exiting in the middle of a call.
   void dismiss() {
-    if (is_hired_.exchange(true) || !has_thread_) return;
+    if (is_hired_.exchange(true)) return;
     announce(State::kDismissed);
-    pthread_join(thread_, nullptr);
+    join();
   }
 
  private:
-  enum class State { kIdle, kOffered, kWithdrawn, kBusy, kDismissed };
+  enum class State : int { kRetired, kIdle, kOffered, kWithdrawn, kBusy, kDismissed };
 
   // The thread blocks all signals but those of its own faults: the others are the program's.
   bool start() {
+    join();
     sigset_t blocked;
     sigset_t callers;
     sigfillset(&blocked);
@@ -72,9 +80,13 @@ class alignas(64) Worker {
     return has_thread_;
   }
 
+  void join() {
+    if (std::exchange(has_thread_, false)) pthread_join(thread_, nullptr);
+  }
+
   void serve() {
     while (state_ != State::kDismissed) {
-      wait_while(State::kIdle);
+      if (!wait_while(State::kIdle) && change(State::kIdle, State::kRetired)) return;
       change(State::kWithdrawn, State::kIdle);  // it woke too late, and stays up for the next call
       if (!change(State::kOffered, State::kBusy)) continue;
       std::fesetenv(&job_->environment);
@@ -85,19 +97,27 @@ class alignas(64) Worker {
 
   bool change(State from, State to) { return state_.compare_exchange_strong(from, to); }
 
-  void announce(State state) {
-    state_ = state;
-    state_.notify_all();
+  // Returns the state before.
+  State announce(State state) {
+    const State before = state_.exchange(state);
+    if (sleepers_ > 0) syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, INT_MAX);
+    return before;
   }
 
-  void wait_while(State state) const {
+  // May return early. Returns false if its patience ran out, which std::atomic's wait() cannot.
+  bool wait_while(State state) {
     const auto bedtime = std::chrono::steady_clock::now() + kWakefulness;
     while (state_ == state && std::chrono::steady_clock::now() < bedtime) std::this_thread::yield();
-    state_.wait(state);
+    if (state_ != state) return true;
+    ++sleepers_;
+    const long outcome = syscall(SYS_futex, &state_, FUTEX_WAIT_PRIVATE, state, &kPatience);
+    --sleepers_;
+    return outcome == 0 || errno != ETIMEDOUT;
   }
 
   std::atomic<bool> is_hired_ = false;
-  std::atomic<State> state_ = State::kIdle;
+  std::atomic<State> state_ = State::kRetired;
+  std::atomic<int> sleepers_ = 0;
   bool has_thread_ = false;
   pthread_t thread_{};
   const Job* job_ = nullptr;
@@ -128,9 +148,7 @@ void run_on_workers(int parts, const std::function<void(int)>& run) {
   for (Worker& worker : workers) {
     const int part = static_cast<int>(hired.size());
     if (part == parts - 1) break;
-    if (!worker.hire()) continue;
-    worker.offer(job, part);
-    hired.push_back(&worker);
+    if (worker.hire(job, part)) hired.push_back(&worker);
   }
 
   const int offered = static_cast<int>(hired.size());

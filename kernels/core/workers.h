@@ -1,7 +1,8 @@
 // The host threads that the CPU path keeps between calls.
 //
 // Starting a thread takes longer than its share of a call on a few megabytes, so workers stay, and
-// sleep. They end when the library is unloaded, and the child of a fork() starts its own.
+// sleep. They end when they are long idle or the library is unloaded, and the child of a fork()
+// starts its own.
 #pragma once
 
 #include <functional>

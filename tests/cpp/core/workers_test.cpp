@@ -3,9 +3,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cfenv>
 #include <csignal>
 #include <filesystem>
+#include <set>
 #include <thread>
 
 #include "support/harness.h"
@@ -28,7 +30,24 @@ std::vector<f32> running_sums(int threads, const Scan& scan = MILLRACE_OP(scan))
   return sums.read();
 }
 
-int64_t live_threads() { return std::distance(fs::directory_iterator("/proc/self/task"), {}); }
+using Threads = std::set<fs::path>;
+
+Threads live_threads() {
+  return {fs::directory_iterator("/proc/self/task"), fs::directory_iterator()};
+}
+
+int64_t count_besides(const Threads& known) {
+  return std::ranges::count_if(live_threads(),
+                               [&](const fs::path& id) { return !known.contains(id); });
+}
+
+// The kernel may list a thread for a moment after it has been joined.
+bool soon_has_only(const Threads& known) {
+  for (int tries = 0; tries < 3000 && count_besides(known) > 0; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return count_besides(known) == 0;
+}
 
 TEST(Workers, RoundAsTheirCallerDoes) {
   const std::vector<f32> nearest = running_sums(kThreads);
@@ -63,7 +82,16 @@ class WorkersAfterFork : public ::testing::Test {
 TEST_F(WorkersAfterFork, AreStartedAnew) {
   const std::vector<f32> wanted = running_sums(kThreads);
   EXPECT_TRUE(holds_in_child(
-      [&] { return same_bits(running_sums(kThreads), wanted) && live_threads() == kThreads; }));
+      [&] { return same_bits(running_sums(kThreads), wanted) && count_besides({}) == kThreads; }));
+}
+
+TEST_F(WorkersAfterFork, EndWhenIdleAndComeBack) {
+  EXPECT_TRUE(holds_in_child([] {
+    const Threads own = live_threads();
+    const std::vector<f32> wanted = running_sums(kThreads);
+    return soon_has_only(own) && same_bits(running_sums(kThreads), wanted) &&
+           count_besides(own) == kThreads - 1;
+  }));
 }
 
 // In a child, since it has no other threads. A worker that took the signal would end it.
@@ -93,18 +121,14 @@ TEST(Workers, AreReusedAndEndWhenTheLibraryIsUnloaded) {
   scan.run = reinterpret_cast<decltype(scan.run)>(dlsym(library, "millrace_scan_run"));
 
   const std::vector<f32> wanted = running_sums(kThreads);
-  const int64_t before = live_threads();
+  const Threads before = live_threads();
   EXPECT_TRUE(same_bits(running_sums(1, scan), wanted));
-  EXPECT_EQ(live_threads(), before);
+  EXPECT_EQ(count_besides(before), 0);
   for (int call = 0; call < 3; ++call) EXPECT_TRUE(same_bits(running_sums(kThreads, scan), wanted));
-  EXPECT_EQ(live_threads(), before + kThreads - 1);
+  EXPECT_EQ(count_besides(before), kThreads - 1);
 
   ASSERT_EQ(dlclose(library), 0);
-  // The kernel may list a thread for a moment after it has been joined.
-  for (int tries = 0; tries < 1000 && live_threads() > before; ++tries) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  EXPECT_EQ(live_threads(), before);
+  EXPECT_TRUE(soon_has_only(before));
 }
 
 }  // namespace
