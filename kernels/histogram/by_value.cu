@@ -56,11 +56,12 @@ Status gather(const Problem& problem, const void* totals, const Context& context
 
 }  // namespace
 
-Status run_by_value(const Problem& problem, const Plan& plan, const Context& context) {
-  Problem values = plan.by_value->problem;
+Status run_by_value(const Problem& problem, const Plan& plan, const ByValuePlan& by_value,
+                    const Context& context) {
+  Problem values = by_value.problem;
   values.samples = problem.samples;
   values.weights = problem.weights;
-  values.counts = context.at(plan.by_value->totals);
+  values.counts = context.at(by_value.totals);
   using Bytes = DenseReader<u8, Rule::kInteger, 1>;
   MILLRACE_TRY(plan.is_dense ? (launch_count_in_shared<Bytes, WideCounters>(values, plan, context))
                              : run_strided(values, plan, context));

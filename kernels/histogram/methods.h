@@ -8,7 +8,8 @@ namespace millrace::histogram {
 // Runs whichever method the plan has chosen.
 Status run_strided(Problem problem, const Plan& plan, const Context& context);
 
-Status run_by_value(const Problem& problem, const Plan& plan, const Context& context);
+Status run_by_value(const Problem& problem, const Plan& plan, const ByValuePlan& by_value,
+                    const Context& context);
 Status count_in_global(const Problem& problem, const Plan& plan, const Context& context);
 Status sum_in_shared(const Problem& problem, const Plan& plan, const Context& context);
 Status run_partitioned(const Problem& problem, const Plan& plan, const Context& context);

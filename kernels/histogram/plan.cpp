@@ -113,10 +113,10 @@ bool plan_shared_counts(const Device& device, Plan& plan) {
 
 int quick_bin_bytes(const Problem& problem) { return problem.weight_bytes + 4; }
 
-// The most bins that fit in `bytes`.
+// The most bins that fit in `bytes`, beside the spare slots and aliases of either table.
 u32 fitting_sums(const Problem& problem, int bytes) {
   return (bytes - kStrayBytes) / quick_bin_bytes(problem) * 32 / 33 -
-         2 * (2 * kWarp + kSeats * kCalmCopies);
+         2 * (4 * kWarp + kSeats * kCalmCopies);
 }
 
 // With as many copies as `terms` repay. The careful table has half the copies, or half the bins.

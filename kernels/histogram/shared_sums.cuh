@@ -26,7 +26,7 @@ MILLRACE_DEVICE u32 exponent_of(f64 weight) { return __double2hiint(weight) >> 2
 class Strays {
  public:
   MILLRACE_DEVICE explicit Strays(const SumTables& tables)
-      : weights_(dynamic_shared<f64>() + tables.bytes / sizeof(f64)) {
+      : weights_(reinterpret_cast<f64*>(dynamic_shared<std::byte>() + tables.bytes)) {
     if (threadIdx.x == 0) count() = 0;
   }
 

@@ -80,6 +80,16 @@ TEST_P(HistogramSums, NoBitOfALoneWeightIsLost) {
   }
 }
 
+// Eight copies of these just fill 64 and 99 KB, and the careful table's four have aliases too.
+TEST_P(HistogramSums, CopiesThatFillASmallCard) {
+  for (const int64_t bins : {768, 1312}) {
+    const int64_t count = 4400 * bins;
+    EXPECT_TRUE(matches_oracle(weighted(skewed_keys(Skew::kUniform, count, bins), bins,
+                                        random_values<f64>(count, 0, 1), kF32),
+                               where()));
+  }
+}
+
 TEST_P(HistogramSums, RowsLongEnoughToPartition) {
   constexpr int64_t kCount = 1050001;
   for (const double octaves : kOctaves) {
