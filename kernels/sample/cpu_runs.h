@@ -37,7 +37,7 @@ struct alignas(32) Points : std::array<PerPoint<R>, 3> {};
 // stand idle through most of a run's steps.
 template <class T>
 [[gnu::always_inline]] inline void prefetch(const T* data, i64 offset) {
-  __builtin_prefetch(bit_cast<void*>(bit_cast<uintptr_t>(data) + offset * sizeof(T)), 0, 2);
+  __builtin_prefetch(bit_cast<void*>(reinterpret_cast<uintptr_t>(data) + offset * sizeof(T)), 0, 2);
 }
 
 // Calls visit(i, element) for each point's element in one channel.

@@ -158,8 +158,12 @@ MILLRACE_HOST_DEVICE void weigh_cubic(R t, Taps<R, 4>& taps) {
   const auto inner = [](R x) {
     return multiply_add(multiply_add(kA + 2, x, -kA - 3), x * x, R{1});
   };
-  const auto inner_slope = [](R x) { return multiply_add(3 * kA + 6, x, -2 * kA - 6) * x; };
-  const auto outer_slope = [](R x, R y) { return kA * y * multiply_add(R{-2}, x, y); };
+  const auto inner_slope = [](R x) {
+    return rounded_product(multiply_add(3 * kA + 6, x, -2 * kA - 6), x);
+  };
+  const auto outer_slope = [](R x, R y) {
+    return rounded_product(kA * y, multiply_add(R{-2}, x, y));
+  };
   const R u = 1 - t;
   taps.weight = {rounded_product(kA * t, u * u), inner(t), inner(u),
                  rounded_product(kA * u, t * t)};

@@ -17,7 +17,9 @@ int ceil_log2(i64 n) {
 int chunks_of(const Problem& problem) { return std::max(ceil_div(problem.channels, kChunk), 1); }
 
 // The length of the fewest equal pieces, of at most `most`, that cover `size`.
-int even_piece(int size, int most) { return ceil_div(size, ceil_div(size, most)); }
+int even_piece(i64 size, i64 most) {
+  return static_cast<int>(ceil_div(size, ceil_div(size, most)));
+}
 
 // Whether pieces of this length cover an axis with at most an eighth to spare.
 bool fits(int size, int piece) { return round_up(i64{size}, piece) <= size + size / 8; }
@@ -97,7 +99,7 @@ Status number_blocks(const Problem& problem, Patches& patches) {
   MILLRACE_TRY(check_blocks(patches.blocks));
   patches.count =
       Divisor(i64{patches.counts[0].value} * patches.counts[1].value * patches.counts[2].value);
-  const int groups = std::max(ceil_div(problem.channels, patches.group_channels), 1);
+  const i64 groups = std::max<i64>(ceil_div(i64{problem.channels}, patches.group_channels), 1);
   patches.groups = Divisor(groups);
   patches.blocks *= groups;
   return check_blocks(patches.blocks);
@@ -130,7 +132,7 @@ Status plan_sampling(const GridSamplePlan& plan, const View& input, const Device
   const i64 all_rounds = std::min(patches.blocks, kMaxGrid) * rounds;
   const i64 least = std::clamp<i64>(all_rounds / resident, 1, kLeastRounds);
   const i64 most = std::clamp<i64>(all_rounds / wanted, least, kMostRounds);
-  patches.group_channels = even_piece(rounds, static_cast<int>(most)) * patches.round_channels;
+  patches.group_channels = even_piece(rounds, most) * patches.round_channels;
   patches.prefetches = is_thin;
   MILLRACE_TRY(number_blocks(problem, patches));
 
@@ -142,7 +144,7 @@ Status plan_sampling(const GridSamplePlan& plan, const View& input, const Device
                           i64{patches.count.value} * patches.group_channels <= kMaxGrid;
   patches.pass_channels = patches.group_channels;
   if (has_passes)
-    patches.pass_channels = even_piece(patches.group_channels, std::max(static_cast<int>(held), 1));
+    patches.pass_channels = even_piece(patches.group_channels, std::max<i64>(held, 1));
   patches.passes = ceil_div(patches.group_channels, patches.pass_channels);
   patches.longest_axis =
       static_cast<int>(std::ranges::max_element(problem.source) - problem.source.begin());

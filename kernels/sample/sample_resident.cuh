@@ -1,8 +1,8 @@
 // Sampling from planes held whole in shared memory.
 //
-// A stack is as many of an image's planes as fit, and its points are taken a turn at a time. Only
-// one wave of blocks is launched, and each takes an equal run of all the turns. So they end
-// together, and while some wait for their next stack, others compute.
+// A stack is as many of an image's planes as fit, and its points are taken a turn at a time. Unless
+// a stack is a single turn, only one wave of blocks is launched, and each takes an equal run of all
+// the turns. So they end together, and while some wait for their next stack, others compute.
 #pragma once
 
 #include "resident.cuh"

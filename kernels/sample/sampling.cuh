@@ -20,8 +20,8 @@ struct Sampling {
   Grid<T> grid;  // or the transforms
   Layout output;
 
-  // The points at these indices, of which only the first `count` need exist. `address_of(k)` says
-  // where one lies in the grid, given the grid of its image.
+  // The points at these indices, of which only the first `count` need exist. `address_of(start, k)`
+  // says where point k lies in a grid whose image begins at `start`.
   template <int kRank, size_t kCount, class AddressOf>
   MILLRACE_DEVICE auto points_at(int image, const std::array<Index, kCount>& indices, int count,
                                  AddressOf address_of) const {
