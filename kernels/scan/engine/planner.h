@@ -173,7 +173,7 @@ class Planner {
   [[nodiscard]] int tile_bytes() const {
     const int room = device_.shared_bytes_per_multiprocessor / tuning::kResidentBlocks -
                      2 * tuning::kThreads * sizes_.value - 2048;
-    return std::min(tuning::kChainedTileBytes, room);
+    return std::clamp(room, tuning::kSmallestTileBytes, tuning::kChainedTileBytes);
   }
 
   [[nodiscard]] int results_per_pass() const {
