@@ -16,6 +16,8 @@ from .bundle import GateError
 
 Document = dict[str, Any]
 
+FOLDERS = re.compile(r"(?<!\S)/\S*/")  # of the GPU machine, which a record leaves out
+
 
 def _read(path: Path) -> Document:
     try:
@@ -50,7 +52,8 @@ def _parse(path: Path) -> tuple[str, str, Document, Document]:
     result = _read(path)
     try:
         steps = {
-            name: {key: step[key] for key in ("passed", "seconds", "summary")}
+            name: {key: step[key] for key in ("passed", "seconds")}
+            | {"summary": FOLDERS.sub("", step["summary"])}
             for name, step in result["steps"].items()
         }
         outcome = {"passed": result["passed"], "seconds": result["seconds"], "steps": steps}

@@ -39,6 +39,12 @@ def test_stages_merge_in_any_order_into_one_record(merge, tmp_path):
     assert outcomes == {"bench": True, "cpp": True, "julia": False}
 
 
+def test_a_record_names_no_folder_of_the_gpu_machine(merge):
+    step = {"passed": True, "seconds": 1, "summary": "Wrote /home/me/demo.png (1/2)"}
+    merged = json.loads(merge("rust", steps={"demo": step}).read_text())
+    assert merged["gate"]["rust"]["steps"]["demo"]["summary"] == "Wrote demo.png (1/2)"
+
+
 def test_status_follows_the_hash_and_every_stage(merge, tmp_path):
     def status(source):
         return record.status(tmp_path / "records", source, ["cpp", "bench"])
