@@ -106,6 +106,23 @@ def _dtypes(cases: Sequence[Json]) -> str:
     return markdown_table(head, rows)
 
 
+def _headline(record: Record) -> Iterator[str]:
+    pairs = [
+        (eager["time_us"] / case["time_us"], best[1])
+        for case in record.measured.values()
+        if case["suite"] == FIRST_SUITE
+        and (best := best_peer(case))
+        and "time_us" in (eager := case["peers"].get("torch", {}))
+    ]
+    if pairs:
+        over_eager, over_best = map(statistics.geometric_mean, zip(*pairs, strict=True))
+        yield (
+            f"On the geometric mean of {len(pairs)} application workloads, Millrace is "
+            f"{over_eager:.2f} times as fast as `torch`, and {over_best:.2f} times as fast as each "
+            "one's best peer."
+        )
+
+
 def _peers(record: Record) -> Iterator[str]:
     names = list(record.json["peers"])
     versions = ", ".join(
@@ -134,6 +151,7 @@ def _peers(record: Record) -> Iterator[str]:
         return code(case["name"]), time(case), *others, lead
 
     yield "## Peers"
+    yield from _headline(record)
     yield (
         f"Microseconds, from one run of `./run peers` at {code(record.revision)} on the "
         f'same data, with {versions}. A peer has "no result" where it refused the problem or its '

@@ -93,6 +93,24 @@ def test_the_page_shows_misses_failures_and_lost_rows(tmp_path):
     assert "| `scan/f32/a` | 180.0 | 90.0 | no result | **0.50, behind** |" in lines
 
 
+def test_the_headline_is_of_the_application_workloads_that_pytorch_solved(tmp_path):
+    def contest(name, suite="applications", **times):
+        rivals = {peer: {"samples_us": [time], "time_us": time} for peer, time in times.items()}
+        return made_up.case(f"scan/f32/{name}", 100, noise=0, suite=suite, peers=rivals)
+
+    cases = [
+        contest("a", torch=800, cub=200),
+        contest("b", torch=200),
+        contest("c", cub=900),
+        contest("d", suite="ratios", torch=900),
+    ]
+    record = read(made_up.write(tmp_path / "a.json", cases, peers={"torch": "2", "cub": "3"}))
+    assert (
+        "of 2 application workloads, Millrace is 4.00 times as fast as `torch`, and 2.00 times"
+        in report.render(record, record)
+    )
+
+
 def test_exports_have_their_trackers_shapes(tmp_path, capsys):
     case = made_up.case("scan/f32/a", 180, noise=0, samples_us=[171, 180, 189])
     path = made_up.write(tmp_path / "a.json", [case, made_up.failed("scan/f32/b")])
