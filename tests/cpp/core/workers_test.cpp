@@ -62,10 +62,9 @@ TEST(Workers, RoundAsTheirCallerDoes) {
 
 class WorkersAfterFork : public ::testing::Test {
  protected:
+  // The tests are linked with a sanitizer but not compiled with it, so no macro tells of one.
   void SetUp() override {
-#ifdef __clang__
-    if (__has_feature(thread_sanitizer)) GTEST_SKIP() << "TSan forbids threads in such a child";
-#endif
+    if (dlsym(RTLD_DEFAULT, "__tsan_init")) GTEST_SKIP() << "TSan forbids threads in such a child";
   }
 
   static bool holds_in_child(const std::function<bool()>& check) {
