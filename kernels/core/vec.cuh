@@ -98,4 +98,8 @@ MILLRACE_DEVICE T* dynamic_shared() {
   return reinterpret_cast<T*>(shared_words);
 }
 
+// Keeps the loads before it ahead of their uses after it. Short of registers, the compiler would
+// wait for some before it starts the rest.
+MILLRACE_DEVICE void finish_issuing_loads() { __syncwarp(__activemask()); }
+
 }  // namespace millrace

@@ -36,10 +36,6 @@ MILLRACE_DEVICE Registers<kBytes> load_registers(const void* from) {
   }
 }
 
-// Keeps the loads before it ahead of their uses after it. Short of registers, the compiler would
-// wait for some before it starts the rest.
-MILLRACE_DEVICE void finish_issuing_loads() { __syncwarp(__activemask()); }
-
 MILLRACE_DEVICE uint32_t shared_address(const void* pointer) {
   return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
 }

@@ -185,7 +185,7 @@ void choose_filter(const View& source, const Device& device, Plan& plan) {
     plan.kernel = Kernel::kLines;
     return;
   }
-  if (const auto slabs = choose_slabs(problem, device)) {
+  if (const auto slabs = choose_slabs(problem, source.element_bytes, device)) {
     plan.kernel = Kernel::kDirect;
     plan.slabs = *slabs;
     return;

@@ -12,35 +12,56 @@ namespace {
 constexpr int64_t kMostOffset = std::numeric_limits<int32_t>::max() / 2;
 
 int64_t plane_size(const Problem& problem) {
-  return problem.axes[kHeight].outputs * problem.target_row_size();
+  return problem.axes[kHeight].targets() * problem.target_row_size();
+}
+
+bool has_two_taps(const Axis& axis) {
+  return (axis.filter == Filter::kLinear && !axis.is_transposed) || axis.is_identity();
+}
+
+bool fits_a_box(const Axis& axis) {
+  return axis.filter == Filter::kNearest && axis.is_transposed && axis.is_rational &&
+         axis.outputs <= kBoxSide * axis.inputs;
 }
 
 bool is_served(const Problem& problem) {
-  const auto has_two_taps = [&](int index) {
+  const auto has_stencil = problem.axes[kWidth].is_transposed ? fits_a_box : has_two_taps;
+  const auto serves = [&](int index) {
     const Axis& axis = problem.axes[index];
-    const bool is_linear = axis.filter == Filter::kLinear && !axis.is_transposed;
-    return (is_linear || axis.is_identity()) && is_short(axis) &&
-           (axis.inputs - 1) * std::abs(problem.source.spatial[index]) <= kMostOffset;
+    return has_stencil(axis) && is_short(axis) &&
+           (axis.sources() + kBoxSide) * std::abs(problem.source.spatial[index]) <= kMostOffset;
   };
-  return problem.batches == 1 && problem.axes[kDepth].is_single() && has_two_taps(kHeight) &&
-         has_two_taps(kWidth) && plane_size(problem) <= kMostOffset;
+  return problem.batches == 1 && problem.axes[kDepth].is_single() && serves(kHeight) &&
+         serves(kWidth) && plane_size(problem) <= kMostOffset;
 }
 
-bool beats_a_blend(const Problem& problem, const Device& device) {
+bool has_packs(const Problem& problem) {
+  return problem.axes[kWidth].inputs * problem.channels % 4 == 0;
+}
+
+bool box_beats_a_blend(const Problem& problem, int element_bytes) {
+  const Axis& height = problem.axes[kHeight];
+  const Axis& width = problem.axes[kWidth];
+  if (element_bytes == 2 && has_packs(problem)) return false;
+  return problem.planes >= kTuning.least_box_planes &&
+         height.outputs * width.outputs >= kTuning.least_box_area * height.inputs * width.inputs;
+}
+
+bool beats_a_blend(const Problem& problem, int element_bytes, const Device& device) {
+  if (problem.axes[kWidth].is_transposed) return box_beats_a_blend(problem, element_bytes);
   if (problem.planes * plane_size(problem) <=
       int64_t{kTuning.few_direct_targets} * device.multiprocessors)
     return true;
   const Axis& width = problem.axes[kWidth];
-  const bool has_packs = width.inputs * problem.channels % 4 == 0;
-  const double least = has_packs ? kTuning.least_packed_shrink : kTuning.least_shrink;
+  const double least = has_packs(problem) ? kTuning.least_packed_shrink : kTuning.least_shrink;
   const double finding_taps = kTuning.planes_per_search / static_cast<double>(problem.planes);
   return problem.axes[kHeight].step * width.step >= least * (1 + finding_taps);
 }
 
 }  // namespace
 
-std::optional<Slabs> choose_slabs(const Problem& problem, const Device& device) {
-  if (!is_served(problem) || !beats_a_blend(problem, device)) return std::nullopt;
+std::optional<Slabs> choose_slabs(const Problem& problem, int element_bytes, const Device& device) {
+  if (!is_served(problem) || !beats_a_blend(problem, element_bytes, device)) return std::nullopt;
   const int64_t planes =
       std::min(ceil_div(kTuning.least_slab_size, plane_size(problem)), problem.planes);
   const int64_t size = planes * plane_size(problem);
@@ -52,8 +73,8 @@ std::optional<Slabs> choose_slabs(const Problem& problem, const Device& device) 
   return Slabs{.height = shorten(problem.axes[kHeight]),
                .width = shorten(problem.axes[kWidth]),
                .channels = Divisor(problem.channels),
-               .columns = Divisor(problem.axes[kWidth].outputs),
-               .rows = Divisor(problem.axes[kHeight].outputs),
+               .columns = Divisor(problem.axes[kWidth].targets()),
+               .rows = Divisor(problem.axes[kHeight].targets()),
                .planes = static_cast<int>(planes),
                .size = static_cast<int>(size),
                .slab_blocks = Divisor(slab_blocks),

@@ -30,6 +30,6 @@ struct Slabs {
 };
 
 // Nothing, if the direct kernel cannot serve the problem or another serves it better.
-std::optional<Slabs> choose_slabs(const Problem& problem, const Device& device);
+std::optional<Slabs> choose_slabs(const Problem& problem, int element_bytes, const Device& device);
 
 }  // namespace millrace::resize

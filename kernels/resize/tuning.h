@@ -21,6 +21,8 @@ inline constexpr int kDirectThreads = 256;
 inline constexpr int kSlabsInFlight = 4;
 // On an SM: the most whose registers hold those loads.
 constexpr int resident_direct_blocks(int element_bytes) { return element_bytes == 8 ? 3 : 6; }
+inline constexpr int kBoxSide = 3;
+constexpr int resident_box_blocks(int element_bytes) { return element_bytes == 8 ? 2 : 4; }
 
 inline constexpr int kTeamThreads = 256;
 inline constexpr int kResidentTeamBlocks = 3;  // on an SM: 64-bit coordinates take many registers
@@ -86,6 +88,10 @@ struct Tuning {
   int least_slab_size = 4096;    // so that a slab's last block wastes few threads
   int most_slabs = 8;            // for a thread; more scatter the accesses
   int least_direct_blocks = 4;   // for each SM, below which threads take fewer slabs
+
+  // It takes a nearest mode's gradient with this many planes, and sources for each target.
+  int least_box_planes = 16;
+  int least_box_area = 3;
 
   // The general kernel takes lists of taps longer than this, if an SM would have fewer packs.
   int long_list = 64;

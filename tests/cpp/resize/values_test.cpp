@@ -150,6 +150,18 @@ TEST_P(ResizeValues, ShrinkingByNearest) {
   }
 }
 
+// The gradient of many planes sums boxes of one to three outputs along each axis.
+TEST_P(ResizeValues, EnlargingByNearest) {
+  for (const Method& method : {kNearest, kNearestExact}) {
+    for (const Arrangement layout : {dense, channels_last, awkward}) {
+      check_every_dtype(where(), {{17, 3, 13, 9}, {17, 3, 22, 25}, layout}, method);
+    }
+    check<f32>(where(), {{2, 9, 5, 6}, {2, 9, 15, 18}}, method);
+    check<f32>(where(), {{2, 9, 40}, {2, 9, 120}}, method);
+  }
+  check<f32>(where(), {{7, 1203, 8, 8}, {7, 1203, 15, 17}}, kNearest);
+}
+
 // Each window is cut into parts, along each axis in turn.
 TEST_P(ResizeValues, FewVeryLargeWindows) {
   check<f32>(where(), {{1, 2, 401, 1000}, {1, 2, 1, 2}}, kArea);
