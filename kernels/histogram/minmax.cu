@@ -24,26 +24,33 @@ struct Hull {
   }
 };
 
+// Takes in kCount units of N samples. For those that are not `wanted` it reads the first again,
+// which changes nothing.
+template <int N, int kCount, class T, class Wanted>
+MILLRACE_DEVICE void take_round(Ends<T>& ends, const T* from, int64_t jump, Wanted wanted) {
+  Vec<T, N> units[kCount];
+  MILLRACE_UNROLL
+  for (int i = 0; i < kCount; ++i) units[i] = load_readonly<N>(wanted(i) ? from + i * jump : from);
+  // Words of bytes would be unpacked first, and spill.
+  if constexpr (sizeof(T) > 1 || N == 1) finish_issuing_loads();
+  MILLRACE_UNROLL
+  for (int i = 0; i < kCount * N; ++i) ends.add(units[i / N][i % N]);
+}
+
 // Takes in units first, first + step, ... below `count`, each of N samples and `stride` apart.
 template <int N, int kInFlight, class T>
 MILLRACE_DEVICE void take(Ends<T>& ends, const T* samples, int64_t stride, int64_t first, int step,
                           int64_t count) {
+  constexpr int kLast = std::min(kInFlight, kLastMinmaxLoads);
   const T* from = samples + first * stride;
   const int64_t jump = step * stride;
-  // Past the end it reads its first unit again, which changes nothing.
-  const auto round = [&](int reach) {
-    Vec<T, N> units[kInFlight];
-    MILLRACE_UNROLL
-    for (int i = 0; i < kInFlight; ++i) {
-      units[i] = load_readonly<N>(reach < 0 || i * step < reach ? from + i * jump : from);
-    }
-    MILLRACE_UNROLL
-    for (int i = 0; i < kInFlight * N; ++i) ends.add(units[i / N][i % N]);
-  };
   int64_t left = count - first;
 #pragma unroll 1
-  for (; left >= kInFlight * step; left -= kInFlight * step, from += kInFlight * jump) round(-1);
-  if (left > 0) round(static_cast<int>(left));
+  for (; left >= kInFlight * step; left -= kInFlight * step, from += kInFlight * jump)
+    take_round<N, kInFlight>(ends, from, jump, [](int) { return true; });
+#pragma unroll 1
+  for (int rest = static_cast<int>(left); rest > 0; rest -= kLast * step, from += kLast * jump)
+    take_round<N, kLast>(ends, from, jump, [=](int i) { return i * step < rest; });
 }
 
 template <class T>
@@ -51,7 +58,7 @@ MILLRACE_DEVICE Ends<T> read_column(const T* column, const Columns& columns, int
   Ends<T> ends;
   const int64_t n = columns.n;
   if (columns.point_stride != 1) {
-    take<1, kMinmaxSamples>(ends, column, columns.point_stride, first, step, n);
+    take<1, minmax_samples(sizeof(T))>(ends, column, columns.point_stride, first, step, n);
     return ends;
   }
   constexpr int kWide = kVecSize<T>;
@@ -82,24 +89,39 @@ MILLRACE_DEVICE Place locate(const Columns& columns, const Teams& teams, u32 mem
           static_cast<int>(whole % teams.parts)};
 }
 
+// A part with no finite sample leaves NaNs, which the second pass drops in turn.
 template <class T>
-__global__ void __launch_bounds__(kMinmaxThreads)
+MILLRACE_DEVICE void write(const Columns& columns, const Teams& teams, const Place& place,
+                           Ends<T> ends, f64* results) {
+  const auto lowest = static_cast<f64>(ends.lowest);
+  const auto highest = static_cast<f64>(ends.highest);
+  if (teams.parts == 1) return columns.write(results, place.row, place.dim, lowest, highest);
+  constexpr f64 kNone = std::numeric_limits<f64>::quiet_NaN();
+  store(results + 2 * ((place.row * columns.dims + place.dim) * teams.parts + place.part),
+        lowest <= highest ? Vec<f64, 2>{lowest, highest} : Vec<f64, 2>{kNone, kNone});
+}
+
+template <class T>
+__global__ void __launch_bounds__(kMinmaxThreads,
+                                  resident_blocks(kMinmaxThreads, kResidentMinmaxBlocks))
     reduce_columns(const __grid_constant__ Columns columns, const __grid_constant__ Teams teams,
                    const T* samples, f64* results) {
   auto* found = dynamic_shared<Ends<T>>();
   const u32 depth = 1U << teams.depth_bits;
 
-  // Read.
+  // Read. A thread that has a column to itself is then done.
   const auto [line, dim] = teams.width.divmod(threadIdx.x);
   const u32 member = line >> teams.depth_bits;
   if (const Place place = locate(columns, teams, member, dim); place.dim < columns.dims) {
     const T* column =
         samples + columns.batch.offsets(place.row)[0] + place.dim * columns.dim_stride;
     const u32 phase = line & (depth - 1);
-    found[(member * teams.width.value + dim) * depth + phase] =
-        read_column(column, columns, static_cast<int>(place.part * depth + phase),
-                    static_cast<int>(teams.parts * depth));
+    const Ends<T> ends = read_column(column, columns, static_cast<int>(place.part * depth + phase),
+                                     static_cast<int>(teams.parts * depth));
+    if (depth == 1) return write(columns, teams, place, ends, results);
+    found[(member * teams.width.value + dim) * depth + phase] = ends;
   }
+  if (depth == 1) return;
   __syncthreads();
 
   // Reduce, with up to a warp of neighbouring threads on each column.
@@ -113,19 +135,9 @@ __global__ void __launch_bounds__(kMinmaxThreads)
   for (u32 i = lane; exists && i < depth; i += kWarpSize) {
     ends = Hull{}(ends, found[column * depth + i]);
   }
-  if (depth > 1) {
-    typename cub::WarpReduce<Ends<T>>::TempStorage unused;  // a whole warp reduces by shuffles
-    ends = cub::WarpReduce<Ends<T>>(unused).HeadSegmentedReduce(ends, lane == 0, Hull{});
-  }
-  if (!exists || lane != 0) return;
-
-  // Write. A part with no finite sample leaves NaNs, which the second pass drops in turn.
-  const auto lowest = static_cast<f64>(ends.lowest);
-  const auto highest = static_cast<f64>(ends.highest);
-  if (teams.parts == 1) return columns.write(results, place.row, place.dim, lowest, highest);
-  constexpr f64 kNone = std::numeric_limits<f64>::quiet_NaN();
-  store(results + 2 * ((place.row * columns.dims + place.dim) * teams.parts + place.part),
-        lowest <= highest ? Vec<f64, 2>{lowest, highest} : Vec<f64, 2>{kNone, kNone});
+  typename cub::WarpReduce<Ends<T>>::TempStorage unused;  // a whole warp reduces by shuffles
+  ends = cub::WarpReduce<Ends<T>>(unused).HeadSegmentedReduce(ends, lane == 0, Hull{});
+  if (exists && lane == 0) write(columns, teams, place, ends, results);
 }
 
 template <class T>

@@ -29,8 +29,8 @@ Status describe(const MinmaxArgs& args, Columns& columns) {
   return {};
 }
 
-// `most_threads` is 0 where rows must stay whole.
-Teams form_teams(const Columns& columns, int element_bytes, int64_t most_threads) {
+// `multiprocessors` is 0 where rows must stay whole.
+Teams form_teams(const Columns& columns, int element_bytes, int64_t multiprocessors) {
   Teams teams;
   // A team takes several dimensions if they are what lies side by side in memory.
   const bool is_banded = std::abs(columns.dim_stride) < std::abs(columns.point_stride);
@@ -39,8 +39,9 @@ Teams form_teams(const Columns& columns, int element_bytes, int64_t most_threads
   teams.width = Divisor(width);
   teams.count = columns.rows * teams.bands;
 
-  const int64_t rounds = ceil_div(
-      columns.n, columns.point_stride == 1 ? kMinmaxWords * 16 / element_bytes : kMinmaxSamples);
+  const int64_t rounds =
+      ceil_div(columns.n, columns.point_stride == 1 ? kMinmaxWords * 16 / element_bytes
+                                                    : minmax_samples(element_bytes));
   const int least_rounds = columns.point_stride == 1 ? kLeastRounds : kLeastStridedRounds;
   const int64_t depth = std::clamp<int64_t>(rounds / least_rounds, 1, kMinmaxThreads / width);
   teams.depth_bits = static_cast<int>(std::bit_width(static_cast<u64>(depth))) - 1;
@@ -49,8 +50,10 @@ Teams form_teams(const Columns& columns, int element_bytes, int64_t most_threads
 
   const int64_t rounds_each = rounds >> teams.depth_bits;
   if (rounds_each > kRoundsOfALaunch) {
-    teams.parts =
-        std::clamp<int64_t>(most_threads / threads / teams.count, 1, rounds_each / kLeastRounds);
+    const int64_t resident =
+        kResidentMinmaxBlocks * kMinmaxThreads / round_up(teams.per_block * threads, 32);
+    const int64_t one_wave = multiprocessors * resident * teams.per_block;
+    teams.parts = std::clamp<int64_t>(one_wave / teams.count, 1, rounds_each / kLeastRounds);
   }
   teams.count *= teams.parts;
   return teams;
@@ -74,8 +77,7 @@ Status make_plan(const MinmaxArgs& args, const Device& device, MinmaxPlan& plan)
   const Columns& columns = plan.columns;
   MILLRACE_TRY(describe(args, plan.columns));
   if (!device.is_cuda || args.range.empty()) return {};
-  plan.teams = form_teams(columns, args.samples.element_bytes,
-                          int64_t{device.multiprocessors} * device.threads_per_multiprocessor);
+  plan.teams = form_teams(columns, args.samples.element_bytes, device.multiprocessors);
   if (ceil_div(plan.teams.count, plan.teams.per_block) > std::numeric_limits<i32>::max()) {
     return unsupported("range is too large for one launch, got ", args.range.sizes());
   }

@@ -118,8 +118,10 @@ inline constexpr double kPartitionCost = 640 << 10;  // its launches and tables
 // ---- minmax
 
 inline constexpr int kMinmaxThreads = 256;
-inline constexpr int kMinmaxWords = 4;    // in flight per thread, of 16 bytes
-inline constexpr int kMinmaxSamples = 8;  // or of single samples
+inline constexpr int kResidentMinmaxBlocks = 4;  // on a multiprocessor
+inline constexpr int kMinmaxWords = 4;           // in flight per thread, of 16 bytes
+constexpr int minmax_samples(int element_bytes) { return element_bytes > 2 ? 8 : 16; }  // or singly
+inline constexpr int kLastMinmaxLoads = 8;  // at a column's end, where some are wasted
 // Dimensions that one team takes side by side.
 inline constexpr int64_t kWidestBand = 32;
 // Rounds of loads that a thread should have, to spread the cost of reducing over its team.
