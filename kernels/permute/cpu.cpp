@@ -36,7 +36,8 @@ void prefetch_output(const std::byte* to, Axis inner, Axis outer) {
   }
 }
 
-// Rows of whole cache lines need no tiles, and are quickest written in order.
+// Rows of whole cache lines are written in order. If they are far apart in the input, a tile takes
+// only a few, and their neighbours there.
 Box choose_cpu_box(const Copy& copy) {
   const Axis& row = copy.axes[0];
   if (row.from != copy.element_bytes || row.size * row.from < kCpuLineBytes) {
@@ -45,7 +46,11 @@ Box choose_cpu_box(const Copy& copy) {
   Box box{};
   int64_t room = kCpuTileBytes / copy.element_bytes;
   for (int axis = 0; axis < copy.rank; ++axis) {
-    box.extents[axis] = static_cast<int>(std::min(copy.axes[axis].size, room));
+    int64_t extent = std::min(copy.axes[axis].size, room);
+    if (axis == 1 && copy.rank > 2 && std::abs(copy.axes[2].from) < std::abs(copy.axes[1].from)) {
+      extent = std::min(extent, std::max(kCpuReadStreams, room / copy.axes[2].size));
+    }
+    box.extents[axis] = static_cast<int>(extent);
     room /= box.extents[axis];
   }
   return box;

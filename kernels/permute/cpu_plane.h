@@ -101,14 +101,24 @@ bool copy_pixels(const std::byte* from, std::byte* to, Axis inner, Axis outer) {
   return false;
 }
 
+// Rows that are contiguous on both sides. The last line of a short one steps back to fit.
+inline void copy_rows(const std::byte* from, std::byte* to, int64_t bytes, Axis rows) {
+  const int64_t last = bytes - kCpuLineBytes;
+  for (int64_t j = 0; j < rows.size; ++j, from += rows.from, to += rows.to) {
+    if (last < 0 || bytes > kCpuShortRowBytes) {
+      std::memcpy(to, from, bytes);
+      continue;
+    }
+    for (int64_t i = 0; i < last; i += kCpuLineBytes) std::memcpy(to + i, from + i, kCpuLineBytes);
+    std::memcpy(to + last, from + last, kCpuLineBytes);
+  }
+}
+
 // `inner` is the output's innermost axis.
 template <int kBytes>
 void copy_plane(const std::byte* from, std::byte* to, Axis inner, Axis outer) {
   if (inner.from == kBytes && inner.to == kBytes && inner.size >= kCpuShortLoop) {
-    for (int64_t j = 0; j < outer.size; ++j) {
-      std::memcpy(to + j * outer.to, from + j * outer.from, inner.size * kBytes);
-    }
-    return;
+    return copy_rows(from, to, inner.size * kBytes, outer);
   }
   if constexpr (kBytes < kVectorBytes) {
     if (inner.to == kBytes && outer.from == kBytes) {

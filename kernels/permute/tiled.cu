@@ -29,9 +29,7 @@ Budget tile_budget(const Transfer& transfer, const Device& device) {
   return {usual, usual == kTileBytes ? std::min(kStretchedTileBytes, room) : usual};
 }
 
-}  // namespace
-
-Status copy_by_tiles(const Transfer& transfer, const Context& context) {
+Status launch_tiles(const Transfer& transfer, const Context& context) {
   const Box box = choose_box(transfer, tile_budget(transfer, context.device));
   const Tiling tiling = lay_out_tiles(transfer, box);
   const auto kernel =
@@ -39,6 +37,29 @@ Status copy_by_tiles(const Transfer& transfer, const Context& context) {
   const LaunchShape shape{tiling.grid.count, tile_tuning(transfer.element_bytes).threads,
                           static_cast<size_t>(tiling.layout.shared_bytes)};
   return launch(context, kernel, shape, transfer.from, transfer.to, tiling);
+}
+
+}  // namespace
+
+// Tiles that run together follow the output's rows, and so read from many rows of the input. Where
+// those span more pages than the TLB holds, the copy goes in bands of them.
+Status copy_by_tiles(const Transfer& transfer, const Context& context) {
+  const Axis& rows = transfer.axes[0];
+  const int64_t pitch = std::abs(rows.from);
+  if (pitch < kLeastBandedPitch) return launch_tiles(transfer, context);
+  const int64_t bands =
+      std::max<int64_t>(rows.size / std::max(kBandSpanBytes / pitch, kLeastBandRows), 1);
+  const auto start_of = [&](int64_t band) {
+    return band == bands ? rows.size : band * rows.size / bands / kBandUnit * kBandUnit;
+  };
+  for (int64_t band = 0; band < bands; ++band) {
+    Transfer part = transfer;
+    part.axes[0].size = start_of(band + 1) - start_of(band);
+    part.from += start_of(band) * rows.from;
+    part.to += start_of(band) * rows.to;
+    MILLRACE_TRY(launch_tiles(part, context));
+  }
+  return {};
 }
 
 }  // namespace millrace::permute

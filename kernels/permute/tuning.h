@@ -27,6 +27,10 @@ inline constexpr int kCpuLineBytes = 64;
 
 // Below this many elements, a loop or a call to memcpy costs more to start than to run.
 inline constexpr int kCpuShortLoop = 8;
+// Rows up to this long are copied a line at a time, with no call.
+inline constexpr int kCpuShortRowBytes = 2048;
+// Distant rows that the hardware's prefetcher follows at once.
+inline constexpr int64_t kCpuReadStreams = 8;
 
 // ---- CUDA, without tiles ----
 
@@ -64,6 +68,14 @@ inline constexpr int kLeastExtentPerHalo = 4;
 
 // An output run whose ends split sectors is long enough to stand alone from this length on.
 inline constexpr int kRaggedRunBytes = 1024;
+
+// A band of the input's rows spans at least this much, or its launch would cost more than it saves.
+inline constexpr int64_t kBandSpanBytes = 512 << 20;
+inline constexpr int64_t kLeastBandRows = 4096;
+// With rows any closer, the tiles that run together span less than that.
+inline constexpr int64_t kLeastBandedPitch = 8 << 10;
+// Bands are cut at multiples of this many rows and columns, which keeps their tiles whole.
+inline constexpr int kBandUnit = 256;
 
 struct TileTuning {
   // Short-lived blocks keep memory busiest, but bytes take so many instructions that each thread
@@ -105,7 +117,5 @@ inline constexpr int kLeastClusteredBlocks = 2;
 // Any other matrix takes b bands from b^2 times this size on.
 inline constexpr int kBytesOfOneBand = 32 << 20;
 inline constexpr int kMostBands = 4;
-// Bands are cut at multiples of this many rows and columns, which keeps their tiles whole.
-inline constexpr int kBandUnit = 256;
 
 }  // namespace millrace::permute
