@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
+#include <array>
 
 #include "context.h"
 #include "status.h"
@@ -13,6 +14,7 @@ namespace millrace {
 inline constexpr int kWarpSize = 32;
 inline constexpr unsigned kFullWarp = 0xffffffffU;
 inline constexpr int64_t kMaxBlocks = 0x7fffffff;
+inline constexpr int kOverlapArchitecture = 90;  // before it, kernels just run in turn
 
 // For __launch_bounds__: `wanted` blocks, or as many as a multiprocessor has threads for.
 constexpr int resident_blocks(int threads, int wanted) {
@@ -32,6 +34,7 @@ struct LaunchShape {
   int threads;
   size_t shared_bytes = 0;
   int cluster_blocks = 1;  // see cluster.cuh
+  bool overlaps = false;   // see overlap.cuh
 };
 
 inline cudaStream_t stream_of(const Context& context) {
@@ -68,14 +71,22 @@ inline Status launch_erased(const Context& context, const void* kernel, const La
     MILLRACE_TRY(allow_large_shared_memory(context.device, kernel));
   const dim3 grid(static_cast<unsigned>(shape.blocks));
   const dim3 block(shape.threads);
-  if (shape.cluster_blocks == 1) {
+  std::array<cudaLaunchAttribute, 2> attributes{};
+  unsigned count = 0;
+  if (shape.cluster_blocks > 1) {
+    attributes[count].id = cudaLaunchAttributeClusterDimension;
+    attributes[count++].val.clusterDim = {static_cast<unsigned>(shape.cluster_blocks), 1, 1};
+  }
+  if (shape.overlaps && context.device.architecture >= kOverlapArchitecture) {
+    attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[count++].val.programmaticStreamSerializationAllowed = 1;
+  }
+  if (count == 0) {
     return check(
         cudaLaunchKernel(kernel, grid, block, arguments, shape.shared_bytes, stream_of(context)));
   }
-  cudaLaunchAttribute cluster{};
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {static_cast<unsigned>(shape.cluster_blocks), 1, 1};
-  const cudaLaunchConfig_t config{grid, block, shape.shared_bytes, stream_of(context), &cluster, 1};
+  const cudaLaunchConfig_t config{
+      grid, block, shape.shared_bytes, stream_of(context), attributes.data(), count};
   return check(cudaLaunchKernelExC(&config, kernel, arguments));
 }
 

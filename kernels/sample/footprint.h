@@ -191,36 +191,54 @@ MILLRACE_HOST_DEVICE void fold_outer_taps(const Sampler<R>& sampler, int size, T
   }
 }
 
-template <int kTaps, class R>
-MILLRACE_HOST_DEVICE Taps<R, kTaps> locate_along(const Sampler<R>& sampler, int axis, R coordinate,
-                                                 int index) {
-  const AxisMap<R>& map = sampler.axes[axis];
-  Taps<R, kTaps> taps;
-  taps.gain = map.scale;
+// Along one axis, in pixels, after padding.
+template <class R>
+struct Position {
+  R value;
+  R gain;
+};
+
+template <class R>
+MILLRACE_HOST_DEVICE Position<R> position_along(const AxisMap<R>& map, bool reflects, R coordinate,
+                                                int index) {
+  R gain = map.scale;
   R position = rounded_product(coordinate + map.shift, map.scale) +
                multiply_add(map.flow, static_cast<R>(index), map.offset);
-  if (sampler.padding == Padding::kReflection) position = reflect(map, position, taps.gain);
-  if (!(position > map.low && position < map.high)) taps.gain = 0;
-  position = clamp(position, map.low, map.high);
+  if (reflects) position = reflect(map, position, gain);
+  if (!(position > map.low && position < map.high)) gain = 0;
+  return {clamp(position, map.low, map.high), gain};
+}
 
+template <int kTaps, class R>
+MILLRACE_HOST_DEVICE Taps<R, kTaps> taps_at(const Sampler<R>& sampler, int axis,
+                                            const Position<R>& position) {
+  Taps<R, kTaps> taps;
   if constexpr (kTaps == 1) {
-    taps = {static_cast<int>(std::rint(position)), 0, {1}, {0}};
+    taps = {static_cast<int>(std::rint(position.value)), 0, {1}, {0}};
   } else {
-    const int cell = floor_to_int(position);
-    const R t = position - static_cast<R>(cell);
+    const int cell = floor_to_int(position.value);
+    const R t = position.value - static_cast<R>(cell);
+    taps.gain = position.gain;
     taps.first = cell - (kTaps / 2 - 1);
     if constexpr (kTaps == 2) {
       taps.weight = {1 - t, t};
       taps.slope = {-1, 1};
     } else {
       weigh_cubic(t, taps);
-      const bool is_interior = taps.first >= 0 && taps.first + 3 < map.size;
-      if (sampler.padding != Padding::kZeros && !is_interior) {
-        fold_outer_taps(sampler, map.size, taps);
-      }
+      const int size = sampler.axes[axis].size;
+      const bool is_interior = taps.first >= 0 && taps.first + 3 < size;
+      if (sampler.padding != Padding::kZeros && !is_interior) fold_outer_taps(sampler, size, taps);
     }
   }
   return taps;
+}
+
+template <int kTaps, class R>
+MILLRACE_HOST_DEVICE Taps<R, kTaps> locate_along(const Sampler<R>& sampler, int axis, R coordinate,
+                                                 int index) {
+  const bool reflects = sampler.padding == Padding::kReflection;
+  return taps_at<kTaps>(sampler, axis,
+                        position_along(sampler.axes[axis], reflects, coordinate, index));
 }
 
 // The footprint of the point at output position `index`.

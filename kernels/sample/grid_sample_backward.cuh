@@ -1,7 +1,9 @@
-// grid_sample_backward: a pass over the points (survey.cuh), then one over the tiles (scatter.cuh).
+// grid_sample_backward: a pass over the points (survey.cuh or sort_parcels.cuh), then one over the
+// tiles (scatter.cuh).
 #pragma once
 
 #include "scatter.cuh"
+#include "sort_parcels.cuh"
 #include "survey.cuh"
 #include "survey_resident.cuh"
 
@@ -22,10 +24,17 @@ template <class T, int kRank, int kTaps>
 __global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank))
     scatter_or_survey(const __grid_constant__ Backward<T> call, u32 tile_blocks) {
   if (blockIdx.x < tile_blocks) {
-    scatter_tiles<T, kRank, kTaps>(call);
+    scatter_tiles<T, kRank, kTaps, kChunk>(call);
   } else if (threadIdx.x < call.patches.threads) {
     survey_patch<T, kRank, kTaps, Access::kStrided>(call, blockIdx.x - tile_blocks);
   }
+}
+
+// The second pass alone, for one channel at a time.
+template <class T, int kRank, int kTaps>
+__global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank))
+    scatter_planes(const __grid_constant__ Backward<T> call) {
+  scatter_tiles<T, kRank, kTaps, 1>(call);
 }
 
 template <class T>
@@ -42,12 +51,18 @@ template <class T>
 Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
               const GridSampleBackwardPlan& plan, const Context& context) {
   const Problem& problem = plan.problem;
+  const View& grad_grid = args.grad_grid;
+  if (problem.mode == SampleMode::kNearest && call.lists.records == nullptr && grad_grid.is_dense())
+    return fill_bytes(context, grad_grid.data, 0, grad_grid.count() * grad_grid.element_bytes);
   if (plan.residence.blocks > 0) {
     const ResidentPlanes<T> planes(problem, plan.residence, args.input);
     return launch(context, survey_resident<T>, planes.shape(), call, planes,
                   reinterpret_cast<Vec<Real<T>, 2>*>(context.at(plan.partial_gradients)));
   }
-  const LaunchShape shape{plan.patches.blocks, plan.patches.threads, kNoteBytes};
+  const LaunchShape shape{.blocks = plan.patches.blocks,
+                          .threads = plan.patches.threads,
+                          .shared_bytes = kNoteBytes,
+                          .overlaps = call.lists.records != nullptr};
   const bool has_vectors = problem.channels % kChunk == 0 &&
                            call.input.template has_vectors<T, kChunk>() &&
                            call.grad_output.template has_vectors<T, kChunk>();
@@ -68,6 +83,34 @@ Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
   });
 }
 
+// Also writes the grid's gradient, unless the plan has batches that cannot.
+template <class T>
+Status list_points(const Backward<T>& call, const GridSampleBackwardArgs& args,
+                   const GridSampleBackwardPlan& plan, const Context& context) {
+  MILLRACE_TRY(clear_lists(plan, context));
+  const Batches& batches = plan.batches;
+  if (batches.blocks == 0) return survey(call, args, plan, context);
+  const LaunchShape shape{.blocks = batches.blocks,
+                          .threads = batches.threads,
+                          .shared_bytes = static_cast<size_t>(batches.shared_bytes),
+                          .overlaps = true};
+  const Zeros zeros = batches.writes_grid ? Zeros(args.grad_grid, batches.blocks) : Zeros();
+  return with_filter(plan.problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
+    return launch(context, sort_parcels<T, kRank, std::min(kTaps, 2)>, shape, call, batches, zeros);
+  });
+}
+
+template <class T>
+Status scatter(const Backward<T>& call, const LaunchShape& shape, const Context& context) {
+  return with_filter(call.problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
+    if constexpr (kTaps <= 2) {
+      if (call.tiles.depth == 1 && call.tiles.lane_bits == 0)
+        return launch(context, scatter_planes<T, kRank, kTaps>, shape, call);
+    }
+    return launch_passes(call, shape, shape.blocks, context);
+  });
+}
+
 template <class T>
 Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan& plan,
                 const Context& context) {
@@ -81,7 +124,8 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
                          Source(args.input),
                          Grid<T>(args.grid),
                          Layout(args.grad_input),
-                         Grid<T>(args.grad_grid)};
+                         Grid<T>(args.grad_grid),
+                         Parcels<T>(plan, context)};
   const Tiles& tiles = plan.tiles;
   LaunchShape shape{tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)};
   if (plan.is_one_launch) {
@@ -90,10 +134,16 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
     return launch_passes(call, shape, tiles.blocks, context);
   }
   const bool makes_lists = call.lists.records != nullptr;
-  if (makes_lists) MILLRACE_TRY(clear_lists(plan, context));
-  if (makes_lists || args.grad_grid.present) MILLRACE_TRY(survey(call, args, plan, context));
-  if (makes_lists) MILLRACE_TRY(prepare_merging(plan, FixedPoint<T>::kMergedWords, context));
-  return args.grad_input.present ? launch_passes(call, shape, tiles.blocks, context) : Status{};
+  const bool lists_write_grid =
+      makes_lists && (plan.batches.blocks == 0 || plan.batches.writes_grid);
+  if (args.grad_grid.present && !lists_write_grid) {
+    Backward<T> without_lists = call;
+    without_lists.lists = {};
+    MILLRACE_TRY(survey(without_lists, args, plan, context));
+  }
+  if (makes_lists) MILLRACE_TRY(list_points(call, args, plan, context));
+  shape.overlaps = makes_lists;
+  return args.grad_input.present ? scatter(call, shape, context) : Status{};
 }
 
 }  // namespace millrace::sample

@@ -90,12 +90,42 @@ struct Tiles {
   u32 spare_pages = 0;
 };
 
+// How points are dealt to the blocks that sort them into parcels.
+struct Batches {
+  i64 blocks = 0;  // 0 if the lists hold only numbers
+  int threads = 0;
+  int points = 0;  // in a batch
+  int shared_bytes = 0;
+  Divisor count;  // in an image
+  u32 last_point = 0;
+  u32 image_tiles = 0;
+  bool has_bins = false;     // unless an image has too many tiles, which only nearest allows
+  bool writes_grid = false;  // unless the strides of its gradient call for the other first pass
+  u32 grad_output_step = 0, grid_step = 0, grad_grid_step = 0;  // from point to point, in bytes
+  u32 pages = 0;                                                // of the lists, that hold parcels
+};
+
+// What such a block knows of its points in one tile, before and after it settles with the lists.
+// They reach into a second page at most.
+struct alignas(16) Bin {
+  u32 counts;  // of residents, then their first slot; and above that of visitors, then the next
+               // rank
+  union {
+    u32 largest_exponent;
+    u32 room;  // in the first page
+  };
+  u32 first, second;  // in each page, the entry of a point less its rank
+};
+
+// From here on, entries stand for points that touch no tile.
+inline constexpr u32 kNoEntry = 0xffff0000;
+
 // What is known of a tile once every point has been listed. Neighbours are contended at the same
 // time, so they lie far enough apart to be in different slices of the L2 cache.
 struct alignas(256) TileRecord {
   u32 points;
   u32 largest_exponent;  // of their finite gradients
-  u64 merged_start;
+  u64 merged_end;        // of its sums, if it is crowded; 0 until a block asks for them
 };
 
 // What crowded tiles have claimed.
@@ -136,13 +166,15 @@ struct GridSampleBackwardPlan {
   Patches patches;
   Residence residence;
   Tiles tiles;
+  Batches batches;
   bool is_one_launch = false;         // the two passes are independent, and run side by side
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels
-  Slot<Claims> claims;                // from here to page_keys, the workspace starts as zeros
+  Slot<Claims> claims;  // from here up to claimed_pages, the workspace starts as zeros
   Slot<TileRecord> records;
   Slot<u64> page_keys;
   Slot<u32> claimed_pages;
   Slot<u32> entries;
+  Slot<std::byte> places, gradients;  // of the parcels
   Slot<u32> merged;
 };
 

@@ -98,9 +98,24 @@ Residence plan_backward_residence(const Problem& problem, const View& input, con
   const int channels = std::min(fitting_planes(problem, input, device, 1), kChunk);
   if (channels == 0) return {};
   const int threads = resident_threads(input.element_bytes);
-  const i64 parts = std::max(device.multiprocessors / problem.batch, 1);
+  const auto is_worth_staging = [&](i64 parts) {
+    const i64 points = ceil_div(volume(problem.target), parts);
+    return 2 * points >= volume(problem.source) && points >= 4 * i64{threads};
+  };
+  // In points' time, with one block on each multiprocessor.
+  const auto time = [&](i64 parts) {
+    return ceil_div(problem.batch * parts, device.multiprocessors) *
+           (ceil_div(volume(problem.target), parts) +
+            volume(problem.source) / kStagedPixelsPerPoint);
+  };
+  const i64 fewest = std::max(device.multiprocessors / problem.batch, 1);
+  if (!is_worth_staging(fewest)) return {};
+  i64 parts = fewest;
+  for (i64 more = fewest + 1; more <= kMostResidentWaves * fewest && is_worth_staging(more);
+       ++more) {
+    if (time(more) < time(parts)) parts = more;
+  }
   const i64 points = ceil_div(volume(problem.target), parts);
-  if (2 * points < volume(problem.source) || points < 4 * i64{threads}) return {};
   Residence residence = grouped(problem, channels);
   residence.parts = Divisor(parts);
   residence.part_points = static_cast<int>(points);

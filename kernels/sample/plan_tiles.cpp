@@ -1,4 +1,4 @@
-// Planning grad_input: the tiles that it is summed in, and the lists of their points.
+// Planning the tiles that grad_input is summed in.
 #include <algorithm>
 
 #include "planners.h"
@@ -13,8 +13,9 @@ namespace {
 int most_tile_bytes(const Device& device) { return device.shared_bytes_per_block - 256; }
 constexpr int kReservedBytes = 1024 + 256;
 
-int usual_tile_bytes(const Problem& problem, const Device& device) {
-  const int share = device.shared_bytes_per_multiprocessor / resident_tiles(problem.rank);
+// For each of the blocks that share a multiprocessor.
+int tile_bytes(int sharing, const Device& device) {
+  const int share = device.shared_bytes_per_multiprocessor / sharing;
   return std::min(std::max(share - kReservedBytes, kLeastTileBytes), most_tile_bytes(device));
 }
 
@@ -53,7 +54,7 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
     const i64 groups = ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
     return !is_few && 2 * groups * problem.batch < device.multiprocessors;
   };
-  int limit = usual_tile_bytes(problem, device);
+  int limit = tile_bytes(resident_tiles(problem.rank), device);
   if (is_small) {
     while (tiles.lane_bits > 0 && !fits(limit)) --tiles.lane_bits;
   }
@@ -66,10 +67,10 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
 
 // Doubles the tile along its shortest axis for as long as its sums fit. Rows of separate planes are
 // kept longer, as each is a run in memory.
-void grow_tile(const Problem& problem, DType dtype, const Device& device, Tiles& tiles) {
+void grow_tile(const Problem& problem, DType dtype, int most_bytes, Tiles& tiles) {
   const auto fits = [&] {
     for (int a = 0; a < 3; ++a) tiles.extent[a] = std::min(1 << tiles.bits[a], problem.source[a]);
-    return lay_out_sums(problem, dtype, tiles) <= usual_tile_bytes(problem, device);
+    return lay_out_sums(problem, dtype, tiles) <= most_bytes;
   };
   tiles.bits = {2, 2, 2};  // no footprint is wider, so none touches over two tiles along an axis
   while (!fits() && tiles.lane_bits > 0) --tiles.lane_bits;
@@ -91,43 +92,9 @@ void grow_tile(const Problem& problem, DType dtype, const Device& device, Tiles&
   }
 }
 
-// Reserves pages of this size for the worst grid: one whose every point lies on a corner between
-// tiles.
-void reserve_pages(i64 page, const View& grad_input, GridSampleBackwardPlan& plan) {
-  const Problem& problem = plan.problem;
-  const Tiles& tiles = plan.tiles;
-  i64 entries = problem.batch * volume(problem.target);
-  for (const Divisor& count : tiles.counts) {
-    if (count.value > 1 && problem.mode != SampleMode::kNearest) entries *= 2;
-  }
-  const i64 most_claimed = entries / page;
-  const i64 spare_pages = most_claimed + most_claimed / 8 + 1;  // a hash table is never full
-  const i64 crowded = std::min(tiles.count, most_claimed);
-  const i64 sums = std::min(grad_input.count(), crowded * volume(tiles.extent) * problem.channels);
-
-  Workspace& workspace = plan.workspace = {};
-  plan.claims = workspace.reserve<Claims>(1);
-  plan.records = workspace.reserve<TileRecord>(tiles.count);
-  plan.page_keys = workspace.reserve<u64>(spare_pages);
-  plan.claimed_pages = workspace.reserve<u32>(spare_pages);
-  plan.entries = workspace.reserve<u32>((tiles.count + spare_pages) * page);
-  plan.merged =
-      workspace.reserve<u32>(sums * merged_words(grad_input.dtype) + crowded * tiles.groups.value);
-}
-
-}  // namespace
-
-Status plan_tiles(const Problem& problem, const View& grad_output, const Device& device,
+// Counts tiles of the chosen shape, and gives them blocks.
+Status deal_tiles(const Problem& problem, const View& grad_output, const Device& device,
                   Tiles& tiles) {
-  Tiles start;
-  start.lane_bits = std::min(lane_bits_for(problem, grad_output), kMaxTileLaneBits);
-  start.depth = std::min(kChunk, ceil_div(problem.channels, 1 << start.lane_bits));
-  tiles = start;
-  if (!plan_whole_images(problem, grad_output, device, tiles)) {
-    tiles = start;
-    tiles.is_listed = true;
-    grow_tile(problem, grad_output.dtype, device, tiles);
-  }
   tiles.shared_bytes = static_cast<int>(lay_out_sums(problem, grad_output.dtype, tiles));
   tiles.pixels = {Divisor(tiles.extent[0]), Divisor(tiles.extent[1])};
   tiles.count = problem.batch;
@@ -149,33 +116,30 @@ Status plan_tiles(const Problem& problem, const View& grad_output, const Device&
   return check_blocks(tiles.blocks);
 }
 
+}  // namespace
+
+Status plan_tiles(const Problem& problem, const View& grad_output, const Device& device,
+                  Tiles& tiles) {
+  Tiles start;
+  start.lane_bits = std::min(lane_bits_for(problem, grad_output), kMaxTileLaneBits);
+  start.depth = std::min(kChunk, ceil_div(problem.channels, 1 << start.lane_bits));
+  tiles = start;
+  if (plan_whole_images(problem, grad_output, device, tiles))
+    return deal_tiles(problem, grad_output, device, tiles);
+  tiles = start;
+  return plan_listed_tiles(problem, grad_output, resident_tiles(problem.rank), device, tiles);
+}
+
+Status plan_listed_tiles(const Problem& problem, const View& grad_output, int sharing,
+                         const Device& device, Tiles& tiles) {
+  tiles.is_listed = true;
+  grow_tile(problem, grad_output.dtype, tile_bytes(sharing, device), tiles);
+  return deal_tiles(problem, grad_output, device, tiles);
+}
+
 void widen_blocks(Tiles& tiles, int least_threads) {
   tiles.threads = std::max(tiles.threads, least_threads);
   tiles.slots = tiles.threads >> tiles.lane_bits;
-}
-
-Status plan_lists(const View& grad_input, const Device& device, GridSampleBackwardPlan& plan) {
-  constexpr i64 kSmallestPage = 32;  // a warp's worth
-  Tiles& tiles = plan.tiles;
-  const i64 points = plan.problem.batch * volume(plan.problem.target);
-  const auto promised = static_cast<size_t>(16 * grad_input.count() + 64 * points + 16'000'000);
-  i64 page = std::clamp<i64>(kPageSlack * (points / tiles.count), kMinPage, kMaxPage);
-  reserve_pages(page, grad_input, plan);
-  while (plan.workspace.bytes() > promised && page >= 2 * kSmallestPage) {
-    page /= 2;
-    reserve_pages(page, grad_input, plan);
-  }
-
-  const auto spare_pages = static_cast<i64>(plan.page_keys.bytes / sizeof(u64));
-  MILLRACE_TRY(
-      check_blocks(std::min(tiles.count + spare_pages, kMaxGrid + 1) * tiles.groups.value));
-  tiles.page = Divisor(page);
-  tiles.spare_pages = static_cast<u32>(spare_pages);
-  // Blocks take on the claimed pages in turn, so there must be enough of them to fill the card.
-  const i64 enough =
-      std::min(i64{device.multiprocessors} * kBlocksToFill, spare_pages * tiles.groups.value);
-  tiles.blocks = std::max(tiles.blocks, enough);
-  return {};
 }
 
 }  // namespace millrace::sample

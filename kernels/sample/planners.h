@@ -1,5 +1,5 @@
 // The parts of the CUDA plan: plan_patches.cpp and plan_residence.cpp have the kernels that read
-// images, plan_tiles.cpp the one that writes their gradient.
+// images, plan_tiles.cpp and plan_lists.cpp those that write their gradient.
 #pragma once
 
 #include "plan.h"
@@ -28,7 +28,11 @@ Residence plan_backward_residence(const Problem& problem, const View& input, con
 
 Status plan_tiles(const Problem& problem, const View& grad_output, const Device& device,
                   Tiles& tiles);
+// For the lanes and the depth that `tiles` comes with, and so many on a multiprocessor.
+Status plan_listed_tiles(const Problem& problem, const View& grad_output, int sharing,
+                         const Device& device, Tiles& tiles);
 void widen_blocks(Tiles& tiles, int least_threads);
-Status plan_lists(const View& grad_input, const Device& device, GridSampleBackwardPlan& plan);
+Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
+                  GridSampleBackwardPlan& plan);
 
 }  // namespace millrace::sample

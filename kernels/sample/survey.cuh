@@ -5,8 +5,8 @@
 // a fixed tree, and stay until the warp is done, since they take part in its shuffles.
 #pragma once
 
+#include "parcels.cuh"
 #include "points.cuh"
-#include "tile_lists.cuh"
 #include "window.cuh"
 
 namespace millrace::sample {
@@ -34,6 +34,7 @@ struct Backward {
   Grid<T> grid;
   Layout grad_input;
   Grid<T> grad_grid;
+  Parcels<T> parcels;
 
   // From one of a thread's points to the next.
   struct Step {
@@ -52,7 +53,7 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
   constexpr bool kIsThin = kAccess == Access::kThinRows;
   WarpNotes& notes = dynamic_shared<WarpNotes>()[threadIdx.x / kWarpSize];
   const auto& [problem, patches, tiles, numbering, sampler, lists, grad_output, input, grid,
-               grad_input, grad_grid, to_next] = call;
+               grad_input, grad_grid, parcels, to_next] = call;
   const bool makes_lists = lists.records != nullptr;
   const bool writes_grid = grad_grid.data != 0;
   const bool differentiates = kTaps > 1 && writes_grid;  // nearest is flat
@@ -131,6 +132,7 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
     gradients_at = advance(gradients_at, to_next.grad_output);
   }
 
+  wait_for_kernel_ahead();
   if (!makes_lists || !has_notes) return;
   const u32 first_number = number_of<kRank>(problem, seat.index) - patches.steps * to_next.number;
   lists.template enter_all<kRank>(tiles, notes, patches.steps, first_number, to_next.number);

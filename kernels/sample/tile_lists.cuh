@@ -7,6 +7,9 @@
 // care.
 #pragma once
 
+#include <cuda/atomic>
+
+#include "../core/overlap.cuh"
 #include "fixed_point.cuh"
 #include "footprint.h"
 
@@ -77,6 +80,21 @@ MILLRACE_DEVICE Note note_of(const Problem& problem, const Tiles& tiles, int ima
 MILLRACE_DEVICE u32 lane_index() { return threadIdx.x % kWarpSize; }
 MILLRACE_DEVICE u32 lower_lanes() { return (1U << lane_index()) - 1; }
 
+// Calls visit(tile) with the further tiles that a point touches, as often as any lane of the warp
+// has one. The other lanes pass kNoTile.
+template <int kRank, class Visit>
+MILLRACE_DEVICE void for_each_neighbour(const Tiles& tiles, const Note& note, Visit visit) {
+  // `corner` runs through the subsets of the crossings.
+  for (u32 corner = note.crossings(); __any_sync(kFullWarp, corner != 0);
+       corner = corner == 0 ? 0 : (corner - 1) & note.crossings()) {
+    u32 offset = 0;
+    MILLRACE_UNROLL
+    for (int a = kRank - 1; a >= 0; --a)
+      offset = offset * tiles.counts[a].value + (corner >> a & 1);
+    visit(corner == 0 ? kNoTile : note.home + offset);
+  }
+}
+
 // A lane's place in a list, before it is known.
 struct Ticket {
   u32 tile;
@@ -90,7 +108,7 @@ struct TileLists {
   TileRecord* records;  // null if there are no lists
   u64* page_keys;
   u32* claimed_pages;  // slots of the table, in the order of their claims
-  u32* entries;        // the first pages, then the table's
+  u32* entries;        // the first pages, then the table's; less those that hold parcels
   u32* merged;         // for each crowded tile, its sums and a count of arrivals per channel group
 
   [[nodiscard]] MILLRACE_DEVICE u32* page(const Tiles& tiles, u32 number) const {
@@ -109,6 +127,24 @@ struct TileLists {
       if (found == 0) claimed_pages[atomicAdd(&claims->pages, 1)] = slot;
       if (found == 0 || found == key) return slot;
     }
+  }
+
+  // The page that holds this position of a tile's list, and the position within that page.
+  [[nodiscard]] MILLRACE_DEVICE std::array<u32, 2> find(const Tiles& tiles, u32 tile,
+                                                        u32 position) const {
+    if (position < tiles.page.value) [[likely]]
+      return {tile, position};
+    const auto [further, rest] = tiles.page.divmod(position);
+    return {static_cast<u32>(tiles.count) + find_slot(tiles, {tile, further}), rest};
+  }
+
+  // Takes places for one thread's points, and returns the first. The same atomic reads the
+  // record's exponent, which seldom needs another.
+  [[nodiscard]] MILLRACE_DEVICE u32 claim(u32 tile, u32 points, u32 exponent) const {
+    TileRecord& record = records[tile];
+    const u64 before = atomicAdd(reinterpret_cast<unsigned long long*>(&record), points);
+    if (exponent > before >> 32) atomicMax(&record.largest_exponent, exponent);
+    return static_cast<u32>(before);
   }
 
   // Asks for a place in a list for each lane whose tile is not kNoTile, and reports the exponent of
@@ -131,31 +167,10 @@ struct TileLists {
   // Enters a point in the place reserved for it.
   MILLRACE_DEVICE void enter(const Tiles& tiles, const Ticket& ticket, u32 number) const {
     const int leader = kWarpSize - 1 - __clz(static_cast<int>(ticket.peers));
-    u32 position =
-        __shfl_sync(kFullWarp, ticket.start, leader) + __popc(ticket.peers & lower_lanes());
-    u32 list = ticket.tile;
-    if (position >= tiles.page.value) [[unlikely]] {
-      const auto [further, rest] = tiles.page.divmod(position);
-      list = static_cast<u32>(tiles.count) + find_slot(tiles, {list, further});
-      position = rest;
-    }
+    const u32 start = __shfl_sync(kFullWarp, ticket.start, leader);
+    const auto [list, position] =
+        find(tiles, ticket.tile, start + __popc(ticket.peers & lower_lanes()));
     if (list != kNoTile) page(tiles, list)[position] = number;
-  }
-
-  // Enters a point in the lists of the other tiles that it touches.
-  template <int kRank>
-  MILLRACE_DEVICE void enter_neighbours(const Tiles& tiles, const Note& note, u32 number) const {
-    // `corner` runs through the subsets of the crossings.
-    for (u32 corner = note.crossings(); __any_sync(kFullWarp, corner != 0);
-         corner = corner == 0 ? 0 : (corner - 1) & note.crossings()) {
-      u32 offset = 0;
-      MILLRACE_UNROLL
-      for (int a = kRank - 1; a >= 0; --a)
-        offset = offset * tiles.counts[a].value + (corner >> a & 1);
-      const bool is_done = corner == 0;
-      enter(tiles, reserve(is_done ? kNoTile : note.home + offset, is_done ? 0 : note.exponent()),
-            number);
-    }
   }
 
   // Lists all the points of a warp, whose numbers are `first_number` + step `number_step`. Their
@@ -191,8 +206,37 @@ struct TileLists {
       const u32 i = first + lane_index();
       const Note note = i < crossers ? notes[i] : Note{kNoTile, 0};
       const u32 number = __shfl_sync(kFullWarp, first_number, note.author() % kWarpSize);
-      enter_neighbours<kRank>(tiles, note, number + note.author() / kWarpSize * number_step);
+      for_each_neighbour<kRank>(tiles, note, [&](u32 tile) {
+        enter(tiles, reserve(tile, tile == kNoTile ? 0 : note.exponent()),
+              number + note.author() / kWarpSize * number_step);
+      });
     }
+  }
+
+  // A crowded tile's part of `merged`. The first block to ask for it sets it aside and clears it,
+  // while any others wait. Every thread of the block must call this.
+  [[nodiscard]] MILLRACE_DEVICE u32* merged_words(u32 tile, u64 count) const {
+    using Shared = cuda::atomic_ref<u64, cuda::thread_scope_device>;
+    constexpr u64 kClearing = ~u64{0};
+    __shared__ u64 shared_end;
+    const Shared end(records[tile].merged_end);
+    bool is_first = false;
+    if (threadIdx.x == 0) {
+      u64 found = 0;
+      is_first = end.compare_exchange_strong(found, kClearing, cuda::memory_order_acquire);
+      if (is_first)
+        found = Shared(claims->merged_words).fetch_add(count, cuda::memory_order_relaxed) + count;
+      while (found == kClearing) found = end.load(cuda::memory_order_acquire);
+      shared_end = found;
+    }
+    const bool clears = __syncthreads_or(is_first) != 0;
+    u32* words = merged + shared_end - count;
+    if (!clears) return words;
+#pragma unroll 1
+    for (u64 i = threadIdx.x; i < count; i += blockDim.x) words[i] = 0;
+    __syncthreads();
+    if (is_first) end.store(shared_end, cuda::memory_order_release);
+    return words;
   }
 };
 
@@ -201,11 +245,7 @@ inline TileLists lists_of(const GridSampleBackwardPlan& plan, const Context& con
           context.at(plan.claimed_pages), context.at(plan.entries), context.at(plan.merged)};
 }
 
-// Empties the lists.
+// Empties the lists, with a kernel that the next may overlap.
 Status clear_lists(const GridSampleBackwardPlan& plan, const Context& context);
-
-// Once the lists are complete, gives each crowded tile its zeroed part of `merged`.
-Status prepare_merging(const GridSampleBackwardPlan& plan, int words_per_sum,
-                       const Context& context);
 
 }  // namespace millrace::sample

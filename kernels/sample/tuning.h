@@ -37,7 +37,7 @@ constexpr int surveying_patches(int element_bytes, int rank, bool is_thin) {
 inline constexpr int kSamplingRow = 64;
 inline constexpr int kSurveyingRow = 128;
 inline constexpr int kVolumeRow = 32;
-inline constexpr int kWholeRow = 128;  // ragged rows up to this length are not cut
+inline constexpr int kWholeRow = 256;  // ragged rows up to this length are not cut
 // A warp is 32 x 1 points, or 16 x 2 where that still fills a line, or rows are likely to be
 // turned.
 inline constexpr int kWarpRow = 32;
@@ -84,13 +84,17 @@ inline constexpr int kMostResidentBlocks = 4;
 // A point is located once for the channels that are held. Blocks grow until they hold the first
 // of these, and do not pay with fewer than the second.
 inline constexpr int kAmpleChannels = 8;
-inline constexpr int kFewestChannels = 3;
+inline constexpr int kFewestChannels = 2;
 inline constexpr int kPartsPerBlock = 4;  // so that an odd one matters little
 // Staging does not pay for fewer results than this, or for more pixels to a point.
 inline constexpr int kLeastResidentValues = 1 << 16;
 inline constexpr int kMostPixelsPerPoint = 9;
 // Points per pixel from which a linear filter repays staging a single plane.
 inline constexpr int kResidentDensity = 2;
+// The backward cuts an image's points into up to this many times more parts than fill the card, to
+// even out its waves. Each part stages the planes anew, this many pixels in the time of a point.
+inline constexpr int kMostResidentWaves = 4;
+inline constexpr int kStagedPixelsPerPoint = 8;
 
 // --- Scattering into tiles ---
 
@@ -108,6 +112,8 @@ inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a s
 inline constexpr int kPageSlack = 4;
 inline constexpr int kMinPage = 2048;   // fewer points do not pay for merging a tile
 inline constexpr int kMaxPage = 16384;  // more would leave a crowded tile to too few blocks
+// Blocks per multiprocessor that stand ready for further pages. Idle ones cost time too.
+inline constexpr int kClaimingBlocks = 4;
 // Points that one block may walk alone, even if that leaves the rest of the card idle: they take
 // no longer than the launches that would list them.
 inline constexpr int kFewPoints = 4096;
@@ -115,6 +121,33 @@ inline constexpr int kFewPoints = 4096;
 inline constexpr int kFewSums = 1 << 20;
 // Up to this many gradients, sharing a launch saves the first pass more than its fastest access.
 inline constexpr int kMostValuesInOneLaunch = 1 << 21;
+
+// --- Sorting points into parcels ---
+
+// A thread's points, and a block's threads. A large batch has long runs of points in each tile, but
+// a linear filter's points take many registers.
+constexpr int sorted_points(int element_bytes, int taps) {
+  return taps == 1 && element_bytes < 8 ? 8 : 4;
+}
+constexpr int sorting_threads(int element_bytes, int rank, int taps) {
+  if (taps == 1) return 512;
+  return element_bytes == 8 ? 256 : (rank == 3 ? 384 : 512);
+}
+inline constexpr int kSortingBlocks = 2;  // per multiprocessor
+inline constexpr int kMostBins = 2048;    // with more, few points of a scattered batch share one
+// With more tiles than the first of these in an image, and the second for each multiprocessor, they
+// are as large as lets the third share one.
+inline constexpr int kFewBins = 128;
+inline constexpr int kManyTiles = 4;
+inline constexpr int kLargeTiles = 2;
+// That a thread of the second pass loads at once.
+constexpr int parcels_in_flight(int element_bytes, int taps, int width) {
+  return sorted_points(element_bytes, taps) / (width > 1 ? 2 : 1);
+}
+// Parcels need this many points in an image and in all, and pages of this much of an even share.
+inline constexpr int kLeastImageParcels = 2048;
+inline constexpr int kLeastParcels = 1 << 18;
+inline constexpr int kLeastParcelPagePercent = 150;
 
 // --- Affine grids ---
 

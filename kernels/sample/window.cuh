@@ -13,26 +13,26 @@ namespace millrace::sample {
 
 using tuning::kChunk;
 
-template <class T>
-using Chunk = Vec<T, kChunk>;
+template <class T, int kWidth = kChunk>
+using Chunk = Vec<T, kWidth>;
 
 // The first `count` channels at `from`, and zeros for the others.
-template <class T>
-MILLRACE_DEVICE Chunk<Fetched<T>> fetch_chunk(Address from, i64 stride, int count) {
-  Chunk<Fetched<T>> chunk;
+template <class T, int kWidth = kChunk>
+MILLRACE_DEVICE Chunk<Fetched<T>, kWidth> fetch_chunk(Address from, i64 stride, int count) {
+  Chunk<Fetched<T>, kWidth> chunk;
   MILLRACE_UNROLL
-  for (int j = 0; j < kChunk; ++j) {
+  for (int j = 0; j < kWidth; ++j) {
     if (j > 0) from = advance(from, stride);
     chunk[j] = load_if<T, Fetched<T>>(j < count, from);
   }
   return chunk;
 }
 
-template <class T>
-MILLRACE_DEVICE Chunk<Real<T>> values_of(const Chunk<Fetched<T>>& fetched) {
-  Chunk<Real<T>> values;
+template <class T, int kWidth>
+MILLRACE_DEVICE Chunk<Real<T>, kWidth> values_of(const Chunk<Fetched<T>, kWidth>& fetched) {
+  Chunk<Real<T>, kWidth> values;
   MILLRACE_UNROLL
-  for (int j = 0; j < kChunk; ++j) values[j] = value_of<T>(fetched[j]);
+  for (int j = 0; j < kWidth; ++j) values[j] = value_of<T>(fetched[j]);
   return values;
 }
 
@@ -46,10 +46,11 @@ MILLRACE_DEVICE Chunk<Real<T>> load_chunk(Address from, i64 stride, int count) {
   }
 }
 
-template <class T>
-MILLRACE_DEVICE void store_chunk(Address to, i64 stride, int count, const Chunk<Real<T>>& values) {
+template <class T, int kWidth>
+MILLRACE_DEVICE void store_chunk(Address to, i64 stride, int count,
+                                 const Chunk<Real<T>, kWidth>& values) {
   MILLRACE_UNROLL
-  for (int j = 0; j < kChunk; ++j) {
+  for (int j = 0; j < kWidth; ++j) {
     if (j > 0) to = advance(to, stride);
     if (j == 0 || j < count) store_at(to, narrow<T>(values[j]));
   }
@@ -105,6 +106,8 @@ struct Window {
   using Stride = std::conditional_t<kIsShared, int, i64>;
   template <class Value>
   using PerTap = std::array<std::array<Value, kTaps>, kRows>;
+  template <int kWidth>
+  using SlabValues = std::array<PerTap<T>, size_t{kWidth}>;
 
   Footprint<R, kRank, kTaps> footprint;
   Index size;
@@ -116,29 +119,56 @@ struct Window {
   MILLRACE_DEVICE void differentiate(Place corner, int count, const Chunk<R>& gradients,
                                      Point<R, kRank>& sums) const {
     for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
-      PerTap<R> products{};
-      read_slab(corner, slab, count, [&](int j, const PerTap<T>& values) {
-        for_each_tap([&](int r, int x) {
-          products[r][x] = multiply_add<R>(gradients[j], widen(values[r][x]), products[r][x]);
-        });
-      });
-      std::array<R, kRows> levels{};
-      std::array<R, kRows> slopes{};
-      for_each_tap([&](int r, int x) {
-        levels[r] = multiply_add(footprint[0].weight[x], products[r][x], levels[r]);
-        slopes[r] = multiply_add(footprint[0].slope[x], products[r][x], slopes[r]);
-      });
-      MILLRACE_UNROLL
-      for (int r = 0; r < kRows; ++r) {
-        sums[0] = multiply_add(slab[r].weight, slopes[r], sums[0]);
-        MILLRACE_UNROLL
-        for (int a = 1; a < kRank; ++a)
-          sums[a] = multiply_add(slab[r].slope[a - 1], levels[r], sums[a]);
-      }
+      add_slab(slab, read_slab<kChunk>(corner, slab, count), gradients, sums);
     });
   }
 
+  // The same in two steps, for one channel and a linear filter, so that several points' loads can
+  // be in flight together.
+  using Cube = std::array<SlabValues<1>, kRank - 1>;
+
+  [[nodiscard]] MILLRACE_DEVICE Cube read_cube(Place corner) const {
+    Cube cube;
+    for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
+      cube[slab[0].z] = read_slab<1>(corner, slab, 1);
+    });
+    return cube;
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE Point<R, kRank> differentiate(const Cube& cube, R gradient) const {
+    Point<R, kRank> sums{};
+    for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
+      add_slab(slab, cube[slab[0].z], Chunk<R, 1>{gradient}, sums);
+    });
+    return sums;
+  }
+
  private:
+  template <int kWidth>
+  MILLRACE_DEVICE void add_slab(const Slab<R, kRank, kTaps>& slab, const SlabValues<kWidth>& values,
+                                const Chunk<R, kWidth>& gradients, Point<R, kRank>& sums) const {
+    PerTap<R> products{};
+    MILLRACE_UNROLL
+    for (int j = 0; j < kWidth; ++j) {
+      for_each_tap([&](int r, int x) {
+        products[r][x] = multiply_add<R>(gradients[j], widen(values[j][r][x]), products[r][x]);
+      });
+    }
+    std::array<R, kRows> levels{};
+    std::array<R, kRows> slopes{};
+    for_each_tap([&](int r, int x) {
+      levels[r] = multiply_add(footprint[0].weight[x], products[r][x], levels[r]);
+      slopes[r] = multiply_add(footprint[0].slope[x], products[r][x], slopes[r]);
+    });
+    MILLRACE_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      sums[0] = multiply_add(slab[r].weight, slopes[r], sums[0]);
+      MILLRACE_UNROLL
+      for (int a = 1; a < kRank; ++a)
+        sums[a] = multiply_add(slab[r].slope[a - 1], levels[r], sums[a]);
+    }
+  }
+
   template <class Visit>
   static MILLRACE_DEVICE void for_each_tap(Visit visit) {
     MILLRACE_UNROLL
@@ -160,16 +190,17 @@ struct Window {
     return inside;
   }
 
-  // Calls use(j, values) with the slab's taps in each channel: zeros for those outside the image,
+  // The slab's taps in each channel: zeros for those outside the image,
   // and for channels past `count`. It has no branch, at which the compiler would wait for the
   // loads.
-  template <class Use>
-  MILLRACE_DEVICE void read_slab(Place place, const Slab<R, kRank, kTaps>& slab, int count,
-                                 Use use) const {
+  template <int kWidth>
+  [[nodiscard]] MILLRACE_DEVICE SlabValues<kWidth> read_slab(Place place,
+                                                             const Slab<R, kRank, kTaps>& slab,
+                                                             int count) const {
     place += slab[0].y * axis[1] + slab[0].z * axis[2];
-    std::array<PerTap<T>, kChunk> values;
+    SlabValues<kWidth> values;
     MILLRACE_UNROLL
-    for (int j = 0; j < (kAccess == Access::kPixels ? 1 : kChunk); ++j) {
+    for (int j = 0; j < (kAccess == Access::kPixels ? 1 : kWidth); ++j) {
       if (j > 0) place = step(place, channel);
       Place tap = place;
       for_each_tap([&](int r, int x) {
@@ -187,8 +218,7 @@ struct Window {
         }
       });
     }
-    MILLRACE_UNROLL
-    for (int j = 0; j < kChunk; ++j) use(j, values[j]);
+    return values;
   }
 };
 

@@ -186,3 +186,17 @@ def test_a_grid_of_the_wrong_shape_is_refused(device, shape):
             torch.zeros(4, 1, 8, 8, device=device), torch.zeros(shape, device=device)
         )
     assert caught.value.status == 2
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_graph_replays_the_overlapping_passes_of_the_backward(channels):
+    x, grid, grad_output = problem("cuda", (2, channels, 300, 300), (400, 400), torch.float32)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        replayed = millrace.grid_sample_backward(grad_output, x, grid)
+    for zoom in (1, 0.01, 1e4):  # spread out, crowded into a few tiles, and mostly outside
+        grid *= zoom
+        graph.replay()
+        wanted = millrace.grid_sample_backward(grad_output, x, grid)
+        assert all(torch.equal(a, b) for a, b in zip(replayed, wanted, strict=True))

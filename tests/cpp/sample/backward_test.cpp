@@ -10,12 +10,15 @@ namespace {
 class SampleBackward : public DeviceTest {};
 MILLRACE_ON_BOTH_DEVICES(SampleBackward);
 
-// One image per block, listed tiles, and tiles so crowded that several blocks share each.
-std::array<Case, 3> each_path(Type type) {
+// One image per block, listed tiles, tiles so crowded that several blocks share each, and two kinds
+// of parcels. Each has four planes.
+std::array<Case, 5> each_path(Type type) {
   return {
       Case{.input = {2, 2, 8, 8}, .target = {16, 16}, .type = type},
       Case{.input = {2, 2, 128, 128}, .target = {70, 70}, .type = type},
-      Case{.input = {2, 2, 128, 128}, .target = {100, 100}, .type = type, .warp = Warp::kZoomedIn}};
+      Case{.input = {2, 2, 128, 128}, .target = {100, 100}, .type = type, .warp = Warp::kZoomedIn},
+      Case{.input = {4, 1, 256, 256}, .target = {256, 256}, .type = type},
+      Case{.input = {2, 2, 256, 256}, .target = {256, 512}, .type = type, .mode = kNearest}};
 }
 
 TEST_P(SampleBackward, TheSameBitsOnEveryRunAndThreadCount) {
@@ -79,7 +82,8 @@ TEST_P(SampleBackward, OneImagesHugeGradientLeavesAnothersTinyOne) {
     for (const Case& c : each_path(type)) {
       SCOPED_TRACE(::testing::PrintToString(c));
       const Trial trial(where(), c);
-      const double scale = type == Type::kF64 ? 1e300 : 1e33;
+      // No sum may be so tiny that it is subnormal in bf16.
+      const double scale = type == Type::kF64 ? 1e300 : (type == Type::kF32 ? 1e33 : 1e28);
       Values gradients = trial.grad_output.read();
       for (size_t i = 0; i < gradients.size(); ++i) {
         gradients[i] *= i < gradients.size() / 2 ? scale : 1 / scale;

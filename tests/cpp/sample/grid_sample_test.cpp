@@ -123,6 +123,17 @@ TEST_P(GridSample, ListedTilesOfWidePixels) {
   }
 }
 
+TEST_P(GridSample, ListedTilesOfVectorsByNearest) {
+  for (const Type type : kFloats) {
+    for (Case c : {Case{{1, 4, 67, 131}, {70, 65}}, Case{{1, 4, 21, 19, 37}, {13, 17, 19}}}) {
+      c.type = type;
+      c.mode = kNearest;
+      c.order = Order::kChannelsLast;
+      check(where(), c);
+    }
+  }
+}
+
 TEST_P(GridSample, AlignmentNeverChangesTheBits) {
   for (const Type type : kFloats) {
     for (const Order order : {Order::kDense, Order::kChannelsLast}) {
