@@ -90,7 +90,8 @@ def small_calls(record: Record) -> Iterator[str]:
     def row(op: str, cases: Sequence[Json]) -> Sequence[str]:
         launches = sorted({case["launches"] for case in cases})
         times = (median(case[key] for case in cases) for key in ("host_us", "empty_launch_us"))
-        return code(op), " or ".join(map(str, launches)), *map(microseconds, times)
+        size = f"{max(case['bytes'] for case in cases) / 1024:,.0f}"
+        return code(op), size, " or ".join(map(str, launches)), *map(microseconds, times)
 
     timed = [case for case in record.measured.values() if "host_us" in case]
     if not timed:
@@ -98,10 +99,13 @@ def small_calls(record: Record) -> Iterator[str]:
     yield "## Small calls"
     yield (
         "What a small call costs the calling thread through the C ABI, beside the launch of an "
-        "empty kernel in the same process. Times are medians over an op's small cases."
+        "empty kernel in the same process. Times are medians over an op's small cases in one suite."
     )
-    head = ("op", "launches:", "host, us:", "an empty launch, us:")
-    yield markdown_table(head, (row(*group) for group in grouped(timed, "op").items()))
+    head = ("op", "KiB, at most:", "launches:", "host, us:", "an empty launch, us:")
+    suites = grouped(timed, "suite").values()
+    yield markdown_table(
+        head, (row(*op) for suite in suites for op in grouped(suite, "op").items())
+    )
 
 
 def cpu(records: Sequence[Record]) -> Iterator[str]:

@@ -50,7 +50,7 @@ def test_small_calls_stand_beside_an_empty_launch(tmp_path):
     cases = [
         case(f"scan/f32/{n}", launches=n, host_us=3.0 * n, empty_launch_us=2.0) for n in (1, 2)
     ]
-    assert "| `scan` | 1 or 2 | 4.50 | 2.00 |" in page_with(tmp_path, cases=cases)
+    assert "| `scan` | 263,672 | 1 or 2 | 4.50 | 2.00 |" in page_with(tmp_path, cases=cases)
     assert "Small calls" not in page_with(tmp_path)
 
 
