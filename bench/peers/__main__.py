@@ -21,7 +21,7 @@ from typing import Any
 
 from ..tools.command import BUILD, ROOT, InputError, run_main, write_atomically
 from ..tools.run import harness, source_flags
-from .referee import Case, Referee, make_contest
+from .referee import TIMEOUT_S, Case, Referee, make_contest
 
 DEFAULT_SUITES = ["--suite=applications", "--suite=ratios", "--suite=grids"]
 PEERS = ("torch", "torch.compile", "cudnn", "cublas", "cub", "cupy", "numpy")
@@ -75,8 +75,16 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "--threads", type=int, help="for every side, on the CPU; default: one for each core"
     )
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=TIMEOUT_S,
+        help="the seconds that a peer may spend on a case; default: %(default)g",
+    )
     parser.add_argument("--out", type=Path, default=BUILD / "peers.json")
     arguments, selection = parser.parse_known_args(argv)
+    if not arguments.timeout > 0:
+        raise InputError(f"--timeout must be positive, got {arguments.timeout:g}")
     os.environ["MILLRACE_LIBRARY"] = str(arguments.library.resolve())
     if arguments.python:
         command = [arguments.python, "-m", "bench.peers", *argv, "--python="]
@@ -95,7 +103,7 @@ def main(argv: list[str]) -> int:
         raise InputError("--threads is for the CPU, but --device names the GPU")
     cases = record["cases"]
     make = functools.partial(make_contest, record["device"], arguments.peer or PEERS)
-    with contextlib.closing(Referee(make)) as referee:
+    with contextlib.closing(Referee(make, arguments.timeout)) as referee:
         record["peers"] = referee.versions()
         for index, case in enumerate(cases):
             cases[index] = referee.hold(case)

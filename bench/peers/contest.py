@@ -14,7 +14,7 @@ import torch
 from ..tools.command import InputError
 from . import cub, ours, pytorch, with_cupy, with_numpy
 from .problem import Peer, Problem, Solution
-from .referee import Case, CrashError
+from .referee import Case, CrashError, turn_of
 
 FINDERS: dict[str, Callable[[str], Peer | None]] = {
     "torch": pytorch.eager,
@@ -114,10 +114,11 @@ class Contest:
         )
         for key in ("goal", "sm_mhz"):  # they belong to the harness's times
             case.pop(key, None)
-        entries = {
-            name: {"error": crashes[name]} if name in crashes else self._enter(name, problem, count)
-            for name in self._peers
-        }
+        entries: dict[str, dict[str, Any] | None] = {}
+        for name in self._peers:
+            with turn_of(name):
+                failure = crashes.get(name)
+                entries[name] = {"error": failure} if failure else self._enter(name, problem, count)
         return case | {"peers": {name: entry for name, entry in entries.items() if entry}}
 
     def _enter(self, name: str, problem: Problem, count: int) -> dict[str, Any] | None:

@@ -49,6 +49,12 @@ def test_threads_that_the_machine_lacks_are_refused(threads):
         peers.main([*QUICK, f"--threads={threads}"])
 
 
+@pytest.mark.parametrize("seconds", ["0", "-1", "nan"])
+def test_a_timeout_that_is_not_positive_is_refused(seconds):
+    with pytest.raises(InputError, match="--timeout must be positive"):
+        peers.main([*QUICK, f"--timeout={seconds}"])
+
+
 @pytest.mark.parametrize(
     "wrong", [torch.arange(9.0).flip(0), torch.arange(8.0), torch.full([9], torch.nan)]
 )
