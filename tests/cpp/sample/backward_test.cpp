@@ -82,8 +82,9 @@ TEST_P(SampleBackward, OneImagesHugeGradientLeavesAnothersTinyOne) {
     for (const Case& c : each_path(type)) {
       SCOPED_TRACE(::testing::PrintToString(c));
       const Trial trial(where(), c);
-      // No sum may be so tiny that it is subnormal in bf16.
-      const double scale = type == Type::kF64 ? 1e300 : (type == Type::kF32 ? 1e33 : 1e28);
+      double scale = type == Type::kF64 ? 1e300 : 1e33;
+      // Among the many sums of a large image, some would be subnormal in bf16.
+      if (type == Type::kBf16 && c.input.back() > 128) scale = 1e28;
       Values gradients = trial.grad_output.read();
       for (size_t i = 0; i < gradients.size(); ++i) {
         gradients[i] *= i < gradients.size() / 2 ? scale : 1 / scale;
