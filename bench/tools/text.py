@@ -32,6 +32,7 @@ def problem_text(case: Mapping[str, Any]) -> str:
     outputs = [tensor for tensor in tensors if "data" not in tensor]
     shapes = ("x".join(map(str, tensor["shape"])) for tensor in [*tensors[:1], *outputs[:1]])
     notes = [str(case["options"][key]) for key in ("mode", "combine") if key in case["options"]]
+    notes += [key for key, value in case["options"].items() if value is True]
     if any("strides" in tensor for tensor in tensors):
         notes.append("channels-last")
     return ", ".join([" to ".join(dict.fromkeys(shapes)), *notes])
