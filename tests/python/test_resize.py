@@ -43,6 +43,22 @@ def test_by_scale(device, method, source, scale):
     torch.testing.assert_close(gradient.cpu(), x.grad, rtol=0, atol=1e-12)
 
 
+@every_method
+@pytest.mark.parametrize("extent", ["size", 0.4, 1.3], ids=str)
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [((17,), (40,)), ((11, 14), (25, 31)), ((26, 9), (22, 20)), ((7, 9, 8), (3, 13, 5))],
+    ids=str,
+)
+def test_backward_is_the_adjoint(device, method, source, target, extent):
+    scale = None if extent == "size" else extent
+    x = torch.randn(3, 6, *source, dtype=torch.float64, device=device)
+    y = millrace.resize(x, None if scale else target, scale=scale, **method)
+    g = torch.randn_like(y)
+    gradient = millrace.resize_backward(g, source, scale=scale, **method)
+    assert (y * g).sum().item() == pytest.approx((x * gradient).sum().item(), rel=0, abs=1e-10)
+
+
 @pytest.mark.parametrize(("mode", "half"), [("nearest", 0), ("nearest_exact", 1)])
 def test_nearest_on_every_size_pair(device, mode, half):
     ramps = [ramp(length, device) + 1 for length in range(65)]
@@ -85,6 +101,12 @@ def test_nearest_uses_integers(device):
 )
 def test_nearest_ramps(device, length, options, wanted):
     assert millrace.resize(ramp(length, device), **options).flatten().tolist() == wanted
+
+
+def test_nearest_by_scale_multiplies_by_the_rounded_step(device):
+    assert 39 * (1 / 1.3) < 30
+    assert millrace.resize(ramp(40, device), scale=1.3)[0, 0, 39] == 29
+    assert millrace.resize(ramp(40, device), 52)[0, 0, 39] == 30
 
 
 def test_a_scale_sets_the_step(device):
