@@ -10,6 +10,8 @@ namespace millrace {
 // From this architecture on, a launch can group up to so many blocks into clusters.
 inline constexpr int kClusterArchitecture = 90;
 inline constexpr int kMostClusterBlocks = 8;
+// From this one on, a kernel can overlap the one ahead of it. Before, they just run in turn.
+inline constexpr int kOverlapArchitecture = 90;
 
 // All but `is_cuda` are zero for the CPU.
 struct Device {

@@ -14,7 +14,6 @@ namespace millrace {
 inline constexpr int kWarpSize = 32;
 inline constexpr unsigned kFullWarp = 0xffffffffU;
 inline constexpr int64_t kMaxBlocks = 0x7fffffff;
-inline constexpr int kOverlapArchitecture = 90;  // before it, kernels just run in turn
 
 // For __launch_bounds__: `wanted` blocks, or as many as a multiprocessor has threads for.
 constexpr int resident_blocks(int threads, int wanted) {

@@ -10,6 +10,7 @@
 // owns several runs, and the second walk goes in passes that reuse the room for results.
 #pragma once
 
+#include "../../core/clear.cuh"
 #include "../../core/cluster.cuh"
 #include "prefix.cuh"
 #include "tile.cuh"
@@ -21,6 +22,7 @@ namespace millrace::scan {
 // those are running, however the hardware schedules blocks.
 MILLRACE_DEVICE unsigned take_ticket(uint64_t* board) {
   __shared__ unsigned ticket;
+  wait_for_kernel_ahead();
   if (threadIdx.x == 0) ticket = atomicAdd(reinterpret_cast<unsigned*>(board), 1);
   __syncthreads();
   return ticket;
@@ -166,6 +168,7 @@ class TileScan {
         if constexpr (Indexed<Op>) pass.indices.shared[i] = op_.index(result);
         running = next;
       }
+      if (buffers_.final == nullptr) continue;  // before the offset, which costs a tenth of a line
       store_final(op_, buffers_, line_offset(kFinal, at), running);
     }
   }
@@ -253,8 +256,10 @@ Status launch_scan(const Op& op, const Buffers<Op>& buffers, const CudaPlan& pla
   LaunchShape shape{blocks, plan.threads, static_cast<size_t>(plan.shared_bytes)};
   if (tiling.is_clustered) {
     shape.cluster_blocks = static_cast<int>(tiling.tiles.along.value);
-  } else {
-    MILLRACE_TRY(fill_bytes(context, board, 0, plan.board.bytes));
+  } else if (tiling.is_chained()) {
+    MILLRACE_TRY(
+        clear_ahead(context, board, static_cast<int64_t>(plan.board.bytes / sizeof *board)));
+    shape.overlaps = true;
   }
   return launch(context, scan_kernel<Op>, shape, op, buffers, tiling, board);
 }

@@ -77,7 +77,7 @@ class Planner {
 
     measure_input(tiling);
     tiling.has_short_lines = has_short_lines() && !tiling.has_prefixes() && stages;
-    tiling.lookahead = lookahead(tiling);
+    tiling.lookahead = plan.blocks > wave() ? lookahead(tiling) : 0;
     reserve_board(chains, plan);
     return {};
   }
@@ -106,9 +106,8 @@ class Planner {
     const int64_t columns = problem_.inner.size;
     const int element_bytes = shared_bytes_per_element(stages);
     const int64_t largest = in_passes ? most_elements_in_passes() : tile_bytes() / element_bytes;
-    const int64_t fair_share =
-        std::max<int64_t>(problem_.lines() * length_ / (2 * int64_t{device_.multiprocessors}),
-                          tuning::kSmallestTileBytes / element_bytes);
+    const int64_t fair_share = std::max<int64_t>(problem_.lines() * length_ / wave(),
+                                                 tuning::kSmallestTileBytes / element_bytes);
     const int64_t whole =
         std::min({fair_share, largest, int64_t{tuning::kWholeTileBytes / element_bytes}});
 
@@ -159,6 +158,11 @@ class Planner {
   }
 
   [[nodiscard]] int64_t input_bytes() const { return problem_.lines() * length_ * sizes_.input; }
+
+  // The tiles that the device holds at once.
+  [[nodiscard]] int64_t wave() const {
+    return int64_t{tuning::kResidentBlocks} * device_.multiprocessors;
+  }
 
   // Whether the problem is too small to keep the device busy.
   [[nodiscard]] bool is_idle() const {
