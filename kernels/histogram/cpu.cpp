@@ -237,7 +237,7 @@ void minmax_on_cpu(const MinmaxArgs& args, const Columns& columns, Widen widen,
         all.lowest = std::min(all.lowest, ends[part * dims + dim].lowest);
         all.highest = std::max(all.highest, ends[part * dims + dim].highest);
       }
-      columns.write(args.range.as<f64>(), row, dim, all.lowest, all.highest);
+      columns.write(args.range.as<f64>(), row, dim, all.range());
     }
   }
 }

@@ -20,7 +20,9 @@ Status run_cuda(const HistogramddArgs& args, const Plan& plan, const Context& co
         context);
   }
   const Problem problem = bind(plan.problem, args);
-  if (!plan.is_dense) return run_strided(problem, plan, context);
+  // Pairs that begin at odd elements never meet the start of a word.
+  const bool has_groups = problem.dims == 3 || is_aligned(problem.samples, 2 * sizeof(T));
+  if (!plan.is_dense || !has_groups) return run_strided(problem, plan, context);
   using Pairs = DenseReader<T, Rule::kUniform, 2>;
   using Triples = DenseReader<T, Rule::kUniform, 3>;
   return problem.dims == 2 ? launch_count_in_shared<Pairs, WideCounters>(problem, plan, context)

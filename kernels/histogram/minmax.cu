@@ -4,7 +4,8 @@
 // rows, and up to a block for long ones. Its threads are laid out as the samples are, dimension
 // first, so loads coalesce and each thread stays in one column. A contiguous column is read in
 // 16-byte words. The threads then meet in shared memory, column by column, and warps reduce the
-// columns. If rows were cut into parts, the same kernel runs again on the parts' ends.
+// columns. If rows were cut into parts, the same kernel runs again on the parts' ends. Many
+// columns of a few samples have a kernel of their own.
 #include "minmax.cuh"
 
 #include <cub/warp/warp_reduce.cuh>
@@ -93,9 +94,9 @@ MILLRACE_DEVICE Place locate(const Columns& columns, const Teams& teams, u32 mem
 template <class T>
 MILLRACE_DEVICE void write(const Columns& columns, const Teams& teams, const Place& place,
                            Ends<T> ends, f64* results) {
+  if (teams.parts == 1) return columns.write(results, place.row, place.dim, ends.range());
   const auto lowest = static_cast<f64>(ends.lowest);
   const auto highest = static_cast<f64>(ends.highest);
-  if (teams.parts == 1) return columns.write(results, place.row, place.dim, lowest, highest);
   constexpr f64 kNone = std::numeric_limits<f64>::quiet_NaN();
   store(results + 2 * ((place.row * columns.dims + place.dim) * teams.parts + place.part),
         lowest <= highest ? Vec<f64, 2>{lowest, highest} : Vec<f64, 2>{kNone, kNone});
@@ -140,6 +141,46 @@ __global__ void __launch_bounds__(kMinmaxThreads,
   if (exists && lane == 0) write(columns, teams, place, ends, results);
 }
 
+// Short columns leave a thread too little to wait for, so it takes several, a block apart.
+template <class T>
+__global__ void __launch_bounds__(kMinmaxThreads,
+                                  resident_blocks(kMinmaxThreads, kResidentMinmaxBlocks))
+    reduce_short_columns(const __grid_constant__ Columns columns, const ShortColumns layout,
+                         const T* samples, f64* results) {
+  const u32 first = blockIdx.x * kShortColumns * kMinmaxThreads + threadIdx.x;
+  const T* starts[kShortColumns];
+  MILLRACE_UNROLL
+  for (int k = 0; k < kShortColumns; ++k) {
+    const auto [row, dim] = layout.dims.divmod(min(first + k * kMinmaxThreads, layout.count - 1));
+    starts[k] = samples + row * columns.batch.strides[0][0] + dim * columns.dim_stride;
+  }
+
+  // Past a column's end, its last sample is read again.
+  Ends<T> ends[kShortColumns];
+  const auto n = static_cast<int>(columns.n);
+#pragma unroll 1
+  for (int point = 0; point < n; point += kShortColumnLoads) {
+    T values[kShortColumnLoads][kShortColumns];
+    MILLRACE_UNROLL
+    for (int i = 0; i < kShortColumnLoads; ++i) {
+      const int64_t offset = min(point + i, n - 1) * columns.point_stride;
+      MILLRACE_UNROLL
+      for (int k = 0; k < kShortColumns; ++k)
+        values[i][k] = load_readonly<1>(starts[k] + offset)[0];
+    }
+    MILLRACE_UNROLL
+    for (int i = 0; i < kShortColumnLoads * kShortColumns; ++i)
+      ends[i % kShortColumns].add(values[i / kShortColumns][i % kShortColumns]);
+  }
+
+  MILLRACE_UNROLL
+  for (int k = 0; k < kShortColumns; ++k) {
+    const u32 column = first + k * kMinmaxThreads;
+    const auto [lowest, highest] = ends[k].range();
+    if (column < layout.count) store(results + 2 * u64{column}, Vec<f64, 2>{lowest, highest});
+  }
+}
+
 template <class T>
 Status reduce(const Context& context, const Columns& columns, const Teams& teams, const T* samples,
               f64* results) {
@@ -155,6 +196,12 @@ template <class T>
 Status find_ends(const MinmaxArgs& args, const MinmaxPlan& plan, const Context& context) {
   const T* samples = args.samples.as<const T>();
   f64* range = args.range.as<f64>();
+  const ShortColumns& layout = plan.short_columns;
+  if (layout.count > 0 && is_aligned(range, sizeof(Vec<f64, 2>))) {
+    return launch(context, reduce_short_columns<T>,
+                  {ceil_div(layout.count, kShortColumns * kMinmaxThreads), kMinmaxThreads},
+                  plan.columns, layout, samples, range);
+  }
   if (plan.teams.parts == 1) return reduce(context, plan.columns, plan.teams, samples, range);
   f64* partials = context.at(plan.partials);
   MILLRACE_TRY(reduce(context, plan.columns, plan.teams, samples, partials));

@@ -51,12 +51,23 @@ Teams form_teams(const Columns& columns, int element_bytes, int64_t multiprocess
   const int64_t rounds_each = rounds >> teams.depth_bits;
   if (rounds_each > kRoundsOfALaunch) {
     const int64_t resident =
-        kResidentMinmaxBlocks * kMinmaxThreads / round_up(teams.per_block * threads, 32);
+        kResidentMinmaxBlocks * kMinmaxThreads / round_up(teams.per_block * threads, kWarp);
     const int64_t one_wave = multiprocessors * resident * teams.per_block;
     teams.parts = std::clamp<int64_t>(one_wave / teams.count, 1, rounds_each / kLeastRounds);
   }
   teams.count *= teams.parts;
   return teams;
+}
+
+ShortColumns number_short_columns(const MinmaxArgs& args, const Columns& columns,
+                                  const Device& device) {
+  const int64_t count = columns.rows * columns.dims;
+  if (columns.n > longest_short_column(args.samples.element_bytes) || columns.batch.rank > 1 ||
+      !args.range.is_dense() ||
+      count < int64_t{device.multiprocessors} * kShortColumns * kMinmaxThreads ||
+      count > std::numeric_limits<i32>::max())
+    return {};
+  return {static_cast<u32>(count), Divisor(columns.dims)};
 }
 
 // The columns of a dense [*batch, dims, parts, 2] array.
@@ -81,6 +92,7 @@ Status make_plan(const MinmaxArgs& args, const Device& device, MinmaxPlan& plan)
   if (ceil_div(plan.teams.count, plan.teams.per_block) > std::numeric_limits<i32>::max()) {
     return unsupported("range is too large for one launch, got ", args.range.sizes());
   }
+  plan.short_columns = number_short_columns(args, columns, device);
   if (plan.teams.parts > 1) {
     plan.partials = plan.workspace.reserve<f64>(args.range.count() * plan.teams.parts);
     plan.partial_columns = columns_of_parts(columns, plan.teams.parts);

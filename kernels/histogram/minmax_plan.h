@@ -24,13 +24,11 @@ struct Columns {
   int64_t range_end_stride = 0;
   Axes<2> batch;  // of samples and range
 
-  // Ends that are still in the wrong order have met no finite sample. Adding zero takes -0 to +0,
-  // so that it does not matter which of the two came first.
-  MILLRACE_HOST_DEVICE void write(f64* range, int64_t row, int64_t dim, f64 lowest,
-                                  f64 highest) const {
-    f64* ends = range + batch.offsets(row)[1] + dim * range_dim_stride;
-    ends[0] = lowest <= highest ? lowest + 0.0 : 0;
-    ends[range_end_stride] = lowest <= highest ? highest + 0.0 : 1;
+  MILLRACE_HOST_DEVICE void write(f64* range, int64_t row, int64_t dim,
+                                  const std::array<f64, 2>& ends) const {
+    f64* to = range + batch.offsets(row)[1] + dim * range_dim_stride;
+    to[0] = ends[0];
+    to[range_end_stride] = ends[1];
   }
 };
 
@@ -57,6 +55,13 @@ struct Ends {
     lowest = counts & (x < lowest) ? x : lowest;
     highest = counts & (x > highest) ? x : highest;
   }
+
+  // Ends that are still in the wrong order have met no finite sample. Adding zero takes -0 to +0,
+  // so that it does not matter which of the two came first.
+  [[nodiscard]] MILLRACE_HOST_DEVICE std::array<f64, 2> range() const {
+    if (lowest > highest) return {0, 1};
+    return {static_cast<f64>(lowest + 0), static_cast<f64>(highest + 0)};
+  }
 };
 
 // A team of threads reads one part of one row, in a band of neighbouring dimensions.
@@ -69,10 +74,17 @@ struct Teams {
   int64_t count = 0;
 };
 
+// Columns that are numbered as the ends of a dense range are.
+struct ShortColumns {
+  u32 count = 0;  // 0 if the problem is not of this class
+  Divisor dims;
+};
+
 struct MinmaxPlan {
   Workspace workspace;
   Columns columns;
   Teams teams;
+  ShortColumns short_columns;
   // The ends of the parts, if there are several, are the samples of a second pass.
   Slot<f64> partials;
   Columns partial_columns;

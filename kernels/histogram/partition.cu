@@ -4,6 +4,7 @@
 // a table, and a third kernel adds those in order.
 #include "partition.h"
 
+#include "../core/overlap.cuh"
 #include "methods.h"
 #include "output.cuh"
 #include "shared_sums.cuh"
@@ -78,6 +79,7 @@ class Bucket {
 template <class Partial, class Body>
 MILLRACE_DEVICE void for_each_bucket(const Problem& problem, const Round& round,
                                      const Results<Partial>& results, Body body) {
+  wait_for_kernel_ahead();
   if (threadIdx.x == 0) results.notes[blockIdx.x] = {};
   for_each_share(round, [&](const Share& share) {
     if (threadIdx.x == 0 && share.span.first != blockIdx.x) results.notes[blockIdx.x] = share.span;
@@ -121,33 +123,40 @@ __global__ void __launch_bounds__(kMaxThreads)
   });
 }
 
+// Several lanes share each word of keys, so that a warp's loads of their weights are contiguous.
 template <class Weight, class Sink>
 MILLRACE_DEVICE bool read_terms(const Round& round, const Pieces& pieces, Sink& sink) {
   static_assert(kItems == kWordKeys);
+  constexpr int kRun = kVecSize<Weight>;
+  constexpr int kRuns = kItems / kRun;
   const auto* weights = static_cast<const Weight*>(round.weights);
   KeyWord next = pieces.word(0);
 #pragma unroll 1
   for (u32 first = 0; first < pieces.words(); first += kWarpSize) {
-    const KeyWord word = next;
-    const auto pairs = word.load(round);
-    Weight terms[kItems] = {};
+    std::array<Vec<u32, kRun / 2>, kRuns> loaded;
+    Weight terms[kItems];
+    u32 wanted = 0;
     MILLRACE_UNROLL
-    for (int i = 0; i < kItems && word.wanted != 0; i += kVecSize<Weight>) {
-      const auto some = load_readonly<kVecSize<Weight>>(weights + word.at + i);
+    for (int i = 0; i < kRuns; ++i) {
+      const KeyWord run = next.deal<kRun>(i);
+      wanted |= run.wanted << i * kRun;
+      loaded[i] = load_streaming<kRun / 2>(reinterpret_cast<const u32*>(round.keys + run.at));
+      const auto some = load_streaming<kRun>(weights + run.at);
       MILLRACE_UNROLL
-      for (int k = 0; k < kVecSize<Weight>; ++k) terms[i + k] = some[k];
+      for (int k = 0; k < kRun; ++k) terms[i * kRun + k] = some[k];
     }
     next = pieces.word(first + kWarpSize);  // while the loads are under way
+    const auto pairs = millrace::bit_cast<Vec<u32, kWordKeys / 2>>(loaded);
     u32 keys[kItems];
     MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) keys[i] = word.key(pairs, i, kDropped);
+    for (int i = 0; i < kItems; ++i) keys[i] = KeyWord{0, wanted}.key(pairs, i, kDropped);
     if (!sink(keys, terms)) return false;
   }
   return true;
 }
 
 template <class Weight>
-__global__ void __launch_bounds__(kMaxThreads)
+__global__ void __launch_bounds__(kSumThreads, 1)
     sum_buckets(const __grid_constant__ Problem problem, const __grid_constant__ Round round,
                 const __grid_constant__ Results<f64> results,
                 const __grid_constant__ SumTables tables) {
@@ -169,6 +178,7 @@ template <class Partial>
 __global__ void add_tables(const __grid_constant__ Problem problem,
                            const __grid_constant__ Round round,
                            const __grid_constant__ Results<Partial> results) {
+  wait_for_kernel_ahead();
   const u32 blocks_per_note = round.bucket_bins() / blockDim.x;
   const u32 note = blockIdx.x / blocks_per_note;
   const Span span = results.notes[note];
@@ -195,7 +205,10 @@ Status run_round(const Problem& problem, const Plan& plan, const Round& round,
       reinterpret_cast<typename Results<Partial>::Total*>(context.at(partition.carry)),
       round.first_tile == 0, (round.first_tile + round.tiles) * round.tile_keys >= problem.n};
   const int64_t blocks = context.device.multiprocessors;
-  const LaunchShape shape = shape_for(blocks, kMaxThreads, partition.bucket_bytes);
+  const LaunchShape shape{.blocks = blocks,
+                          .threads = problem.is_weighted() ? kSumThreads : kMaxThreads,
+                          .shared_bytes = static_cast<size_t>(partition.bucket_bytes),
+                          .overlaps = true};
   MILLRACE_TRY(sort_tiles(problem, plan, round, context));
   if constexpr (std::is_integral_v<Partial>) {
     MILLRACE_TRY(launch(context, count_buckets, shape, problem, round, results));
@@ -205,8 +218,10 @@ Status run_round(const Problem& problem, const Plan& plan, const Round& round,
                         shape, problem, round, results, partition.sums));
   }
   return launch(context, add_tables<Partial>,
-                {blocks * round.bucket_bins() / kUsualThreads, kUsualThreads}, problem, round,
-                results);
+                {.blocks = blocks * round.bucket_bins() / kUsualThreads,
+                 .threads = kUsualThreads,
+                 .overlaps = true},
+                problem, round, results);
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 namespace millrace::histogram {
 namespace {
 
-constexpr int kWarp = 32;
 // Of the 64 MB by which a workspace may outgrow its input. The guides and the tables of
 // shared buckets take the rest.
 constexpr int64_t kSpareWorkspace = 16 << 20;
@@ -151,9 +150,9 @@ void plan_buckets(const Device& device, Plan& plan) {
   // A block of the second pass lists the buckets in static shared memory.
   const int room = usable_shared_bytes(device) - 4 * kMaxBuckets;
   const u32 fitting = problem.is_weighted() ? fitting_sums(problem, room) : room / 4 * 32 / 33 - 4;
-  const bool is_long = problem.rows * problem.n >= kSamplesOfFewBuckets;
+  const bool is_long = problem.rows * problem.n >= kManySamples;
   const auto buckets =
-      static_cast<u32>(ceil_div(is_long ? kFewBuckets : kManyBuckets, problem.rows));
+      static_cast<u32>(ceil_div(wanted_buckets(problem.rows * problem.n), problem.rows));
   partition.shift = std::clamp<int>(std::bit_width((problem.bins - 1) / buckets), kMinBucketShift,
                                     std::min<int>(kMaxBucketShift, std::bit_width(fitting) - 1));
   const u32 bins = 1U << partition.shift;

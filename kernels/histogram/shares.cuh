@@ -32,7 +32,7 @@ MILLRACE_DEVICE Share find_share(const Round& round, const Span& span, u32 from,
     return tile < round.tiles ? Piece::unpack(__ldg(pieces + tile)).words() : 0;
   };
   // Each warp looks at a stretch of the tiles.
-  const u32 steps = ceil_div(round.tiles, kMaxThreads);
+  const u32 steps = ceil_div(round.tiles, blockDim.x);
   const u32 begin = warp_id() * steps * kWarpSize + lane_id();
   u32 words = 0;
 #pragma unroll 8
@@ -66,24 +66,42 @@ template <class Body>
 MILLRACE_DEVICE void for_each_share(const Round& round, Body body) {
   __shared__ u32 starts[kMaxBuckets + 1];
   const u32 buckets = round.rows * round.buckets;
-  const u32 overhead = (round.bucket_bins() + kBucketOverhead) / kWordKeys;
+  const u32 overhead = (kKeysPerBin * round.bucket_bins() + kBucketOverhead) / kWordKeys;
   // Looking through a bucket's pieces takes a while, even if few of them hold anything.
-  const u32 words = threadIdx.x < buckets ? round.totals[threadIdx.x] : 0;
-  const u32 cost = threadIdx.x < buckets ? overhead + words + (words != 0 ? round.tiles : 0) : 0;
-  const Prefix costs = block_prefix(cost);
-  starts[threadIdx.x + 1] = costs.before + cost;
+  const auto cost_of = [&](u32 bucket) -> u32 {
+    if (bucket >= buckets) return 0;
+    const u32 words = round.totals[bucket];
+    const u32 pieces = min(words, round.tiles);  // that are not empty, at most
+    return overhead + words + (words != 0 ? round.tiles : 0) + kWordsPerPiece * pieces;
+  };
+  static_assert(kMaxBuckets <= 2 * kSumThreads);
+  const u32 even = 2 * threadIdx.x;  // a thread takes this bucket and the next
+  const u32 even_cost = cost_of(even);
+  const u32 odd_cost = cost_of(even + 1);
+  const Prefix costs = block_prefix(even_cost + odd_cost);
+  if (even < buckets) {
+    starts[even + 1] = costs.before + even_cost;
+    starts[even + 2] = costs.before + even_cost + odd_cost;
+  }
   if (threadIdx.x == 0) starts[0] = 0;
 
-  // A block leaves a bucket to its neighbour if it would get less of it than the overhead.
+  // A block leaves a bucket to its neighbour if it would get less of it than half the overhead.
   const u32 stretch = ceil_div(costs.total, gridDim.x);
   const auto span_of = [&](u32 bucket, u32 start, u32 length) {
     const u32 half = length / 2;
-    return Span{bucket, (start + min(overhead, half)) / stretch,
-                (start + max(length - overhead, half)) / stretch};
+    const u32 least = overhead / 2;
+    return Span{bucket, (start + min(least, half)) / stretch,
+                (start + max(length - least, half)) / stretch};
   };
-  const Span mine = span_of(threadIdx.x, costs.before, cost);
-  const u32 begin = __syncthreads_count(cost != 0 && mine.last < blockIdx.x);
-  const u32 end = __syncthreads_count(cost != 0 && mine.first <= blockIdx.x);
+  u32 begin = 0;
+  u32 end = 0;
+  MILLRACE_UNROLL
+  for (u32 k = 0; k < 2; ++k) {
+    const u32 cost = k == 0 ? even_cost : odd_cost;
+    const Span mine = span_of(even + k, costs.before + k * even_cost, cost);
+    begin += __syncthreads_count(cost != 0 && mine.last < blockIdx.x);
+    end += __syncthreads_count(cost != 0 && mine.first <= blockIdx.x);
+  }
 
   for (u32 bucket = begin; bucket < end; ++bucket) {
     const u32 start = starts[bucket];
@@ -114,6 +132,17 @@ struct KeyWord {
                                         u32 spare) const {
     return (wanted >> i & 1) != 0 ? pairs[i / 2] >> i % 2 * 16 & 0xffff : spare;
   }
+
+  // The warp's words are cut into runs of kKeys, and dealt to its lanes in order. This is the
+  // lane's run in that turn. The whole warp calls this.
+  template <int kKeys>
+  [[nodiscard]] MILLRACE_DEVICE KeyWord deal(int turn) const {
+    constexpr int kRuns = kWordKeys / kKeys;
+    const u32 owner = turn * (kWarpSize / kRuns) + lane_id() / kRuns;
+    const u32 first = lane_id() % kRuns * kKeys;
+    return {__shfl_sync(kFullWarp, at, owner) + first,
+            __shfl_sync(kFullWarp, wanted, owner) >> first & ((1U << kKeys) - 1)};
+  }
 };
 
 // A warp's 32 pieces, one to each lane. Pieces have any length, so their words are numbered
@@ -125,10 +154,11 @@ class Pieces {
 
   [[nodiscard]] MILLRACE_DEVICE u32 words() const { return words_.total; }
 
-  // The lane's one of the 32 words from `first` on. Past the last word, nothing is wanted.
+  // The lane's one of the 32 words from `first` on. Lanes past the last word get that one, but
+  // want none of it.
   [[nodiscard]] MILLRACE_DEVICE KeyWord word(u32 first) const {
     if (first >= words()) return {};
-    const u32 index = first + lane_id();
+    const u32 index = min(first + lane_id(), words() - 1);
     int owner = 0;
     MILLRACE_UNROLL
     for (int step = kWarpSize / 2; step > 0; step /= 2) {
@@ -138,7 +168,7 @@ class Pieces {
     const u32 to = __shfl_sync(kFullWarp, mine_.end, owner);
     const u32 at =
         (from / kWordKeys + index - __shfl_sync(kFullWarp, words_.before, owner)) * kWordKeys;
-    if (index >= words()) return {};
+    if (first + lane_id() > index) return {at, 0};
     return {at, (1U << min(to - at, kWordKeys)) - (1U << (max(from, at) - at))};
   }
 
@@ -155,8 +185,8 @@ MILLRACE_DEVICE void for_each_pieces(const Round& round, const Share& share, Bod
   const int cut_bits = min(floor_log2(rounds_per_piece | 1), 5);
   const u32 row = share.span.bucket / round.buckets;
 #pragma unroll 1
-  for (u32 first = warp_id(); first < share.tiles << cut_bits; first += kMaxThreads) {
-    const u32 turn = first + lane_id() * (kMaxThreads / kWarpSize);
+  for (u32 first = warp_id(); first < share.tiles << cut_bits; first += blockDim.x) {
+    const u32 turn = first + lane_id() * (blockDim.x / kWarpSize);
     Piece mine{};
     if (turn >> cut_bits < share.tiles) {
       const u32 tile = share.first_tile + (turn >> cut_bits);

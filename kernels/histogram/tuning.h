@@ -5,6 +5,8 @@
 
 namespace millrace::histogram {
 
+inline constexpr int kWarp = 32;  // for the planners, which see no CUDA headers
+
 // ---- Reading samples on CUDA
 
 // Kernels are compiled for this many threads on a multiprocessor, which leaves each 64 registers:
@@ -60,18 +62,25 @@ inline constexpr int kTallies = 1 << kTallyBits;
 
 // Rank counters of a tile, over all buckets and copies: one 16-byte word per thread.
 inline constexpr int kCountersPerThread = 4;
-// Over all rows of a round: one to each thread of the second pass.
-inline constexpr int kMaxBuckets = kMaxThreads;
+// Over all rows of a round: two to a thread of the second pass, at most.
+inline constexpr int kMaxBuckets = 1024;
+// Of that pass, for sums. Its tables leave the L1 cache no room for spilled registers.
+inline constexpr int kSumThreads = 768;
 // Fewer buckets have longer pieces, but larger tables to clear and to join, which only many samples
 // repay.
-inline constexpr int kFewBuckets = 32;
-inline constexpr int kManyBuckets = 256;
-inline constexpr int64_t kSamplesOfFewBuckets = 6 << 20;
+inline constexpr int64_t kManySamples = 6 << 20;
+constexpr int wanted_buckets(int64_t samples) {
+  if (samples < 4 * kManySamples) return samples < kManySamples ? 256 : 128;
+  return samples < 16 * kManySamples ? 64 : 32;
+}
 inline constexpr int kMinBucketShift = 10;
 // No card's shared memory holds 2^16 counters.
 inline constexpr int kMaxBucketShift = 15;
-// Besides its bins, starting a bucket costs as much as this many keys.
+// Starting a bucket costs as much as this many keys, and each of its bins as this many. Starting a
+// piece costs as much as this many words of keys.
 inline constexpr int kBucketOverhead = 8192;
+inline constexpr int kKeysPerBin = 2;
+inline constexpr int kWordsPerPiece = 2;
 // Below this many samples, global atomics have counted them before the two passes would have.
 inline constexpr int64_t kMinPartitionSamples = 3 << 20;
 
@@ -129,6 +138,12 @@ inline constexpr int kLeastRounds = 2;
 inline constexpr int kLeastStridedRounds = 4;  // which take fewer samples each
 // Rounds that take no longer than a second launch does.
 inline constexpr int kRoundsOfALaunch = 4;
+// Of columns up to this long, a thread takes so many, with so many loads in flight from each.
+constexpr int longest_short_column(int element_bytes) {
+  return element_bytes == 1 ? 16 : 32 / element_bytes;
+}
+inline constexpr int kShortColumns = 4;
+inline constexpr int kShortColumnLoads = 4;
 
 // ---- CPU
 

@@ -59,6 +59,24 @@ TEST_P(Minmax, ManyRowsOfEveryLength) {
   }
 }
 
+TEST_P(Minmax, ManyShortColumnsInEveryDtype) {
+  const Sizes shapes[]{{140001, 1, 1}, {47001, 3, 3}, {4001, 4, 35}};
+  int turn = 0;
+  for (const Type& type : {kF16, kBf16, kF32, kF64, kU8, kU16, kI16, kI32, kU32, kI64}) {
+    const Sizes& shape = shapes[turn++ % 3];
+    check(type, random_values<f64>(count_of(shape), 0, 250), shape, {.offset = 1});
+  }
+}
+
+TEST_P(Minmax, ManyShortColumnsWithNoFiniteSample) {
+  for (const int64_t n : {0, 2, 8}) {
+    const Sizes shape{70001, n, 2};
+    Values values = random_values<f64>(count_of(shape), -1, 1);
+    for (double& value : values) value = value < -0.5 ? kNan : (value > 0.5 ? kInfinity : value);
+    check(kF32, values, shape, {});
+  }
+}
+
 TEST_P(Minmax, PartsWithNoFiniteSampleAreDropped) {
   constexpr int64_t kLength = 100000;
   Values values(2 * kLength, kNan);
