@@ -41,12 +41,14 @@ Status launch_tiles(const Transfer& transfer, const Context& context) {
 
 }  // namespace
 
-// Tiles that run together follow the output's rows, and so read from many rows of the input. Where
-// those span more pages than the TLB holds, the copy goes in bands of them.
+// Tiles that run together follow the output's rows, and so read down a column of the input. Unless
+// its rows are aligned, the next column needs the rest of what they fetch. Then the copy goes in
+// bands of rows, so that this is still in the cache.
 Status copy_by_tiles(const Transfer& transfer, const Context& context) {
   const Axis& rows = transfer.axes[0];
   const int64_t pitch = std::abs(rows.from);
-  if (pitch < kLeastBandedPitch) return launch_tiles(transfer, context);
+  const bool is_aligned = (pitch | reinterpret_cast<intptr_t>(transfer.from)) % kFetchedBytes == 0;
+  if (is_aligned || pitch < kLeastBandedPitch) return launch_tiles(transfer, context);
   const int64_t bands =
       std::max<int64_t>(rows.size / std::max(kBandSpanBytes / pitch, kLeastBandRows), 1);
   const auto start_of = [&](int64_t band) {

@@ -69,6 +69,8 @@ inline constexpr int kLeastExtentPerHalo = 4;
 // An output run whose ends split sectors is long enough to stand alone from this length on.
 inline constexpr int kRaggedRunBytes = 1024;
 
+// What a miss in the L2 cache fetches.
+inline constexpr int kFetchedBytes = 64;
 // A band of the input's rows spans at least this much, or its launch would cost more than it saves.
 inline constexpr int64_t kBandSpanBytes = 512 << 20;
 inline constexpr int64_t kLeastBandRows = 4096;
