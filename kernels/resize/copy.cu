@@ -71,8 +71,8 @@ __global__ void __launch_bounds__(kCopyThreads,
                                   resident_blocks(kCopyThreads, resident_copy_blocks(sizeof(T))))
     copy_words_kernel(const __grid_constant__ Periods periods, const T* source, T* target) {
   constexpr int kItems = kVecSize<T>;
-  constexpr int kRepeats = copy_repeats(sizeof(T));
-  constexpr int kInFlight = sizeof(T) == 2 ? 4 : 2;  // each element takes a register
+  constexpr int kInFlight = words_in_flight(sizeof(T));
+  const int repeats = kInFlight == copy_repeats(sizeof(T)) ? kInFlight : periods.repeats;
   if (blockIdx.x == 0) copy_ends<kMapping>(periods, source, target);
 
   const auto [run, block] = periods.period_blocks.divmod(blockIdx.x);
@@ -91,19 +91,18 @@ __global__ void __launch_bounds__(kCopyThreads,
     origins[i] = row_start + column_origin<kMapping>(periods, column);
   }
 
-  const int64_t period = int64_t{run} * kRepeats;
+  const int64_t period = int64_t{run} * repeats;
   const int64_t word = period * periods.period_words + index;
   source += period * periods.source_stride;
   target += periods.head + word * kItems;
-  if (word + int64_t{kRepeats - 1} * periods.period_words < periods.words) {
+  if (word + int64_t{repeats - 1} * periods.period_words < periods.words) {
     MILLRACE_ROLLED
-    for (int k = 0; k < kRepeats; k += kInFlight)
+    for (int k = 0; k < repeats; k += kInFlight)
       gather_words<kInFlight>(periods, origins, source, target);
     return;
   }
   MILLRACE_ROLLED
-  for (int64_t at = word, k = 0; at < periods.words && k < kRepeats;
-       at += periods.period_words, ++k)
+  for (int64_t at = word, k = 0; at < periods.words && k < repeats; at += periods.period_words, ++k)
     gather_words<1>(periods, origins, source, target);
 }
 
@@ -165,7 +164,7 @@ template <class T>
 Status copy(const Problem& problem, const void* from, void* to, const Context& context) {
   const auto* source = static_cast<const T*>(from);
   auto* target = static_cast<T*>(to);
-  if (const auto periods = find_periods(problem, sizeof(T), target)) {
+  if (const auto periods = find_periods(problem, sizeof(T), target, context.device)) {
     auto* kernel = periods->mapping == Mapping::kRule ? copy_words_kernel<T, Mapping::kRule>
                                                       : copy_words_kernel<T, Mapping::kFixedPoint>;
     if constexpr (sizeof(T) > 1) {  // bytes have no gradients

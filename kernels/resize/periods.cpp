@@ -157,7 +157,8 @@ void split_planes(Problem& problem) {
   problem.target.plane = axis.targets() * target_stride;
 }
 
-std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target) {
+std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target,
+                                    const Device& device) {
   const int word_items = kWordBytes / element_bytes;
   const int64_t planes =
       is_compact(problem, problem.target) ? period_planes(problem, word_items) : 0;
@@ -191,9 +192,15 @@ std::optional<Periods> find_periods(const Problem& problem, int element_bytes, c
 
   periods.period_blocks =
       Divisor(ceil_div(std::clamp<int64_t>(periods.words, 1, periods.period_words), kCopyThreads));
+  // Threads make fewer words if that gives every multiprocessor a block.
+  const int64_t least_threads = int64_t{device.multiprocessors} * kCopyThreads;
+  periods.repeats = copy_repeats(element_bytes);
+  while (periods.repeats > words_in_flight(element_bytes) &&
+         periods.words < periods.repeats * least_threads)
+    periods.repeats /= 2;
   periods.blocks =
-      periods.period_blocks.value * ceil_div(periods.total, int64_t{copy_repeats(element_bytes)} *
-                                                                periods.period_words * word_items);
+      periods.period_blocks.value *
+      ceil_div(periods.total, int64_t{periods.repeats} * periods.period_words * word_items);
   return periods;
 }
 

@@ -68,6 +68,7 @@ struct Periods {
   int period_words;
   Divisor period_blocks;
 
+  int repeats;  // periods in which a thread makes the same word
   int64_t blocks;
   Mapping mapping;
 };
@@ -90,6 +91,7 @@ int join_channels(Problem& problem, const View& source, const View& target);
 void split_planes(Problem& problem);
 
 // Nothing, if the target is not compact or a period is too large for 32-bit offsets.
-std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target);
+std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target,
+                                    const Device& device);
 
 }  // namespace millrace::resize

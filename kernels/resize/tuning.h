@@ -36,7 +36,11 @@ constexpr int resident_copy_blocks(int element_bytes) {
 // Stores that start on a whole line of this many bytes touch the fewest sectors.
 inline constexpr int kLineBytes = 128;
 
-// Words that a copying thread makes. Narrow elements have more offsets to share; more words than
+// Words whose loads a copying thread has in flight. Each element takes a register.
+MILLRACE_HOST_DEVICE constexpr int words_in_flight(int element_bytes) {
+  return element_bytes == 2 ? 4 : 2;
+}
+// Words that it makes, at most. Narrow elements have more offsets to share; more words than
 // this scatter the writes.
 MILLRACE_HOST_DEVICE constexpr int copy_repeats(int element_bytes) {
   return std::max(8 / element_bytes, 2);
