@@ -177,10 +177,10 @@ struct Layout {
     return (data | batch | axis[0] | axis[1] | axis[2]) % bytes == 0;
   }
 
-  // Whether each run of kWidth channels is one aligned vector.
-  template <class T, int kWidth>
-  [[nodiscard]] bool has_vectors() const {
-    return channel == sizeof(T) && is_aligned_to(alignof(Vec<T, kWidth>));
+  // Whether each run of `width` channels is one aligned vector.
+  template <class T>
+  [[nodiscard]] bool has_vectors(int width) const {
+    return channel == sizeof(T) && is_aligned_to(std::min(width, kVecSize<T>) * sizeof(T));
   }
 
   [[nodiscard]] i64 bytes_of(const Index& step) const {

@@ -26,15 +26,17 @@ Status launch_sampling(const Sampling<T>& call, const View& input_view, const Gr
          patches.round_channels * input.channel, patches.round_channels * output.channel});
   };
   constexpr int kWidth = tuning::vector_width(sizeof(T));
-  if (plan.vector_patches.blocks > 0 && input.has_vectors<T, kWidth>() &&
-      output.has_vectors<T, kWidth>()) {
+  const auto has_vectors = [&](int width) {
+    return plan.vector_patches.blocks > 0 && plan.problem.channels % width == 0 &&
+           input.has_vectors<T>(width) && output.has_vectors<T>(width);
+  };
+  if (has_vectors(kWidth))
     return launch_patches(sample_patches<T, kRank, kTaps, Access::kPixels>, plan.vector_patches);
+  if constexpr (kWidth > 2) {
+    if (plan.problem.channels == 2 && has_vectors(2))
+      return launch_patches(sample_patches<T, kRank, kTaps, Access::kPairs>, plan.vector_patches);
   }
-  if (plan.runs.blocks > 0) {
-    const size_t bytes = plan.runs.points * sizeof(RunStencil<T, kRank, kTaps>);
-    return launch(context, sample_runs<T, kRank, kTaps>,
-                  {plan.runs.blocks, tuning::kPatchThreads, bytes}, call, plan.runs);
-  }
+  if (plan.runs.blocks > 0) return launch_runs<T, kRank, kTaps>(call, plan.runs, context);
   if constexpr (kTaps > 1) {
     if (input.axis[0] == sizeof(T))
       return launch_patches(sample_patches<T, kRank, kTaps, Access::kRows>, plan.patches);

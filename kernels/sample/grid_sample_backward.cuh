@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank)
 
 // The second pass alone, for one channel at a time.
 template <class T, int kRank, int kTaps>
-__global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank))
+__global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank), 1)
     scatter_planes(const __grid_constant__ Backward<T> call) {
   scatter_tiles<T, kRank, kTaps, 1>(call);
 }
@@ -64,8 +64,8 @@ Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
                           .shared_bytes = kNoteBytes,
                           .overlaps = call.lists.records != nullptr};
   const bool has_vectors = problem.channels % kChunk == 0 &&
-                           call.input.template has_vectors<T, kChunk>() &&
-                           call.grad_output.template has_vectors<T, kChunk>();
+                           call.input.template has_vectors<T>(kChunk) &&
+                           call.grad_output.template has_vectors<T>(kChunk);
   const bool has_rows = call.input.axis[0] == sizeof(T);
   const bool is_thin = problem.channels <= kChunk && plan.patches.lanes.value == 1;
   return with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
@@ -94,7 +94,8 @@ Status list_points(const Backward<T>& call, const GridSampleBackwardArgs& args,
                           .threads = batches.threads,
                           .shared_bytes = static_cast<size_t>(batches.shared_bytes),
                           .overlaps = true};
-  const Zeros zeros = batches.writes_grid ? Zeros(args.grad_grid, batches.blocks) : Zeros();
+  const bool clears_grid = batches.writes_grid && plan.problem.mode == SampleMode::kNearest;
+  const Zeros zeros = clears_grid ? Zeros(args.grad_grid, batches.blocks) : Zeros();
   return with_filter(plan.problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
     return launch(context, sort_parcels<T, kRank, std::min(kTaps, 2)>, shape, call, batches, zeros);
   });

@@ -62,17 +62,17 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   }
   if (args.grid.empty()) return {};
 
-  const i64 points = problem.batch * volume(problem.target);
   if (!plan.tiles.is_listed) plan.residence = plan_backward_residence(problem, args.input, device);
   if (args.grad_grid.present && plan.residence.groups.value > 1) {
     const int real_bytes = std::max(args.input.element_bytes, 4);
-    plan.partial_gradients = plan.workspace.reserve(points * problem.rank * real_bytes);
+    plan.partial_gradients =
+        plan.workspace.reserve(problem.all_points() * problem.rank * real_bytes);
   }
   MILLRACE_TRY(plan_backward_patches(problem, args.input, device, plan.patches));
   plan.is_one_launch = args.grad_input.present && args.grad_grid.present && !args.input.empty() &&
                        !plan.tiles.is_listed && plan.residence.blocks == 0 &&
                        args.grad_output.count() <= tuning::kMostValuesInOneLaunch;
-  if (plan.is_one_launch) widen_blocks(plan.tiles, plan.patches.threads);
+  if (plan.is_one_launch) widen_blocks(problem, plan.patches.threads, plan.tiles);
   return {};
 }
 

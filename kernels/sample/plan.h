@@ -14,10 +14,12 @@ namespace millrace::sample {
 // How a kernel reads the images.
 enum class Access : u8 {
   kStrided,
-  kRows,      // neighbours along x are adjacent, so their offsets are constants
-  kThinRows,  // the same, and one thread takes all of a point's channels in one chunk
-  kPixels,    // runs of channels are whole, aligned vectors
-  kShared,    // rows in shared memory
+  kRows,        // neighbours along x are adjacent, so their offsets are constants
+  kThinRows,    // the same, and one thread takes all of a point's channels in one chunk
+  kPixels,      // runs of channels are whole, aligned vectors
+  kPairs,       // a pixel is one aligned vector of two channels
+  kLoosePairs,  // two adjacent channels, at any alignment
+  kShared,      // rows in shared memory
 };
 
 // How the gathering kernels deal points to threads. From the lowest up, the digits of a thread's
@@ -52,7 +54,8 @@ struct Runs {
   i64 blocks = 0;  // 0 if the problem is not of this class
   u32 points = 0;  // in a run
   u32 all_points = 0;
-  Divisor image_points, channels;
+  int width = 1;  // channels that a thread takes at once
+  Divisor image_points, pixel_parts;
 };
 
 // How the kernels that hold whole planes in shared memory divide an image.
@@ -84,7 +87,10 @@ struct Tiles {
   Index pitch{};       // of the cells in shared memory, in bytes
   i64 blocks = 0;
   int threads = 0;
-  int slots = 0;  // points that they work on at once
+  int slots = 0;        // points that they work on at once
+  int spread_bits = 0;  // a warp's points are 2^spread_bits apart in the list
+  int layers = 0;       // of the tile, along its outermost axis, that they write together
+  int layer_pixels = 0;
   int shared_bytes = 0;
   Divisor page;  // points of a list that one block sums
   u32 spare_pages = 0;
@@ -105,27 +111,27 @@ struct Batches {
   u32 pages = 0;                                                // of the lists, that hold parcels
 };
 
-// What such a block knows of its points in one tile, before and after it settles with the lists.
-// They reach into a second page at most.
+// Where such a block sends its points of one tile. They reach into a second page at most.
 struct alignas(16) Bin {
-  u32 counts;  // of residents, then their first slot; and above that of visitors, then the next
-               // rank
-  union {
-    u32 largest_exponent;
-    u32 room;  // in the first page
-  };
-  u32 first, second;  // in each page, the entry of a point less its rank
+  u32 first, second;  // in each page, the entry of a point less its slot
+  u32 turn;           // the first slot in the second page
+  u32 mark;           // the bits of a Mark
 };
 
+// An image's tiles are numbered in this many bits.
+inline constexpr int kParcelTileBits = 20;
 // From here on, entries stand for points that touch no tile.
 inline constexpr u32 kNoEntry = 0xffff0000;
 
-// What is known of a tile once every point has been listed. Neighbours are contended at the same
-// time, so they lie far enough apart to be in different slices of the L2 cache.
-struct alignas(256) TileRecord {
+// What is known of the points in a tile's list.
+struct alignas(8) Standing {
   u32 points;
   u32 largest_exponent;  // of their finite gradients
-  u64 merged_end;        // of its sums, if it is crowded; 0 until a block asks for them
+};
+
+struct TileRecord {
+  Standing standing;
+  u64 merged_end;  // of its sums, if it is crowded; 0 until a block asks for them
 };
 
 // What crowded tiles have claimed.
@@ -171,6 +177,7 @@ struct GridSampleBackwardPlan {
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels
   Slot<Claims> claims;  // from here up to claimed_pages, the workspace starts as zeros
   Slot<TileRecord> records;
+  u32 record_spacing = 1;  // in records
   Slot<u64> page_keys;
   Slot<u32> claimed_pages;
   Slot<u32> entries;

@@ -11,10 +11,8 @@ using namespace tuning;
 
 namespace {
 
-i64 all_points(const Problem& problem) { return problem.batch * volume(problem.target); }
-
 i64 even_share(const GridSampleBackwardPlan& plan) {
-  return ceil_div(all_points(plan.problem), plan.tiles.count);
+  return ceil_div(plan.problem.all_points(), plan.tiles.count);
 }
 
 // Reserves pages of this size for the worst grid: one whose every point lies on a corner between
@@ -23,22 +21,22 @@ void reserve_pages(i64 page, const View& grad_input, GridSampleBackwardPlan& pla
   const Problem& problem = plan.problem;
   const Tiles& tiles = plan.tiles;
   const bool is_nearest = problem.mode == SampleMode::kNearest;
-  i64 entries = all_points(problem);
+  i64 entries = problem.all_points();
   for (const Divisor& count : tiles.counts) {
     if (count.value > 1 && !is_nearest) entries *= 2;
   }
-  const i64 most_claimed = ceil_div(entries, page);
+  const i64 most_claimed = volume(problem.target) > page ? ceil_div(entries, page) : 0;
   const i64 spare_pages =
       most_claimed + ceil_div(most_claimed, 8) + 1;  // a hash table is never full
   const i64 pages = tiles.count + spare_pages;
   const i64 parcel_pages = plan.batches.blocks == 0 ? 0 : (is_nearest ? pages : tiles.count);
   const i64 place_bytes = is_nearest ? 2 : problem.rank * std::max(grad_input.element_bytes, 4);
-  const i64 crowded = entries > page ? std::min(tiles.count, most_claimed) : 0;
+  const i64 crowded = std::min(tiles.count, most_claimed);
   const i64 sums = std::min(grad_input.count(), crowded * volume(tiles.extent) * problem.channels);
 
   Workspace& workspace = plan.workspace = {};
   plan.claims = workspace.reserve<Claims>(1);
-  plan.records = workspace.reserve<TileRecord>(tiles.count);
+  plan.records = workspace.reserve<TileRecord>(tiles.count * plan.record_spacing);
   plan.page_keys = workspace.reserve<u64>(spare_pages);
   plan.claimed_pages = workspace.reserve<u32>(spare_pages);
   plan.entries = workspace.reserve<u32>((pages - parcel_pages) * page);
@@ -48,25 +46,26 @@ void reserve_pages(i64 page, const View& grad_input, GridSampleBackwardPlan& pla
   plan.merged =
       workspace.reserve<u32>(sums * merged_words(grad_input.dtype) + crowded * tiles.groups.value);
   plan.tiles.page = Divisor(page);
+  plan.tiles.spare_pages = static_cast<u32>(std::min(spare_pages, kMaxGrid));
   plan.batches.pages = static_cast<u32>(parcel_pages);
 }
 
 // Reserves the largest pages, of `least` to `most` entries, that keep the promise. Returns whether
 // any do.
 bool fit_pages(i64 least, i64 most, const View& grad_input, GridSampleBackwardPlan& plan) {
-  constexpr i64 kGrain = 32;  // a warp's worth
-  const i64 promised = 16 * grad_input.count() + 64 * all_points(plan.problem) + 16'000'000;
+  constexpr i64 kGrain = 32;  // a warp's worth, or its lanes with no tile would claim further pages
+  const auto shortened = [](i64 page) { return page * 7 / 8 / kGrain * kGrain; };
+  const i64 promised = 16 * grad_input.count() + 64 * plan.problem.all_points() + 16'000'000;
   const i64 wanted =
       std::clamp(kPageSlack * even_share(plan), std::max<i64>(least, kMinPage), most);
-  for (i64 page = round_up(wanted, kGrain); page >= least; page = page * 7 / 8 / kGrain * kGrain) {
-    reserve_pages(page, grad_input, plan);
-    if (static_cast<i64>(plan.workspace.bytes()) <= promised) return true;
+  for (const int spacing : {kRecordSpacing, 1}) {
+    plan.record_spacing = spacing;
+    for (i64 page = round_up(wanted, kGrain); page >= least; page = shortened(page)) {
+      reserve_pages(page, grad_input, plan);
+      if (static_cast<i64>(plan.workspace.bytes()) <= promised) return true;
+    }
   }
   return false;
-}
-
-i64 spare_pages(const GridSampleBackwardPlan& plan) {
-  return static_cast<i64>(plan.page_keys.bytes / sizeof(u64));
 }
 
 bool has_few_terms(const Problem& problem, const Tiles& tiles) {
@@ -106,10 +105,10 @@ Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem,
   const i64 count = ceil_div(volume(problem.target), points);
   const i64 image_tiles = tiles.count / problem.batch;
   const int buffer_bytes = 2 * points * std::max(bytes, 4);
-  const i64 bytes_with_bins = buffer_bytes + (image_tiles + 1) * i64{sizeof(Bin)};
+  const i64 bytes_with_bins = buffer_bytes + (image_tiles + 1) * i64{sizeof(Bin) + 2 * sizeof(u32)};
   const bool has_bins =
       image_tiles <= kMostBins && bytes_with_bins <= device.shared_bytes_per_block;
-  if (!has_bins && taps > 1) return {};
+  if (!has_bins && (taps > 1 || image_tiles >= 1 << kParcelTileBits)) return {};
   return {.blocks = count * problem.batch,
           .threads = threads,
           .points = points,
@@ -125,20 +124,26 @@ Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem,
           .grad_grid_step = grad_grid_step.value_or(0)};
 }
 
+bool has_tiles_to_spare(const Problem& problem, const Tiles& tiles, const Device& device) {
+  return tiles.count / problem.batch > kFewBins &&
+         tiles.count >= i64{kManyTiles} * device.multiprocessors;
+}
+
 // Changes the plan to one with parcels, if they pay and there is room for them.
 void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
                  GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
   if (!has_few_terms(problem, plan.tiles) || volume(problem.target) < kLeastImageParcels ||
-      all_points(problem) < kLeastParcels)
+      problem.all_points() < kLeastParcels)
     return;
   GridSampleBackwardPlan trial = plan;
   Tiles& tiles = trial.tiles;
-  if (tiles.count / problem.batch > kFewBins &&
-      tiles.count >= i64{kManyTiles} * device.multiprocessors) {
+  const int fewest = problem.channels == 1 ? 1 : kLargeTiles;
+  for (int sharing = kLargeTiles; sharing >= fewest && has_tiles_to_spare(problem, tiles, device);
+       --sharing) {
     tiles = {};
     tiles.depth = plan.tiles.depth;
-    if (!plan_listed_tiles(problem, args.grad_output, kLargeTiles, device, tiles).ok()) return;
+    if (!plan_listed_tiles(problem, args.grad_output, sharing, device, tiles).ok()) return;
   }
   trial.batches = plan_batches(args, problem, tiles, device);
   if (trial.batches.blocks == 0) return;
@@ -146,15 +151,16 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
   // Tiles that are too few to fill the card are shared by several blocks, whatever the grid.
   const i64 room = most_block_terms(args.grad_output.dtype, tiles.depth);
   const i64 balanced =
-      std::max<i64>(all_points(problem) / (kLargeTiles * device.multiprocessors), kMaxPage);
+      std::max<i64>(problem.all_points() / (kLargeTiles * device.multiprocessors), kMaxPage);
   i64 least = even_share(trial) * kLeastParcelPagePercent / 100;
   if (tiles.count < device.multiprocessors) least = std::min(least, balanced);
   least = std::clamp<i64>(least, trial.batches.points, room);
   if (!fit_pages(least, std::clamp(balanced, least, room), args.grad_input, trial)) return;
   if (tiles.count < kLargeTiles * device.multiprocessors)
-    widen_blocks(tiles,
-                 most_scatter_threads(args.grad_output.element_bytes, problem.rank) / kLargeTiles);
-  if ((tiles.count + spare_pages(trial)) * tiles.page.value <= kNoEntry) plan = trial;
+    widen_blocks(problem,
+                 most_scatter_threads(args.grad_output.element_bytes, problem.rank) / kLargeTiles,
+                 tiles);
+  if ((tiles.count + tiles.spare_pages) * tiles.page.value <= kNoEntry) plan = trial;
 }
 
 }  // namespace
@@ -165,9 +171,8 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
   if (plan.batches.blocks == 0) fit_pages(1, kMaxPage, args.grad_input, plan);
 
   Tiles& tiles = plan.tiles;
-  const i64 spare = spare_pages(plan);
+  const i64 spare = tiles.spare_pages;
   MILLRACE_TRY(check_blocks(std::min(tiles.count + spare, kMaxGrid + 1) * tiles.groups.value));
-  tiles.spare_pages = static_cast<u32>(spare);
   // Blocks take on the claimed pages in turn, so there must be enough of them to fill the card.
   const i64 enough =
       std::min(i64{device.multiprocessors} * kClaimingBlocks, spare * tiles.groups.value);

@@ -161,7 +161,7 @@ int lane_bits_for(const Problem& problem, const View& images) {
 }
 
 Status plan_forward_patches(const View& input, const Device& device, GridSamplePlan& plan) {
-  const int width = vector_width(input.element_bytes);
+  const int width = plan.problem.channels == 2 ? 2 : vector_width(input.element_bytes);
   if (has_adjacent_channels(input) && plan.problem.channels % width == 0) {
     MILLRACE_TRY(plan_sampling(plan, input, device, width, plan.vector_patches));
   }
@@ -170,27 +170,31 @@ Status plan_forward_patches(const View& input, const Device& device, GridSampleP
 
 Runs plan_runs(const Problem& problem, const View& input, const View& output,
                const Device& device) {
-  const i64 all_points = problem.batch * volume(problem.target);
-  if (!has_adjacent_channels(input) || !output.is_channels_last() || all_points > kMaxPoints ||
-      problem.channels < kLeastRunChannels)
+  const i64 all_points = problem.all_points();
+  if (!has_adjacent_channels(input) || !output.is_channels_last() || all_points > kMaxPoints)
     return {};
   const int taps = taps_of(problem.mode);
+  const bool has_pairs =
+      input.element_bytes == 2 && taps == 2 && problem.channels >= kLeastPairedChannels;
+  const int width = has_pairs ? 2 : 1;
+  const int parts = ceil_div(problem.channels, width);
   // The size of a Stencils for one point: an address, the flags and the weights.
   const int weights = taps * taps * std::min(problem.rank == 3 ? taps : 1, 2);
   const int bytes = 16 + weights / 2 * 2 * std::max(input.element_bytes, 4);
-  const i64 most =
-      std::min(kRunBytes / input.element_bytes / problem.channels, kRunStencilBytes / bytes);
+  const i64 most = std::min(run_bytes(input.element_bytes) / input.element_bytes / problem.channels,
+                            kRunStencilBytes / bytes);
   i64 points = std::max<i64>(std::min(most, all_points / (device.multiprocessors * kLeastRuns)),
-                             ceil_div(kPatchThreads, problem.channels));
+                             ceil_div(kPatchThreads, parts));
   points = static_cast<i64>(std::bit_floor(static_cast<u64>(points)));
-  return {ceil_div(all_points, points), static_cast<u32>(points), static_cast<u32>(all_points),
-          Divisor(volume(problem.target)), Divisor(problem.channels)};
+  return {ceil_div(all_points, points),    static_cast<u32>(points),
+          static_cast<u32>(all_points),    width,
+          Divisor(volume(problem.target)), Divisor(parts)};
 }
 
 Status plan_backward_patches(const Problem& problem, const View& input, const Device& device,
                              Patches& patches) {
   // A point's channels are summed within a warp, so few points are spread over more lanes.
-  const i64 points = problem.batch * volume(problem.target);
+  const i64 points = problem.all_points();
   const i64 resident_threads = i64{device.multiprocessors} * device.threads_per_multiprocessor;
   const i64 spread =
       std::min<i64>({resident_threads / (kSpreadShare * points), chunks_of(problem), 32});

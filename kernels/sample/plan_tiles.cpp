@@ -92,6 +92,20 @@ void grow_tile(const Problem& problem, DType dtype, int most_bytes, Tiles& tiles
   }
 }
 
+// A thread starts on a few pixels, and steps on from each. Too few starts leave threads idle.
+void choose_layers(int all_layers, Tiles& tiles) {
+  tiles.layer_pixels = static_cast<int>(volume(tiles.extent) / all_layers);
+  const auto filled_by = [&](int starts) {
+    return std::clamp(starts * tiles.slots / tiles.layer_pixels, 1, all_layers);
+  };
+  const auto cost = [&](int layers) {
+    return ceil_div(layers * tiles.layer_pixels, tiles.slots) *
+           (kStepsPerStart + ceil_div(all_layers, layers));
+  };
+  tiles.layers =
+      std::ranges::min({filled_by(1), filled_by(2), filled_by(3), filled_by(4)}, {}, cost);
+}
+
 // Counts tiles of the chosen shape, and gives them blocks.
 Status deal_tiles(const Problem& problem, const View& grad_output, const Device& device,
                   Tiles& tiles) {
@@ -112,7 +126,7 @@ Status deal_tiles(const Problem& problem, const View& grad_output, const Device&
   const i64 sharing = std::clamp<i64>(std::min(fitting, busy), 1, kMostResidentTiles);
   const i64 share = most_scatter_threads(grad_output.element_bytes, problem.rank) / 32 / sharing;
   const i64 work = std::max(volume(problem.target), volume(tiles.extent)) << tiles.lane_bits;
-  widen_blocks(tiles, static_cast<int>(32 * std::min(ceil_div(work, 32), share)));
+  widen_blocks(problem, static_cast<int>(32 * std::min(ceil_div(work, 32), share)), tiles);
   return check_blocks(tiles.blocks);
 }
 
@@ -137,9 +151,13 @@ Status plan_listed_tiles(const Problem& problem, const View& grad_output, int sh
   return deal_tiles(problem, grad_output, device, tiles);
 }
 
-void widen_blocks(Tiles& tiles, int least_threads) {
+void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles) {
   tiles.threads = std::max(tiles.threads, least_threads);
   tiles.slots = tiles.threads >> tiles.lane_bits;
+  const bool is_enlarged =
+      i64{problem.target[0]} * 100 >= i64{problem.source[0]} * kEnlargedPercent;
+  tiles.spread_bits = is_enlarged && tiles.threads / 32 % 2 == 0 ? 1 : 0;
+  choose_layers(tiles.extent[problem.rank - 1], tiles);
 }
 
 }  // namespace millrace::sample

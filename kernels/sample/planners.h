@@ -31,7 +31,7 @@ Status plan_tiles(const Problem& problem, const View& grad_output, const Device&
 // For the lanes and the depth that `tiles` comes with, and so many on a multiprocessor.
 Status plan_listed_tiles(const Problem& problem, const View& grad_output, int sharing,
                          const Device& device, Tiles& tiles);
-void widen_blocks(Tiles& tiles, int least_threads);
+void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles);
 Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
                   GridSampleBackwardPlan& plan);
 

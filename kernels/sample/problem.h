@@ -26,6 +26,8 @@ struct Problem {
   Padding padding{};
   Coordinates coordinates{};
   bool align_corners = false;
+
+  [[nodiscard]] i64 all_points() const { return batch * volume(target); }
 };
 
 // Elements read along each axis.

@@ -2,22 +2,21 @@
 //
 // A block takes a run of points, which is one stretch of the output. Its threads first find a
 // stencil for each point and leave it in shared memory. Then they stride over the stretch, an
-// element each, so that no lane is idle and stores are whole lines for any number of channels.
+// element each, so that no lane is idle and stores are whole lines for any number of channels. Or
+// they take a pair each, and the last pair of an odd number overlaps the one before.
 #pragma once
 
 #include "sampling.cuh"
 
 namespace millrace::sample {
 
-template <class T, int kRank, int kTaps>
-using RunStencil = Stencils<T, kRank, kTaps, Access::kStrided, 1>;
-
-template <class T, int kRank, int kTaps>
+template <class T, int kRank, int kTaps, Access kAccess>
 __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::sampling_patches(sizeof(T), kTaps))
     sample_runs(const __grid_constant__ Sampling<T> call, const Runs runs) {
-  using Stencil = RunStencil<T, kRank, kTaps>;
+  using Stencil = Stencils<T, kRank, kTaps, kAccess, 1>;
+  constexpr u32 kWidth = Stencil::kWidth;
   constexpr u32 kThreads = tuning::kPatchThreads;
-  constexpr int kAtOnce = tuning::points_at_once(sizeof(T), kRank, kTaps);
+  constexpr int kAtOnce = tuning::points_at_once(kWidth * sizeof(Fetched<T>), kRank, kTaps);
   auto* stencils = dynamic_shared<Stencil>();
   const u32 first_point = blockIdx.x * runs.points;
   const u32 points = min(runs.points, runs.all_points - first_point);
@@ -31,24 +30,45 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::sampling_patche
   }
   __syncthreads();
 
-  const u32 elements = points * runs.channels.value;
-  const Address results = call.output.data + u64{first_point} * runs.channels.value * sizeof(T);
+  const u32 parts = points * runs.pixel_parts.value;
+  const u32 channels = call.problem.channels;
+  const Address results = call.output.data + u64{first_point} * channels * sizeof(T);
 #pragma unroll 1
-  for (u32 first = threadIdx.x; first < elements; first += kAtOnce * kThreads) {
+  for (u32 first = threadIdx.x; first < parts; first += kAtOnce * kThreads) {
     std::array<typename Stencil::Pack, kAtOnce> values;
+    std::array<u32, kAtOnce> elements;
     MILLRACE_UNROLL
     for (int k = 0; k < kAtOnce; ++k) {
-      const auto [point, channel] = runs.channels.divmod(min(first + k * kThreads, elements - 1));
+      const auto [point, part] = runs.pixel_parts.divmod(min(first + k * kThreads, parts - 1));
+      const u32 channel = kWidth == 1 ? part : min(kWidth * part, channels - kWidth);
       Stencil stencil = stencils[point];
       stencil.move(channel * sizeof(T));
       values[k] = stencil.read(call.input)[0];
+      elements[k] = point * channels + channel;
     }
-    const Address to = results + u64{first} * sizeof(T);
     MILLRACE_UNROLL
     for (int k = 0; k < kAtOnce; ++k) {
-      if (first + k * kThreads < elements) store_at(to + k * kThreads * sizeof(T), values[k]);
+      if (first + k * kThreads >= parts) continue;
+      if constexpr (kWidth == 1) {
+        store_at(results + u64{first} * sizeof(T) + k * kThreads * sizeof(T), values[k]);
+      } else {
+        const Address to = results + u64{elements[k]} * sizeof(T);
+        store_at(to, values[k][0]);
+        store_at(to + sizeof(T), values[k][1]);
+      }
     }
   }
+}
+
+template <class T, int kRank, int kTaps>
+Status launch_runs(const Sampling<T>& call, const Runs& runs, const Context& context) {
+  const size_t bytes = runs.points * sizeof(Stencils<T, kRank, kTaps, Access::kStrided, 1>);
+  const LaunchShape shape{runs.blocks, tuning::kPatchThreads, bytes};
+  if constexpr (kIsHalf<T> && kTaps == 2) {
+    if (runs.width == 2)
+      return launch(context, sample_runs<T, kRank, kTaps, Access::kLoosePairs>, shape, call, runs);
+  }
+  return launch(context, sample_runs<T, kRank, kTaps, Access::kStrided>, shape, call, runs);
 }
 
 }  // namespace millrace::sample

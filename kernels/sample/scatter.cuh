@@ -8,7 +8,8 @@
 
 namespace millrace::sample {
 
-// Jobs are the tiles' first pages and then the claimed ones, each for every group of channels.
+// Jobs are the tiles' first pages and then the claimed ones, each for every group of channels. The
+// last tile comes first, while what the first pass left of it is still in the cache.
 template <class T, int kRank, int kTaps, int kWidth>
 MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
   __shared__ u32 shared_exponent;
@@ -20,6 +21,7 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
   u32 job = blockIdx.x;
   do {
     auto [page, group] = tiles.groups.divmod(job);
+    if (page < first_pages) page = first_pages - 1 - page;
     PageName name{page, 0};
     if (page >= first_pages) {
       if (page >= pages) return;
@@ -27,10 +29,10 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
       name = bit_cast<PageName>(lists.page_keys[slot]);
       page = first_pages + slot;
     }
-    TileRecord record{static_cast<u32>(volume(call.problem.target)), 0, 0};
+    Standing record{static_cast<u32>(volume(call.problem.target)), 0};
     u32 points = record.points;
     if (tiles.is_listed) {
-      record = {lists.records[name.tile].points, lists.records[name.tile].largest_exponent, 0};
+      record = lists.record(name.tile).standing;
       points = min(tiles.page.value, record.points - name.page * tiles.page.value);
     }
 

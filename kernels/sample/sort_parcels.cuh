@@ -7,39 +7,9 @@
 
 #include "survey.cuh"
 #include "tally.cuh"
+#include "zeros.cuh"
 
 namespace millrace::sample {
-
-// Dense memory that the blocks of a launch clear while they wait for their loads.
-class Zeros {
- public:
-  Zeros() = default;
-  // Of at least a word, in elements of two bytes or more.
-  Zeros(const View& view, i64 blocks)
-      : begin_(reinterpret_cast<Address>(view.data)),
-        end_(begin_ + view.count() * view.element_bytes),
-        block_bytes_(round_up(ceil_div(view.count() * view.element_bytes, blocks), kLine)) {}
-
-  MILLRACE_DEVICE void write() const {
-    const Address first = round_up(begin_, sizeof(Word)) + blockIdx.x * block_bytes_;
-    const Address last = std::min(first + block_bytes_, end_ / sizeof(Word) * sizeof(Word));
-#pragma unroll 1
-    for (Address to = first + threadIdx.x * sizeof(Word); to < last;
-         to += blockDim.x * sizeof(Word))
-      stream_to(to, Word{});
-    if (blockIdx.x == 0 && threadIdx.x < sizeof(Word) / sizeof(u16) && begin_ != end_) {
-      store_at(begin_ + threadIdx.x * sizeof(u16), u16{0});
-      store_at(end_ - (threadIdx.x + 1) * sizeof(u16), u16{0});
-    }
-  }
-
- private:
-  using Word = Vec<u32, 4>;
-
-  Address begin_ = 0;
-  Address end_ = 0;
-  u64 block_bytes_ = 0;
-};
 
 // The work of one block, as one of its threads sees it.
 template <class T, int kRank, int kTaps>
@@ -56,15 +26,20 @@ class Batch {
         batches_(batches),
         tally_(call.tiles, call.lists, batches, image, dynamic_shared<Buffer>() + 2),
         image_(image),
-        first_(batch * kPoints * kThreads + threadIdx.x) {}
+        first_(batch * kPoints * kThreads) {}
 
   MILLRACE_DEVICE void run(const Zeros& zeros) {
-    const auto points = read(zeros);
-    const bool has_bins = kTaps > 1 || batches_.has_bins;
-    if (has_bins) tally_.clear();
+    if constexpr (kTaps > 1) fetch_gradients(0);
+    const auto points = read_points();
+    if constexpr (kTaps == 1) zeros.write();
+    if (has_bins()) tally_.clear();
     locate(points);
+    // Nearest does not need its gradients until the lists have answered.
+    if constexpr (kTaps == 1) fetch_gradients(0);
     wait_for_kernel_ahead();
-    send_residents(has_bins ? seat_in_bins() : seat_directly());
+    if (has_bins() && !take_slots()) return;
+    send_residents(has_bins() ? seat_in_bins() : seat_directly());
+    if (has_bins()) tally_.finish();
     if constexpr (kTaps > 1) send_visitors();
   }
 
@@ -72,6 +47,8 @@ class Batch {
   template <class Value>
   using PerPoint = std::array<Value, kPoints>;
   using Buffer = std::array<R, kPoints * kThreads>;
+  using Seat = Tally::Seat;
+  static constexpr int kLabelBits = 16;
 
   template <class Visit>
   static MILLRACE_DEVICE void for_each_point(Visit visit) {
@@ -79,39 +56,37 @@ class Batch {
     for (int k = 0; k < kPoints; ++k) visit(k);
   }
 
+  [[nodiscard]] MILLRACE_DEVICE bool has_bins() const { return kTaps > 1 || batches_.has_bins; }
+
+  static MILLRACE_DEVICE u32 own_slot(int k) { return k * kThreads + threadIdx.x; }
+
   // Past the end of the image, a thread reads the last point again.
   [[nodiscard]] MILLRACE_DEVICE bool exists(int k) const {
-    return first_ + k * kThreads <= batches_.last_point;
+    return first_ + own_slot(k) <= batches_.last_point;
   }
   [[nodiscard]] MILLRACE_DEVICE u32 number(int k) const {
-    return min(first_ + k * kThreads, batches_.last_point);
+    return min(first_ + own_slot(k), batches_.last_point);
   }
 
+  [[nodiscard]] MILLRACE_DEVICE bool touches(int k) const { return (touching_ >> k & 1) != 0; }
+
+  // A linear filter asks for them before it knows which points touch the image.
   MILLRACE_DEVICE void fetch_gradients(int channel) {
-    const Address start = call_.grad_output.start(image_, channel);
+    const auto is_wanted = [&](int k) { return kTaps > 1 ? exists(k) : touches(k); };
+    keep(touching_);
+    const u64 step = batches_.grad_output_step;
+    Address from = call_.grad_output.start(image_, channel) + (first_ + threadIdx.x) * step;
     for_each_point([&](int k) {
-      const Address from = start + u64{number(k)} * batches_.grad_output_step;
-      gradients_[k] = load_if<T, Fetched<T>>(true, from);
+      if (k > 0) from = advance(from, kThreads * step);
+      gradients_[k] = load_if<T, Fetched<T>>(is_wanted(k), from);
     });
   }
 
-  // Returns the points. It goes through the channels backwards, to be left with the first.
-  MILLRACE_DEVICE PerPoint<Point<R, kRank>> read(const Zeros& zeros) {
-    int channel = kTaps == 1 ? call_.problem.channels - 1 : 0;
-    fetch_gradients(channel);
+  [[nodiscard]] MILLRACE_DEVICE PerPoint<Point<R, kRank>> read_points() const {
     const Address start = call_.grid.start(image_);
     PerPoint<Address> from;
     for_each_point([&](int k) { from[k] = start + u64{number(k)} * batches_.grid_step; });
-    const auto points = call_.grid.template read<kRank>(from, kPoints);
-    if constexpr (kTaps == 1) zeros.write();
-#pragma unroll 1
-    while (true) {
-      for_each_point([&](int k) {
-        largest_[k] = largest_finite(largest_[k], Vec<R, 1>{value_of<T>(gradients_[k])});
-      });
-      if (channel == 0) return points;
-      fetch_gradients(--channel);
-    }
+    return call_.grid.template read<kRank>(from, kPoints);
   }
 
   // Branches once for all the points, on each of the options that are seldom used.
@@ -149,9 +124,10 @@ class Batch {
         if constexpr (kTaps > 1) places_[a][k] = positions[k][a].value;
       }
       if constexpr (kTaps == 1) places_[0][k] = pixel;
-      const bool touches = touches_image<kRank, kTaps>(call_.sampler, footprint) & exists(k);
+      const bool is_inside = touches_image<kRank, kTaps>(call_.sampler, footprint) & exists(k);
       const Note note = note_of<kRank, kTaps>(call_.problem, tiles, 0, footprint, 0);
-      notes_[k] = {touches ? note.home : kNoTile, touches ? note.facts : 0};
+      notes_[k] = is_inside ? note : Note{tally_.nowhere(), 0};
+      touching_ |= u32{is_inside} << k;
     });
     if constexpr (kTaps > 1) {
       if (batches_.writes_grid) differentiate(footprints);
@@ -163,7 +139,6 @@ class Batch {
     using Reader = Window<T, kRank, kTaps, Access::kStrided>;
     constexpr int kAtOnce = std::min(tuning::points_at_once(sizeof(T), kRank, kTaps), kPoints);
     const Source& input = call_.input;
-    const auto touches = [&](int k) { return notes_[k].home != kNoTile; };
     const auto window = [&](int k) {
       const auto [width, height, depth] = call_.problem.source;
       return Reader{
@@ -189,35 +164,45 @@ class Batch {
     }
   }
 
-  // Both of these give the residents their slots, and return their entries.
-  MILLRACE_DEVICE PerPoint<u32> seat_in_bins() {
-    PerPoint<u32> ranks;
+  // Gives the residents their slots. Returns false, in the whole block, if no point touches a tile.
+  MILLRACE_DEVICE bool take_slots() {
     for_each_point([&](int k) {
-      const u32 exponent = exponent_of(largest_[k]);
-      ranks[k] = tally_.count_resident(notes_[k].home, exponent);
+      slots_[k] = tally_.count_resident(notes_[k].home);
       if constexpr (kTaps > 1) {
         for_each_neighbour<kRank>(call_.tiles, notes_[k], [&](u32 tile) {
-          if (tile != kNoTile) tally_.count_visitor(tile, exponent);
+          if (tile != kNoTile) tally_.count_visitor(tile, finite_exponent(gradients_[k]));
         });
       }
     });
+    if (__syncthreads_or(touching_) == 0) return false;
     tally_.settle();
-    PerPoint<u32> entries;
-    for_each_point([&](int k) {
-      const Tally::Seat seat = tally_.seat_resident(notes_[k].home, ranks[k]);
-      slots_[k] = seat.slot;
-      entries[k] = seat.entry;
-    });
-    return entries;
+    for_each_point([&](int k) { slots_[k] = tally_.slot_of(notes_[k].home, slots_[k]); });
+    return true;
   }
 
-  MILLRACE_DEVICE PerPoint<u32> seat_directly() {
-    PerPoint<u32> entries;
+  // Both of these send the labels, and return the seats of this thread's share of the slots.
+  MILLRACE_DEVICE PerPoint<Seat> seat_in_bins() {
+    PerPoint<u32> keys;
+    for_each_point([&](int k) { keys[k] = notes_[k].home << kLabelBits | label(k); });
+    keys = sort(keys);
+    PerPoint<Seat> seats;
     for_each_point([&](int k) {
-      slots_[k] = k * kThreads + threadIdx.x;
-      entries[k] = tally_.seat_directly(notes_[k].home, exponent_of(largest_[k]));
+      seats[k] = tally_.seat_at(keys[k] >> kLabelBits, own_slot(k));
+      send_label(seats[k].entry, keys[k] & ((1 << kLabelBits) - 1));
     });
-    return entries;
+    return seats;
+  }
+
+  MILLRACE_DEVICE PerPoint<Seat> seat_directly() {
+    PerPoint<Standing> answers;
+    for_each_point([&](int k) { answers[k] = tally_.ask_directly(notes_[k].home); });
+    PerPoint<Seat> seats;
+    for_each_point([&](int k) {
+      slots_[k] = own_slot(k);
+      seats[k] = tally_.seat_directly(notes_[k].home, answers[k]);
+      send_label(seats[k].entry, label(k));
+    });
+    return seats;
   }
 
   // Returns the values of this thread's share of the slots. Two buffers take turns, so that one
@@ -227,35 +212,49 @@ class Batch {
     auto* buffer = reinterpret_cast<Value*>(dynamic_shared<Buffer>() + (turn_ ^= 1));
     for_each_point([&](int k) { buffer[slots_[k]] = values[k]; });
     __syncthreads();
-    for_each_point([&](int k) { values[k] = buffer[k * kThreads + threadIdx.x]; });
+    for_each_point([&](int k) { values[k] = buffer[own_slot(k)]; });
     return values;
   }
 
-  // Enters a point by its number, if its entry is past the parcels.
-  MILLRACE_DEVICE void send_number(u32 entry, int k) const {
-    const u32 rows = call_.parcels.rows;
-    if (entry - rows < kNoEntry - rows) call_.lists.entries[entry - rows] = number(k);
+  // What is sorted along with a point's tile: for nearest its place, and otherwise its number in
+  // the batch, which enters it if its entry is past the parcels.
+  [[nodiscard]] MILLRACE_DEVICE u32 label(int k) const {
+    if constexpr (kTaps == 1) {
+      return static_cast<u16>(places_[0][k]);  // that of a point outside the image may be larger
+    } else {
+      return own_slot(k);
+    }
   }
 
-  MILLRACE_DEVICE void send_residents(PerPoint<u32> entries) {
-    const Parcels<T>& parcels = call_.parcels;
-    if constexpr (kTaps > 1) for_each_point([&](int k) { send_number(entries[k], k); });
-    entries = sort(entries);
-    const auto send = [&]<class Value>(Column<Value> column, const auto& values) {
-      const auto sorted = sort(values);
-      for_each_point(
-          [&](int k) { column.store_if(entries[k] < parcels.rows, entries[k], sorted[k]); });
-    };
-    MILLRACE_UNROLL
-    for (int a = 0; a < kParts; ++a) send(parcels.template places<Part>(a), places_[a]);
-#pragma unroll 1
-    for (int channel = 0;; ++channel) {
-      const auto gradients = gradients_;
-      const bool is_last = kTaps > 1 || channel + 1 == call_.problem.channels;
-      if (!is_last) fetch_gradients(channel + 1);
-      send(parcels.gradients(channel), gradients);
-      if (is_last) return;
+  MILLRACE_DEVICE void send_label(u32 entry, u32 label) const {
+    const u32 rows = call_.parcels.rows;
+    if constexpr (kTaps == 1) {
+      call_.parcels.template places<Part>(0).store_if(entry < rows, entry, label);
+    } else if (entry - rows < kNoEntry - rows) {
+      call_.lists.entries[entry - rows] = first_ + label;
     }
+  }
+
+  MILLRACE_DEVICE void send_residents(PerPoint<Seat> seats) {
+    const Parcels<T>& parcels = call_.parcels;
+    const auto send = [&]<class Value>(Column<Value> column, const auto& values) {
+      for_each_point([&](int k) {
+        column.store_if(seats[k].entry < parcels.rows, seats[k].entry, values[k]);
+      });
+    };
+    if constexpr (kTaps > 1) {
+      MILLRACE_UNROLL
+      for (int a = 0; a < kParts; ++a) send(parcels.template places<Part>(a), sort(places_[a]));
+    }
+    const int channels = kTaps > 1 ? 1 : call_.problem.channels;
+#pragma unroll 1
+    for (int channel = 0; channel < channels; ++channel) {
+      const auto gradients = sort(gradients_);
+      if (channel + 1 < channels) fetch_gradients(channel + 1);
+      send(parcels.gradients(channel), gradients);
+      for_each_point([&](int k) { seats[k].mark.raise(finite_exponent(gradients[k])); });
+    }
+    for_each_point([&](int k) { tally_.report(seats[k].mark, has_bins()); });
   }
 
   // They are few, and are not sorted.
@@ -269,19 +268,23 @@ class Batch {
         for (int a = 0; a < kParts; ++a)
           parcels.template places<Part>(a).store_if(is_parcel, entry, places_[a][k]);
         parcels.gradients(0).store_if(is_parcel, entry, gradients_[k]);
-        send_number(entry, k);
+        send_label(entry, label(k));
       });
     });
+  }
+
+  static MILLRACE_DEVICE u32 finite_exponent(Fetched<T> gradient) {
+    return exponent_of(largest_finite(R{0}, Vec<R, 1>{value_of<T>(gradient)}));
   }
 
   const Backward<T>& call_;
   const Batches& batches_;
   Tally tally_;
   u32 image_;
-  u32 first_;  // this thread's first point; the others follow one for each thread apart
+  u32 first_;         // of the batch's points
+  u32 touching_ = 0;  // a bit for each of this thread's points that touches the image
   int turn_ = 0;
   PerPoint<Fetched<T>> gradients_;
-  PerPoint<R> largest_{};
   std::array<PerPoint<Fetched<Part>>, kParts> places_;
   PerPoint<Note> notes_;
   PerPoint<u32> slots_;

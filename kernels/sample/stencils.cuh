@@ -16,7 +16,9 @@ enum class Spread : u8 { kNear, kScattered };
 
 template <class T, Access kAccess>
 inline constexpr int kAccessWidth =
-    kAccess == Access::kPixels ? tuning::vector_width(sizeof(T)) : 1;
+    kAccess == Access::kPixels
+        ? tuning::vector_width(sizeof(T))
+        : (kAccess == Access::kPairs || kAccess == Access::kLoosePairs ? 2 : 1);
 
 template <class T, int kRank, int kTaps, Access kAccess,
           int kPointCount = tuning::points_at_once(kAccessWidth<T, kAccess> * sizeof(T), kRank,
@@ -136,7 +138,9 @@ class alignas(16) Stencils {
 
  private:
   using Sums = Vec<R, kWidth>;
-  using Loaded = std::conditional_t<kWidth == 1, Fetched<T>, Pack>;
+  // Channels are loaded one by one, or as a whole pack.
+  static constexpr bool kIsLoose = kWidth == 1 || kAccess == Access::kLoosePairs;
+  using Loaded = std::conditional_t<kIsLoose, Vec<Fetched<T>, kWidth>, Pack>;
   static constexpr int kAllTaps = kPoints * kCount;
   static constexpr int kInFlight =
       std::min<int>(kAllTaps, tuning::kWordsInFlight * 4 / sizeof(Loaded));
@@ -149,26 +153,36 @@ class alignas(16) Stencils {
   [[nodiscard]] MILLRACE_DEVICE Loaded fetch(int number, Place place) const {
     const u32 is_inside = inside_ & 1U << number;
     if constexpr (kAccess == Access::kShared) {
-      return load_shared_if<T>(is_inside, place);
+      return {load_shared_if<T>(is_inside, place)};
+    } else if constexpr (kIsLoose) {
+      Loaded loaded;
+      MILLRACE_UNROLL
+      for (int j = 0; j < kWidth; ++j)
+        loaded[j] = load_if<T, Fetched<T>>(is_inside, place + j * sizeof(T));
+      return loaded;
     } else {
-      return load_if<std::conditional_t<kWidth == 1, T, Pack>, Loaded>(is_inside, place);
+      return load_if<Pack>(is_inside, place);
     }
   }
 
   static MILLRACE_DEVICE Pack pack_of(const Loaded& loaded) {
-    if constexpr (kWidth == 1) {
-      return {element_of<T>(loaded)};
+    if constexpr (kIsLoose) {
+      Pack pack;
+      MILLRACE_UNROLL
+      for (int j = 0; j < kWidth; ++j) pack[j] = element_of<T>(loaded[j]);
+      return pack;
     } else {
       return loaded;
     }
   }
 
   static MILLRACE_DEVICE R channel_of(const Loaded& loaded, int j) {
-    if constexpr (kWidth == 1) {
-      return value_of<T>(loaded);
+    if constexpr (kIsLoose) {
+      return value_of<T>(loaded[j]);
     } else if constexpr (std::is_same_v<T, u8>) {
       // The byte becomes the low bits of 2^23, which is faster than a conversion.
-      return bit_cast<f32>(__byte_perm(bit_cast<u32>(loaded), 0x4b000000, 0x7440 + j)) - 0x1p23F;
+      const u32 bytes = bit_cast<Word<sizeof(Loaded)>>(loaded);
+      return bit_cast<f32>(__byte_perm(bytes, 0x4b000000, 0x7440 + j)) - 0x1p23F;
     } else {
       return widen(loaded[j]);
     }
@@ -216,7 +230,8 @@ class alignas(16) Stencils {
   [[nodiscard]] MILLRACE_DEVICE PerPoint<Sums> weigh_in_pairs(const Layout& input) const {
     static_assert(kHasRows && kTaps == 2);
     const u32 side = threadIdx.x % 2;
-    std::array<Loaded, kAllTaps> loaded;
+    using Tap = Fetched<T>;
+    std::array<Tap, kAllTaps> loaded;
     MILLRACE_UNROLL
     for (int owner = 0; owner < 2; ++owner) {
       const u32 inside = __shfl_sync(kFullWarp, inside_, owner, 2) >> side;
@@ -229,18 +244,18 @@ class alignas(16) Stencils {
         } else {
           row = advance(row, along(1, tap) > 0 ? input.axis[1] : input.axis[2] - input.axis[1]);
         }
-        loaded[number + owner] = load_if<T, Loaded, kHalfLine>(inside & 1U << number, row);
+        loaded[number + owner] = load_if<T, Tap, kHalfLine>(inside & 1U << number, row);
       }
     }
 
     PerPoint<Sums> sums{};
     MILLRACE_UNROLL
     for (int number = 0; number < kAllTaps; number += 2) {
-      const Loaded for_even = loaded[number];
-      const Loaded for_odd = loaded[number + 1];
-      const Loaded swapped = __shfl_xor_sync(kFullWarp, side == 0 ? for_odd : for_even, 1);
-      add(number, side == 0 ? for_even : swapped, sums);
-      add(number + 1, side == 0 ? swapped : for_odd, sums);
+      const Tap for_even = loaded[number];
+      const Tap for_odd = loaded[number + 1];
+      const Tap swapped = __shfl_xor_sync(kFullWarp, side == 0 ? for_odd : for_even, 1);
+      add(number, {side == 0 ? for_even : swapped}, sums);
+      add(number + 1, {side == 0 ? swapped : for_odd}, sums);
     }
     return sums;
   }

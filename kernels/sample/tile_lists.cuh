@@ -9,7 +9,7 @@
 
 #include <cuda/atomic>
 
-#include "../core/overlap.cuh"
+#include "../core/clear.cuh"
 #include "fixed_point.cuh"
 #include "footprint.h"
 
@@ -102,21 +102,30 @@ struct Ticket {
   u32 start;  // of their places, in the last of them
 };
 
+// How the table of pages is searched. A call keeps unrolled code small, but takes many registers.
+enum class Search : u8 { kInline, kCalled };
+
 // Whole warps call reserve and the functions that enter points.
 struct TileLists {
   Claims* claims;
   TileRecord* records;  // null if there are no lists
+  u32 record_bytes;     // from one to the next
   u64* page_keys;
   u32* claimed_pages;  // slots of the table, in the order of their claims
   u32* entries;        // the first pages, then the table's; less those that hold parcels
   u32* merged;         // for each crowded tile, its sums and a count of arrivals per channel group
+
+  [[nodiscard]] MILLRACE_DEVICE TileRecord& record(u32 tile) const {
+    return *reinterpret_cast<TileRecord*>(reinterpret_cast<std::byte*>(records) +
+                                          u64{tile} * record_bytes);
+  }
 
   [[nodiscard]] MILLRACE_DEVICE u32* page(const Tiles& tiles, u32 number) const {
     return entries + u64{number} * tiles.page.value;
   }
 
   // The slot of a further page, which is claimed if need be.
-  __device__ __noinline__ u32 find_slot(const Tiles& tiles, PageName name) const {
+  [[nodiscard]] MILLRACE_DEVICE u32 find_slot(const Tiles& tiles, PageName name) const {
     const auto key = bit_cast<unsigned long long>(name);
     const auto hash = static_cast<u32>(key * 0x9e3779b97f4a7c15 >> 32);
     const u32 slots = tiles.spare_pages;
@@ -129,22 +138,35 @@ struct TileLists {
     }
   }
 
+  __device__ __noinline__ u32 call_find_slot(const Tiles& tiles, PageName name) const {
+    return find_slot(tiles, name);
+  }
+
   // The page that holds this position of a tile's list, and the position within that page.
+  template <Search kSearch>
   [[nodiscard]] MILLRACE_DEVICE std::array<u32, 2> find(const Tiles& tiles, u32 tile,
                                                         u32 position) const {
     if (position < tiles.page.value) [[likely]]
       return {tile, position};
     const auto [further, rest] = tiles.page.divmod(position);
-    return {static_cast<u32>(tiles.count) + find_slot(tiles, {tile, further}), rest};
+    const u32 slot = kSearch == Search::kInline ? find_slot(tiles, {tile, further})
+                                                : call_find_slot(tiles, {tile, further});
+    return {static_cast<u32>(tiles.count) + slot, rest};
   }
 
-  // Takes places for one thread's points, and returns the first. The same atomic reads the
-  // record's exponent, which seldom needs another.
-  [[nodiscard]] MILLRACE_DEVICE u32 claim(u32 tile, u32 points, u32 exponent) const {
-    TileRecord& record = records[tile];
-    const u64 before = atomicAdd(reinterpret_cast<unsigned long long*>(&record), points);
-    if (exponent > before >> 32) atomicMax(&record.largest_exponent, exponent);
-    return static_cast<u32>(before);
+  // Takes places for one thread's points, and returns how the list stood before. Written in PTX, it
+  // does not wait for the answer.
+  [[nodiscard]] MILLRACE_DEVICE Standing claim_if(bool is_wanted, u32 tile, u32 points) const {
+    u64 before = 0;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p atom.global.add.u64 %0, [%1], %2; }"
+                 : "+l"(before)
+                 : "l"(__cvta_generic_to_global(&record(tile).standing)), "l"(u64{points}),
+                   "r"(u32{is_wanted}));
+    return bit_cast<Standing>(before);
+  }
+
+  MILLRACE_DEVICE void raise(u32 tile, u32 exponent) const {
+    atomicMax(&record(tile).standing.largest_exponent, exponent);
   }
 
   // Asks for a place in a list for each lane whose tile is not kNoTile, and reports the exponent of
@@ -157,9 +179,9 @@ struct TileLists {
     const u32 top = warp_max(exponent);
     const bool has_top = (__ballot_sync(kFullWarp, exponent == top) & ticket.peers) != 0;
     if (tile != kNoTile && (is_leader || !has_top)) {
-      TileRecord& record = records[tile];
-      if (is_leader) ticket.start = atomicAdd(&record.points, __popc(ticket.peers));
-      atomicMax(&record.largest_exponent, has_top ? top : exponent);
+      Standing& standing = record(tile).standing;
+      if (is_leader) ticket.start = atomicAdd(&standing.points, __popc(ticket.peers));
+      atomicMax(&standing.largest_exponent, has_top ? top : exponent);
     }
     return ticket;
   }
@@ -169,7 +191,7 @@ struct TileLists {
     const int leader = kWarpSize - 1 - __clz(static_cast<int>(ticket.peers));
     const u32 start = __shfl_sync(kFullWarp, ticket.start, leader);
     const auto [list, position] =
-        find(tiles, ticket.tile, start + __popc(ticket.peers & lower_lanes()));
+        find<Search::kCalled>(tiles, ticket.tile, start + __popc(ticket.peers & lower_lanes()));
     if (list != kNoTile) page(tiles, list)[position] = number;
   }
 
@@ -219,7 +241,7 @@ struct TileLists {
     using Shared = cuda::atomic_ref<u64, cuda::thread_scope_device>;
     constexpr u64 kClearing = ~u64{0};
     __shared__ u64 shared_end;
-    const Shared end(records[tile].merged_end);
+    const Shared end(record(tile).merged_end);
     bool is_first = false;
     if (threadIdx.x == 0) {
       u64 found = 0;
@@ -241,11 +263,20 @@ struct TileLists {
 };
 
 inline TileLists lists_of(const GridSampleBackwardPlan& plan, const Context& context) {
-  return {context.at(plan.claims),        context.at(plan.records), context.at(plan.page_keys),
-          context.at(plan.claimed_pages), context.at(plan.entries), context.at(plan.merged)};
+  return {context.at(plan.claims),
+          context.at(plan.records),
+          plan.record_spacing * u32{sizeof(TileRecord)},
+          context.at(plan.page_keys),
+          context.at(plan.claimed_pages),
+          context.at(plan.entries),
+          context.at(plan.merged)};
 }
 
 // Empties the lists, with a kernel that the next may overlap.
-Status clear_lists(const GridSampleBackwardPlan& plan, const Context& context);
+inline Status clear_lists(const GridSampleBackwardPlan& plan, const Context& context) {
+  const size_t bytes = plan.claimed_pages.offset - plan.claims.offset;
+  return clear_ahead(context, reinterpret_cast<uint4*>(context.at(plan.claims)),
+                     static_cast<i64>(bytes / sizeof(uint4)));
+}
 
 }  // namespace millrace::sample

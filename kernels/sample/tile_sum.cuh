@@ -84,12 +84,11 @@ class TileSum {
   }
 
   MILLRACE_DEVICE void write_zeros() const {
-    write_pixels([](const Index&) { return Values{}; });
+    write_pixels([](const u32*) { return Values{}; });
   }
 
   MILLRACE_DEVICE void write(const Fixed& fixed) const {
-    write_pixels([&](const Index& pixel) {
-      const u32* cell = shared_at<u32>(cell_address(pixel));
+    write_pixels([&](const u32* cell) {
       Values values{};
       MILLRACE_UNROLL
       for (int j = 0; j < kWidth; ++j) {
@@ -114,17 +113,16 @@ class TileSum {
     u32* merged =
         call_.lists.merged_words(tile, Fixed::kMergedWords * stride + tiles_.groups.value);
     const auto for_each_sum = [&](auto visit) {
-      for_each_pixel([&](const Index& pixel) {
+      for_each_pixel([&](const Index& pixel, const u32* cell, Address result) {
         const int number = (pixel[2] * box_.extent[1] + pixel[1]) * box_.extent[0] + pixel[0];
 #pragma unroll 1
         for (int j = 0; j < depth_; ++j) {
-          visit(pixel, j, merged + (first_channel_ + (j << lane_bits())) * plane + number);
+          visit(cell, result, j, merged + (first_channel_ + (j << lane_bits())) * plane + number);
         }
       });
     };
-    for_each_sum([&](const Index& pixel, int j, u32* words) {
-      fixed.merge(shared_at<u32>(cell_address(pixel)), j, words, stride);
-    });
+    for_each_sum(
+        [&](const u32* cell, Address, int j, u32* words) { fixed.merge(cell, j, words, stride); });
 
     __threadfence();
     __syncthreads();
@@ -133,10 +131,8 @@ class TileSum {
     if (__syncthreads_or(is_last) == 0) return;
     __threadfence();
 
-    const Layout& grad_input = call_.grad_input;
-    const Address results = first_result();
-    for_each_sum([&](const Index& pixel, int j, const u32* words) {
-      store_at(advance(grad_input.at<kRank>(results, pixel), j << lane_bits(), grad_input.channel),
+    for_each_sum([&](const u32*, Address result, int j, const u32* words) {
+      store_at(advance(result, j << lane_bits(), call_.grad_input.channel),
                narrow<T>(fixed.read_merged(words, stride)));
     });
   }
@@ -158,7 +154,7 @@ class TileSum {
   MILLRACE_DEVICE void sum_numbered(const Fixed& fixed) const {
     // A point's number is loaded two turns ahead, and its data one turn ahead.
     const u32 end = depth_ > 0 ? points_ : 0;
-    u32 i = first_slot();
+    u32 i = spread_slot();
     Sample next{};
     u32 number = number_at(i + slots(), end);
     if (i < end) next = fetch(number_at(i, end));
@@ -180,7 +176,7 @@ class TileSum {
     const u32 first_row = page_ * tiles_.page.value;
     const u32 end = first_row + points_;
     std::array<Parcel, kInFlight> parcels;
-    u32 row = first_row + threadIdx.x;
+    u32 row = first_row + spread_slot();
     MILLRACE_UNROLL
     for (int k = 0; k < kInFlight; ++k) parcels[k] = fetch_parcel(row + k * slots(), end);
     clear();
@@ -225,14 +221,18 @@ class TileSum {
     return address;
   }
 
-  [[nodiscard]] MILLRACE_DEVICE Address first_result() const {
-    return call_.grad_input.template at<kRank>(call_.grad_input.start(box_.image, first_channel_),
-                                               box_.origin);
-  }
-
   [[nodiscard]] MILLRACE_DEVICE int lane_bits() const { return kWidth > 1 ? tiles_.lane_bits : 0; }
   [[nodiscard]] MILLRACE_DEVICE u32 first_slot() const { return threadIdx.x >> lane_bits(); }
   [[nodiscard]] MILLRACE_DEVICE u32 slots() const { return tiles_.slots; }
+
+  // Pairs of warps may interleave their slots, where neighbouring points would queue at the same
+  // sums.
+  [[nodiscard]] MILLRACE_DEVICE u32 spread_slot() const {
+    const int bits = tiles_.spread_bits;
+    const u32 warp = threadIdx.x / kWarpSize;
+    const u32 slot = ((warp >> bits) * kWarpSize + lane_index()) >> lane_bits();
+    return (slot << bits) + (warp & ((1U << bits) - 1));
+  }
 
   [[nodiscard]] MILLRACE_DEVICE u32 number_at(u32 i, u32 end) const {
     u32 number = i;
@@ -356,27 +356,37 @@ class TileSum {
     }
   }
 
-  // Calls visit(pixel) for this thread's share of the tile.
+  // Calls visit(pixel, cell, result) for this thread's share of the tile. It finds a pixel in the
+  // first few layers along the outermost axis, and from there takes equal steps.
   template <class Visit>
   MILLRACE_DEVICE void for_each_pixel(Visit visit) const {
-    const u32 pixels = depth_ > 0 ? tiles_.extent[0] * tiles_.extent[1] * tiles_.extent[2] : 0;
+    constexpr int kOuter = kRank - 1;
+    const Layout& to = call_.grad_input;
+    const Address results = to.at<kRank>(to.start(box_.image, first_channel_), box_.origin);
+    int layers = tiles_.layers;
+    u32 cell_step = layers * tiles_.pitch[kOuter];
+    const i64 result_step = advance(Address{0}, layers, to.axis[kOuter]);
+    keep(layers, cell_step);
+    const u32 starts = depth_ > 0 ? tiles_.layer_pixels * layers : 0;
 #pragma unroll 1
-    for (u32 i = first_slot(); i < pixels; i += slots()) {
-      const Index pixel = tiles_.pixels.template index_of<kRank>(i);
-      bool is_inside = true;
-      MILLRACE_UNROLL
-      for (int a = 0; a < kRank; ++a) is_inside &= pixel[a] < box_.extent[a];
-      if (is_inside) visit(pixel);
+    for (u32 i = first_slot(); i < starts; i += slots()) {
+      Index pixel = tiles_.pixels.template index_of<kRank>(i);
+      if (pixel[0] >= box_.extent[0] || pixel[1] >= box_.extent[1]) continue;
+      u32 cell = cell_address(pixel);
+      Address result = to.at<kRank>(results, pixel);
+#pragma unroll 1
+      for (; pixel[kOuter] < box_.extent[kOuter]; pixel[kOuter] += layers) {
+        visit(pixel, shared_at<u32>(cell), result);
+        cell += cell_step;
+        result = advance(result, result_step);
+      }
     }
   }
 
-  template <class ValuesAt>
-  MILLRACE_DEVICE void write_pixels(ValuesAt values_at) const {
-    const Layout& to = call_.grad_input;
-    const Address results = first_result();
-    for_each_pixel([&](const Index& pixel) {
-      store_chunk<T>(to.at<kRank>(results, pixel), to.channel << lane_bits(), depth_,
-                     values_at(pixel));
+  template <class ValuesOf>
+  MILLRACE_DEVICE void write_pixels(ValuesOf values_of_cell) const {
+    for_each_pixel([&](const Index&, const u32* cell, Address result) {
+      store_chunk<T>(result, call_.grad_input.channel << lane_bits(), depth_, values_of_cell(cell));
     });
   }
 

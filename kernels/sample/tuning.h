@@ -69,11 +69,12 @@ inline constexpr int kSpreadShare = 4;
 
 // --- Gathering runs of unaligned pixels ---
 
-inline constexpr int kLeastRunChannels = 3;  // fewer are as quick with a thread to a point
 // A run's results and its stencils take up to these. Long runs wait less at their barrier, but
 // blocks that run together then read further apart.
-inline constexpr int kRunBytes = 16 << 10;
+constexpr int run_bytes(int element_bytes) { return element_bytes < 4 ? 64 << 10 : 32 << 10; }
 inline constexpr int kRunStencilBytes = 32 << 10;
+// From this many channels on, a linear filter takes halves in pairs, which share their addresses.
+inline constexpr int kLeastPairedChannels = 16;
 inline constexpr int kLeastRuns = 4;  // per multiprocessor
 
 // --- Gathering from planes held in shared memory ---
@@ -108,10 +109,17 @@ constexpr int resident_tiles(int rank) { return rank == 3 ? 2 : 3; }
 inline constexpr int kMostResidentTiles = 4;  // smaller blocks spend too long starting up
 inline constexpr int kLeastTileBytes = 48 << 10;
 inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a smaller tile for all
+// With a row of points this long beside the image's, neighbours mostly add to the same pixels.
+inline constexpr int kEnlargedPercent = 175;
+// In writing a tile, finding a pixel costs as much as this many steps from one to the next.
+inline constexpr int kStepsPerStart = 2;
 // A tile's list holds this many times its even share of the points before it needs a second page.
 inline constexpr int kPageSlack = 4;
 inline constexpr int kMinPage = 2048;   // fewer points do not pay for merging a tile
 inline constexpr int kMaxPage = 16384;  // more would leave a crowded tile to too few blocks
+// Neighbouring tiles' records are contended at the same time. So many records apart, they are in
+// different slices of the L2 cache.
+inline constexpr int kRecordSpacing = 16;
 // Blocks per multiprocessor that stand ready for further pages. Idle ones cost time too.
 inline constexpr int kClaimingBlocks = 4;
 // Points that one block may walk alone, even if that leaves the rest of the card idle: they take
@@ -135,10 +143,11 @@ constexpr int sorting_threads(int element_bytes, int rank, int taps) {
 }
 inline constexpr int kSortingBlocks = 2;  // per multiprocessor
 inline constexpr int kMostBins = 2048;    // with more, few points of a scattered batch share one
-// With more tiles than the first of these in an image, and the second for each multiprocessor, they
-// are as large as lets the third share one.
+// Tiles grow while an image has more than the first of these, and each multiprocessor has the
+// second. That lengthens a scattered batch's runs, but fewer tiles hide each other's barriers. With
+// several channels, smooth grids cannot afford to go below the third on a multiprocessor.
 inline constexpr int kFewBins = 128;
-inline constexpr int kManyTiles = 4;
+inline constexpr int kManyTiles = 3;
 inline constexpr int kLargeTiles = 2;
 // That a thread of the second pass loads at once.
 constexpr int parcels_in_flight(int element_bytes, int taps, int width) {

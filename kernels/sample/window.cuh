@@ -190,9 +190,8 @@ struct Window {
     return inside;
   }
 
-  // The slab's taps in each channel: zeros for those outside the image,
-  // and for channels past `count`. It has no branch, at which the compiler would wait for the
-  // loads.
+  // The slab's taps in each channel: zeros for those outside the image, and for channels past
+  // `count`. It has no branch, at which the compiler would wait for the loads.
   template <int kWidth>
   [[nodiscard]] MILLRACE_DEVICE SlabValues<kWidth> read_slab(Place place,
                                                              const Slab<R, kRank, kTaps>& slab,

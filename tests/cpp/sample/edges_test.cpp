@@ -1,4 +1,5 @@
 // Known values, wild coordinates, and calls that must be refused.
+#include <cmath>
 #include <limits>
 
 #include "cases.h"
@@ -88,6 +89,28 @@ TEST_P(SampleEdges, ANanPixelReachesOnlyThePointsThatReadIt) {
   trial.input.write(input);
   ASSERT_TRUE(succeeded(trial.forward()));
   EXPECT_TRUE(trial.output.matches(trial.answers().output));
+}
+
+TEST_P(SampleEdges, AnInfiniteGradientReachesOnlyItsOwnPoint) {
+  for (const Type type : kFloats) {
+    for (const int64_t channels : {1, 4, 5}) {
+      for (const Order order : kOrders) {
+        const Trial trial(
+            where(),
+            {.input = {1, channels, 5, 5}, .target = {1, 2}, .type = type, .order = order});
+        trial.input.write(Values(channels * 25, 3));
+        trial.grid.write({-1, -1, 1, 1});
+        Values gradients(channels * 2, 1);
+        gradients[0] = kInfinity;
+        trial.grad_output.write(gradients);
+        ASSERT_TRUE(succeeded(trial.backward()));
+        const Values got = trial.grad_grid.read();
+        EXPECT_FALSE(std::isfinite(got[0]) || std::isfinite(got[1]));
+        EXPECT_EQ(Values(got.begin() + 2, got.end()),
+                  Values(2, -3.75 * static_cast<double>(channels)));
+      }
+    }
+  }
 }
 
 TEST_P(SampleEdges, BadCallsAreRefusedAndWriteNothing) {

@@ -67,6 +67,32 @@ TEST_P(GridSample, PixelsOfOddChannelsInEveryDtypeAndFilter) {
   }
 }
 
+TEST_P(GridSample, WideUnalignedPixelsOfHalves) {
+  for (const Type type : {Type::kF16, Type::kBf16}) {
+    for (const int64_t channels : {16, 17, 18, 531}) {
+      for (Case c : {Case{{2, channels, 6, 7}, {5, 9}}, Case{{2, channels, 3, 4, 5}, {3, 2, 5}}}) {
+        c.type = type;
+        c.order = Order::kChannelsLast;
+        c.offset = 1;
+        check(where(), c);
+      }
+    }
+  }
+}
+
+TEST_P(GridSample, PairsOfChannelsInEveryDtypeAndFilter) {
+  for (Case c : {Case{{3, 2, 6, 7}, {9, 37}}, Case{{2, 2, 3, 4, 5}, {3, 7, 5}}}) {
+    for (int i = 0; i < 30; ++i) {
+      c.type = kTypes[i / 6];
+      c.mode = i / 2 % 3;
+      c.offset = i % 2;
+      c.padding = i / 4 % 3;
+      c.order = Order::kChannelsLast;
+      check(where(), c);
+    }
+  }
+}
+
 TEST_P(GridSample, ChannelsAroundChunksAndLaneGroups) {
   for (const int64_t channels : {1, 2, 5, 7, 12, 31, 32, 33, 68, 131}) {
     for (const Order order : {Order::kDense, Order::kChannelsLast}) {
@@ -109,6 +135,16 @@ TEST_P(GridSample, ListedTilesInEveryDtypeAndFilter) {
         check(where(), c);
       }
     }
+  }
+}
+
+TEST_P(GridSample, ListedTilesOfThinPixels) {
+  for (const int64_t channels : {2, 3, 4}) {
+    check(where(), {.input = {1, channels, 131, 150},
+                    .target = {65, 65},
+                    .order = Order::kChannelsLast,
+                    .offset = channels % 2,
+                    .warp = Warp::kZoomedIn});
   }
 }
 

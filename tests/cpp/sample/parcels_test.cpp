@@ -15,6 +15,12 @@ Case deep(int mode, int64_t channels = 1) {
   return {.input = {2, channels, 35, 41, 67}, .target = {47, 53, 59}, .mode = mode};
 }
 
+// More than a block has bins for, as most are nearly empty.
+Case countless_tiles() {
+  return {
+      .input = {1, 1, 17, 17, 16500}, .target = {8, 64, 520}, .type = Type::kF64, .mode = kNearest};
+}
+
 void check_every_dtype(Where where, Case c) {
   for (const Type type : kFloats) {
     c.type = type;
@@ -39,6 +45,8 @@ TEST_P(SampleParcels, SeveralChannels) {
   c.offset = 1;
   check(where(), c);
 }
+
+TEST_P(SampleParcels, MoreTilesThanBinsInARaggedVolume) { check(where(), countless_tiles()); }
 
 class SampleParcelsHuge : public DeviceTest {};
 MILLRACE_ON_CUDA(SampleParcelsHuge);
@@ -66,10 +74,46 @@ TEST_P(SampleParcelsHuge, EveryPaddingAndKindOfCoordinates) {
   }
 }
 
+TEST_P(SampleParcelsHuge, TheSameBitsOnEveryRun) {
+  for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn, Warp::kCollapsed}) {
+    int turn = static_cast<int>(warp);
+    for (Case c : {flat(kNearest, 2), flat(kLinear), deep(kNearest), deep(kLinear)}) {
+      c.warp = warp;
+      c.type = kFloats[turn++ % kFloats.size()];
+      SCOPED_TRACE(::testing::PrintToString(c));
+      const Trial trial(where(), c);
+      ASSERT_TRUE(succeeded(trial.backward()));
+      const Values first = trial.grad_input.read();
+      for (int run = 0; run < 3; ++run) {
+        ASSERT_TRUE(succeeded(trial.backward()));
+        EXPECT_TRUE(same_bits(trial.grad_input.read(), first));
+      }
+    }
+  }
+}
+
+// A tile that missed the news of its one large gradient would overflow.
+TEST_P(SampleParcelsHuge, AnyPointInAnyChannelMaySetItsTilesScale) {
+  for (const Case& c : {flat(kNearest, 3), flat(kLinear), deep(kLinear), countless_tiles()}) {
+    SCOPED_TRACE(::testing::PrintToString(c));
+    const Trial trial(where(), c);
+    Values gradients(trial.grad_output.count(), 0);
+    for (size_t i = 0; i < gradients.size(); i += 2003) gradients[i] = 1;
+    trial.grad_output.write(gradients);
+    ASSERT_TRUE(succeeded(trial.backward(true, false)));
+    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+  }
+}
+
 // Each is in the lists of four or eight tiles, which is the most that the workspace allows for.
 TEST_P(SampleParcelsHuge, AllPointsOnACornerBetweenTiles) {
   check(where(), {.input = {1, 1, 512, 512}, .target = {600, 600}, .warp = Warp::kCollapsed});
   check(where(), {.input = {1, 1, 64, 64, 64}, .target = {70, 70, 70}, .warp = Warp::kCollapsed});
+}
+
+// Their offsets in the largest tiles take over 16 bits.
+TEST_P(SampleParcelsHuge, PointsOutsideAThinRaggedVolume) {
+  check(where(), {.input = {1, 1, 1, 65, 131072}, .target = {3, 300, 300}, .mode = kNearest});
 }
 
 TEST_P(SampleParcelsHuge, MoreTilesThanBins) {
@@ -77,6 +121,7 @@ TEST_P(SampleParcelsHuge, MoreTilesThanBins) {
     for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn}) {
       check(where(), {.input = {1, 1, 4097, 4097},
                       .target = {512, 520},
+                      .type = Type::kF64,
                       .warp = warp,
                       .mode = mode,
                       .align_corners = 1});

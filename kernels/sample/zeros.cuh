@@ -1,0 +1,38 @@
+// Dense memory that the blocks of a launch clear while they wait for their loads.
+#pragma once
+
+#include "addressing.cuh"
+
+namespace millrace::sample {
+
+class Zeros {
+ public:
+  Zeros() = default;
+  // Of at least a word, in elements of two bytes or more.
+  Zeros(const View& view, i64 blocks)
+      : begin_(reinterpret_cast<Address>(view.data)),
+        end_(begin_ + view.count() * view.element_bytes),
+        block_bytes_(round_up(ceil_div(view.count() * view.element_bytes, blocks), kLine)) {}
+
+  MILLRACE_DEVICE void write() const {
+    const Address first = round_up(begin_, sizeof(Word)) + blockIdx.x * block_bytes_;
+    const Address last = std::min(first + block_bytes_, end_ / sizeof(Word) * sizeof(Word));
+#pragma unroll 1
+    for (Address to = first + threadIdx.x * sizeof(Word); to < last;
+         to += blockDim.x * sizeof(Word))
+      stream_to(to, Word{});
+    if (blockIdx.x == 0 && threadIdx.x < sizeof(Word) / sizeof(u16) && begin_ != end_) {
+      store_at(begin_ + threadIdx.x * sizeof(u16), u16{0});
+      store_at(end_ - (threadIdx.x + 1) * sizeof(u16), u16{0});
+    }
+  }
+
+ private:
+  using Word = Vec<u32, 4>;
+
+  Address begin_ = 0;
+  Address end_ = 0;
+  u64 block_bytes_ = 0;
+};
+
+}  // namespace millrace::sample
