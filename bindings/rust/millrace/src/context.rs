@@ -3,12 +3,12 @@
 use std::ffi::c_void;
 use std::{fmt, mem, ptr};
 
-#[cfg(feature = "cudarc")]
-use crate::cuda;
 use crate::error::Message;
 use crate::operand::Operand;
 use crate::tensor::Storage;
 use crate::{Element, Error, Result, Status, Tensor, host, layout, sys};
+#[cfg(feature = "cudarc")]
+use crate::{cuda::Queue, cuda_memory::Memory};
 
 /// Where memory lies, and where a [`Context`] runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ pub(crate) enum Backend {
         workspace: Vec<u8>,
     },
     #[cfg(feature = "cudarc")]
-    Cuda(cuda::Queue),
+    Cuda(Queue),
 }
 
 /// The CPU or a CUDA stream, with the scratch memory that ops need there.
@@ -113,7 +113,7 @@ impl Context {
         let storage = match &self.backend {
             Backend::Cpu { .. } => Storage::Host(values.to_vec()),
             #[cfg(feature = "cudarc")]
-            Backend::Cuda(queue) => Storage::Cuda(cuda::upload(queue.stream(), values)?),
+            Backend::Cuda(queue) => Storage::Cuda(Memory::upload(queue.stream(), values)?),
         };
         Tensor::from_storage(storage, shape)
     }
@@ -124,7 +124,7 @@ impl Context {
         let storage = match &self.backend {
             Backend::Cpu { .. } => Storage::Host(host::zeros(len)?),
             #[cfg(feature = "cudarc")]
-            Backend::Cuda(queue) => Storage::Cuda(cuda::zeros(queue.stream(), len)?),
+            Backend::Cuda(queue) => Storage::Cuda(Memory::zeros(queue.stream(), len)?),
         };
         Tensor::from_storage(storage, shape)
     }
@@ -133,8 +133,8 @@ impl Context {
     pub(crate) fn output<T: Element>(&self, shape: &[usize]) -> Result<Tensor<T>> {
         #[cfg(feature = "cudarc")]
         if let Backend::Cuda(queue) = &self.backend {
-            let slice = cuda::allocate(queue.stream(), layout::count(shape)?)?;
-            return Tensor::from_storage(Storage::Cuda(slice), shape);
+            let memory = Memory::allocate(queue.stream(), layout::count(shape)?)?;
+            return Tensor::from_storage(Storage::Cuda(memory), shape);
         }
         self.zeros(shape)
     }

@@ -11,16 +11,15 @@ use std::thread::{self, ThreadId};
 
 use cudarc::driver::{
     CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice,
-    DriverError, SyncOnDrop, result,
+    DriverError, SyncOnDrop,
 };
 
 use crate::context::{Backend, Names, Outcome, Place, Tensors};
+use crate::cuda_memory::Memory;
 use crate::operand::{Access, Exclusive, Operand, Shared};
 use crate::tensor::Storage;
 use crate::view::Sealed;
-use crate::{
-    Buffer, BufferMut, Context, Device, Element, Error, Result, Status, Tensor, host, sys,
-};
+use crate::{Buffer, BufferMut, Context, Device, Element, Error, Result, Status, Tensor, sys};
 
 /// The handle that means a different stream on each thread.
 const PER_THREAD_STREAM: usize = 0x2;
@@ -56,14 +55,14 @@ impl Context {
 impl<T: Element> Tensor<T> {
     /// Takes over device memory.
     pub fn from_cuda_slice(slice: CudaSlice<T>, shape: &[usize]) -> Result<Self> {
-        Self::from_storage(Storage::Cuda(slice), shape)
+        Self::from_storage(Storage::Cuda(slice.into()), shape)
     }
 
     /// The elements, if they are on a CUDA device.
     pub fn as_cuda_slice(&self) -> Option<&CudaSlice<T>> {
         match &self.storage {
             Storage::Host(_) => None,
-            Storage::Cuda(slice) => Some(slice),
+            Storage::Cuda(memory) => Some(&memory.slice),
         }
     }
 
@@ -71,7 +70,7 @@ impl<T: Element> Tensor<T> {
     pub fn into_cuda_slice(self) -> Result<CudaSlice<T>> {
         match self.storage {
             Storage::Host(_) => Err(Error::invalid("the tensor is on the CPU".to_owned())),
-            Storage::Cuda(slice) => Ok(slice),
+            Storage::Cuda(memory) => Ok(memory.slice),
         }
     }
 }
@@ -119,7 +118,7 @@ cuda_buffer!(mutable CudaSlice<T>);
 #[derive(Debug)]
 pub(crate) struct Queue {
     stream: Arc<CudaStream>,
-    workspace: Option<CudaSlice<u8>>,
+    workspace: Option<Memory<u8>>,
     last_thread: Option<ThreadId>,
 }
 
@@ -133,12 +132,14 @@ impl Queue {
     }
 
     pub fn workspace_bytes(&self) -> usize {
-        self.workspace.as_ref().map_or(0, CudaSlice::len)
+        self.workspace
+            .as_ref()
+            .map_or(0, |memory| memory.slice.len())
     }
 
     pub fn grow_workspace(&mut self, bytes: usize) -> Result<()> {
         self.workspace = None; // first, so that the pool can use its memory again
-        self.workspace = Some(allocate(&self.stream, bytes)?);
+        self.workspace = Some(Memory::allocate(&self.stream, bytes)?);
         Ok(())
     }
 
@@ -185,7 +186,7 @@ impl Queue {
         let workspace = self
             .workspace
             .as_mut()
-            .map(|slice| slice.device_ptr_mut(stream));
+            .map(|memory| memory.slice.device_ptr_mut(stream));
         context.check_err()?; // cudarc keeps a failed wait to itself
 
         let place = Place {
@@ -229,60 +230,4 @@ fn device_pointer<'a>(
         }
         _ => Err("host memory".to_owned()),
     }
-}
-
-// cudarc's own forms of the next four need its DeviceRepr, which the half types have only under a
-// feature that the application may not want.
-
-/// The elements are not initialised.
-pub(crate) fn allocate<T: Element>(stream: &Arc<CudaStream>, len: usize) -> Result<CudaSlice<T>> {
-    let context = stream.context();
-    context.bind_to_thread()?;
-    let bytes = len.saturating_mul(size_of::<T>()).max(1); // cuMemAlloc refuses zero
-    // SAFETY: the context is current, and the slice frees the memory the way that it was allocated.
-    unsafe {
-        let data = if context.has_async_alloc() {
-            result::malloc_async(stream.cu_stream(), bytes)
-        } else {
-            result::malloc_sync(bytes)
-        };
-        let data = data.map_err(|error| {
-            let ordinal = context.ordinal();
-            let message = format!("CUDA device {ordinal} cannot allocate {bytes} bytes: {error}");
-            Error::new(Status::LaunchFailure, message)
-        })?;
-        Ok(stream.upgrade_device_ptr(data, len))
-    }
-}
-
-pub(crate) fn zeros<T: Element>(stream: &Arc<CudaStream>, len: usize) -> Result<CudaSlice<T>> {
-    let mut slice = allocate(stream, len)?;
-    let bytes = slice.num_bytes();
-    let (data, guard) = slice.device_ptr_mut(stream);
-    // SAFETY: the slice has that many bytes, and zero bytes are a value of every element.
-    unsafe { result::memset_d8_async(data, 0, bytes, stream.cu_stream()) }?;
-    drop(guard);
-    Ok(slice)
-}
-
-pub(crate) fn upload<T: Element>(stream: &Arc<CudaStream>, values: &[T]) -> Result<CudaSlice<T>> {
-    let mut slice = allocate(stream, values.len())?;
-    let (data, guard) = slice.device_ptr_mut(stream);
-    // SAFETY: the slice is as long as `values`, which may be pinned and so are waited for below.
-    unsafe { result::memcpy_htod_async(data, values, stream.cu_stream()) }?;
-    drop(guard);
-    stream.synchronize()?;
-    Ok(slice)
-}
-
-pub(crate) fn download<T: Element>(slice: &CudaSlice<T>) -> Result<Vec<T>> {
-    let stream = slice.stream();
-    let mut values = host::zeros(slice.len())?;
-    stream.context().bind_to_thread()?;
-    let (data, guard) = slice.device_ptr(stream);
-    // SAFETY: `values` is as long as the slice, and is not touched until the copy is done.
-    unsafe { result::memcpy_dtoh_async(&mut values, data, stream.cu_stream()) }?;
-    drop(guard);
-    stream.synchronize()?;
-    Ok(values)
 }

@@ -50,6 +50,8 @@
 mod context;
 #[cfg(feature = "cudarc")]
 mod cuda;
+#[cfg(feature = "cudarc")]
+mod cuda_memory;
 mod element;
 mod error;
 mod generated;

@@ -1,6 +1,5 @@
 #[cfg(feature = "cudarc")]
-use cudarc::driver::CudaSlice;
-
+use crate::cuda_memory::Memory;
 use crate::layout::Layout;
 use crate::operand::{Exclusive, Shared};
 use crate::{Buffer, BufferMut, Device, Element, Result, View, ViewMut, view};
@@ -9,7 +8,7 @@ use crate::{Buffer, BufferMut, Device, Element, Result, View, ViewMut, view};
 pub(crate) enum Storage<T> {
     Host(Vec<T>),
     #[cfg(feature = "cudarc")]
-    Cuda(CudaSlice<T>),
+    Cuda(Memory<T>),
 }
 
 impl<T> view::Sealed for Storage<T> {}
@@ -21,7 +20,7 @@ impl<T: Element> Buffer for Storage<T> {
         match self {
             Self::Host(values) => values.share(),
             #[cfg(feature = "cudarc")]
-            Self::Cuda(slice) => slice.share(),
+            Self::Cuda(memory) => memory.slice.share(),
         }
     }
 }
@@ -31,7 +30,7 @@ impl<T: Element> BufferMut for Storage<T> {
         match self {
             Self::Host(values) => values.lend(),
             #[cfg(feature = "cudarc")]
-            Self::Cuda(slice) => slice.lend(),
+            Self::Cuda(memory) => memory.slice.lend(),
         }
     }
 }
@@ -85,7 +84,7 @@ impl<T: Element> Tensor<T> {
         match &self.storage {
             Storage::Host(_) => Device::Cpu,
             #[cfg(feature = "cudarc")]
-            Storage::Cuda(slice) => Device::Cuda(slice.ordinal()),
+            Storage::Cuda(memory) => Device::Cuda(memory.slice.ordinal()),
         }
     }
 
@@ -127,7 +126,7 @@ impl<T: Element> Tensor<T> {
         match &self.storage {
             Storage::Host(values) => Ok(values.clone()),
             #[cfg(feature = "cudarc")]
-            Storage::Cuda(slice) => crate::cuda::download(slice),
+            Storage::Cuda(memory) => memory.download(),
         }
     }
 
@@ -136,7 +135,7 @@ impl<T: Element> Tensor<T> {
         match self.storage {
             Storage::Host(values) => Ok(values),
             #[cfg(feature = "cudarc")]
-            Storage::Cuda(slice) => crate::cuda::download(&slice),
+            Storage::Cuda(memory) => memory.download(),
         }
     }
 }

@@ -6,7 +6,7 @@ use cudarc::driver::CudaContext;
 use cudarc::driver::sys::{CUgraphInstantiate_flags, CUstreamCaptureMode};
 use millrace::{Context, Status, Tensor, View, ViewMut};
 
-use crate::devices::{Outcome, with_gpu};
+use crate::devices::{Outcome, with_gpu, with_whole_gpu};
 
 #[test]
 fn the_device_count_is_positive_or_has_a_reason() {
@@ -131,8 +131,25 @@ fn gpu_context_of_the_per_thread_stream_moves_between_threads() -> Outcome {
 }
 
 #[test]
-fn gpu_graphs_capture_a_warm_context() -> Outcome {
+fn gpu_memory_is_freed_from_any_thread() -> Outcome {
     with_gpu(|cuda| {
+        let mut context = Context::cuda(cuda.default_stream())?;
+        let ones = context.tensor(&vec![1_i32; LONG], &[LONG])?;
+        let sums = millrace::scan(&ones).run(&mut context)?;
+        assert!(context.workspace_bytes() > 0);
+        // No CUDA context is current on a new thread. cudarc keeps a failed free for check_err.
+        thread::spawn(move || drop(ones)).join().unwrap();
+        cuda.check_err()?;
+        thread::spawn(move || drop(context)).join().unwrap();
+        cuda.check_err()?;
+        assert_eq!(sums.to_vec()?.last(), Some(&(LONG as i32)));
+        Ok(())
+    })
+}
+
+#[test]
+fn gpu_graphs_capture_a_warm_context() -> Outcome {
+    with_whole_gpu(|cuda| {
         let stream = cuda.per_thread_stream();
         let mut context = Context::cuda(stream.clone())?;
         let mut values = stream.clone_htod(&[1_i64, 1, 1])?;
