@@ -20,6 +20,13 @@ SECONDS = 290  # so that a stage ends within five minutes, unpacking included
 SHOWN_OF_A_FAILURE = 4000  # characters
 
 
+def describe_failure(status: int) -> str:
+    """A program that crashes prints nothing, so its log would just end."""
+    if status < 0:
+        return f"killed by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"
+
+
 def run_step(name: str, command: str, folder: Path, out: Path, deadline: float) -> dict[str, Any]:
     search = filter(None, (str(folder / "lib"), os.environ.get("LD_LIBRARY_PATH")))
     environment = {
@@ -40,14 +47,18 @@ def run_step(name: str, command: str, folder: Path, out: Path, deadline: float) 
     ) as process:
         try:
             printed = process.communicate(timeout=deadline - started)[0]
+            ending = describe_failure(process.returncode)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
-            printed = process.communicate()[0] + b"\nstopped at the stage's time limit\n"
+            printed = process.communicate()[0]
+            ending = "stopped at the stage's time limit"
     log = printed.decode(errors="replace").strip()
     passed = process.returncode == 0
     seconds = round(time.monotonic() - started, 1)
     summary = log.rpartition("\n")[2].strip()
-    shown = summary if passed else f"FAILED\n{log[-SHOWN_OF_A_FAILURE:]}"
+    if not passed:
+        summary = f"{summary}; {ending}" if summary else ending
+    shown = summary if passed else f"FAILED, {ending}\n{log[-SHOWN_OF_A_FAILURE:]}"
     print(f"{name} ({seconds} s): {shown}", flush=True)
     return {"passed": passed, "seconds": seconds, "summary": summary, "log": log}
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -80,6 +81,20 @@ def test_one_failed_step_fails_its_stage(tmp_path):
     assert not result["passed"]
     assert result["steps"]["good"]["summary"] == "1"
     assert [step["passed"] for step in result["steps"].values()] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("command", "seconds", "summary"),
+    [
+        ("echo 2 failed; exit 3", 60, "2 failed; exited with status 3"),
+        ("echo running; kill -TERM $$", 60, "running; killed by signal 15 (Terminated)"),
+        ("sleep 60", 0, "stopped at the stage's time limit"),
+    ],
+)
+def test_a_failed_step_says_how_it_ended(command, seconds, summary, tmp_path, capsys):
+    step = stage.run_step("demo", command, tmp_path, tmp_path, time.monotonic() + seconds)
+    assert (step["passed"], step["summary"]) == (False, summary)
+    assert summary.rpartition("; ")[2] in capsys.readouterr().out
 
 
 def test_a_phase_starts_once_the_one_before_has_ended(tmp_path):
