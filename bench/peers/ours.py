@@ -7,6 +7,7 @@ as the shorter kernels do.
 from __future__ import annotations
 
 import ctypes
+import functools
 
 import torch
 
@@ -28,16 +29,19 @@ def solution(problem: Problem, threads: int) -> Solution:
     structs = (*tensors, _call._pack(op, problem.options), execution)
     arguments = [None if struct is None else ctypes.byref(struct) for struct in structs]
 
-    def invoke(verb: str, *more: object) -> None:
-        if status := getattr(_library.library(), f"millrace_{op.name}_{verb}")(*arguments, *more):
-            raise RuntimeError(f"millrace_{op.name}_{verb} returned status {status}")
+    def bind(verb: str, *more: object) -> Solution:
+        name = f"millrace_{op.name}_{verb}"
+        call = functools.partial(getattr(_library.library(), name), *arguments, *more)
+
+        def invoke() -> None:
+            if status := call():
+                raise RuntimeError(f"{name} returned status {status}")
+
+        return invoke
 
     size = ctypes.c_size_t()
-    invoke("workspace_size", ctypes.byref(size))
+    bind("workspace_size", ctypes.byref(size))()
     workspace = torch.empty(size.value, dtype=torch.uint8, device=problem.device)
-
-    def run() -> None:
-        execution.workspace, execution.workspace_bytes = workspace.data_ptr(), size.value
-        invoke("run")
-
-    return run
+    execution.workspace, execution.workspace_bytes = workspace.data_ptr(), size.value
+    execution.owner = workspace  # which then lives as long as the call does
+    return bind("run")

@@ -248,6 +248,8 @@ def _solutions(
 
 
 def eager(device: str) -> Peer | None:
+    # The first trace spends seconds on imports, which no case's timeout should count.
+    make_fx(lambda x: x + 1)(torch.ones(1))
     table = ON_CPU if device == "cpu" else NATIVE
     return Peer(torch.__version__, functools.partial(_solutions, table))
 
