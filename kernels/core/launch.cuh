@@ -11,7 +11,6 @@
 
 namespace millrace {
 
-inline constexpr int kWarpSize = 32;
 inline constexpr unsigned kFullWarp = 0xffffffffU;
 inline constexpr int64_t kMaxBlocks = 0x7fffffff;
 

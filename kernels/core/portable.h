@@ -24,6 +24,8 @@ using std::int64_t;
 using std::uint32_t;
 using std::uint64_t;
 
+inline constexpr int kWarpSize = 32;
+
 // a / b rounded up, for a >= 0 and b > 0.
 template <class A, class B>
 MILLRACE_HOST_DEVICE constexpr auto ceil_div(A a, B b) {

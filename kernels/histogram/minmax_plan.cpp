@@ -51,7 +51,7 @@ Teams form_teams(const Columns& columns, int element_bytes, int64_t multiprocess
   const int64_t rounds_each = rounds >> teams.depth_bits;
   if (rounds_each > kRoundsOfALaunch) {
     const int64_t resident =
-        kResidentMinmaxBlocks * kMinmaxThreads / round_up(teams.per_block * threads, kWarp);
+        kResidentMinmaxBlocks * kMinmaxThreads / round_up(teams.per_block * threads, kWarpSize);
     const int64_t one_wave = multiprocessors * resident * teams.per_block;
     teams.parts = std::clamp<int64_t>(one_wave / teams.count, 1, rounds_each / kLeastRounds);
   }

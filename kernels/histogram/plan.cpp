@@ -47,8 +47,8 @@ Split split_rows(const Device& device, int64_t rows, int64_t bytes, int64_t step
   // Rows that outnumber the threads' room take smaller blocks, whose ends overlap better.
   const int64_t steps_per_thread = rows >= device.multiprocessors * kMaxThreads / steps ? 4 : 1;
   const int threads =
-      power_of_two_within(std::max<int64_t>(steps / steps_per_thread, kMaxThreads / fitting), kWarp,
-                          is_alone ? kMaxThreads : kUsualThreads);
+      power_of_two_within(std::max<int64_t>(steps / steps_per_thread, kMaxThreads / fitting),
+                          kWarpSize, is_alone ? kMaxThreads : kUsualThreads);
   const int64_t resident = device.multiprocessors * std::min(fitting, kMaxThreads / threads);
   return {balanced_parts(rows, bytes, resident, least_parts), threads, shared_bytes};
 }
@@ -62,14 +62,14 @@ Split split_rows(const Device& device, const Problem& problem, int64_t rows, int
 
 // A copy must be cleared and summed, which only many samples repay.
 int copies_for(const Problem& problem, int64_t most) {
-  const int64_t repaid = problem.n / 8 / (problem.bins + kWarp);
+  const int64_t repaid = problem.n / 8 / (problem.bins + kWarpSize);
   return static_cast<int>(std::bit_floor<uint64_t>(std::max<int64_t>(1, std::min(most, repaid))));
 }
 
 void plan_global_counts(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
   plan.method = Method::kGlobalCounts;
-  plan.merge_slots = power_of_two_within(problem.n / kItems, kWarp, kMaxMergeSlots);
+  plan.merge_slots = power_of_two_within(problem.n / kItems, kWarpSize, kMaxMergeSlots);
   plan.split = split_rows(device, problem, problem.rows, plan.merge_slots * 8);
 }
 
@@ -86,7 +86,8 @@ void plan_guides(Plan& plan) {
 bool plan_shared_counts(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
   const int64_t slots = padded(problem.bins) + 1;  // the last one takes the dropped samples
-  const int64_t packed_bytes = (kPackedTallies + padded(problem.bins / 2 + kWarp) + 1) * int64_t{4};
+  const int64_t packed_bytes =
+      (kPackedTallies + padded(problem.bins / 2 + kWarpSize) + 1) * int64_t{4};
   int64_t bytes = 0;
   if (slots * 4 <= usable_shared_bytes(device)) {
     plan.method = Method::kSharedCounts;
@@ -115,7 +116,7 @@ int quick_bin_bytes(const Problem& problem) { return problem.weight_bytes + 4; }
 // The most bins that fit in `bytes`, beside the spare slots and aliases of either table.
 u32 fitting_sums(const Problem& problem, int bytes) {
   return (bytes - kStrayBytes) / quick_bin_bytes(problem) * 32 / 33 -
-         2 * (4 * kWarp + kSeats * kCalmCopies);
+         2 * (4 * kWarpSize + kSeats * kCalmCopies);
 }
 
 // With as many copies as `terms` repay. The careful table has half the copies, or half the bins.
@@ -141,7 +142,7 @@ SumTables sum_tables(const Problem& problem, u32 bins, int64_t terms, int room) 
 
 int sort_bytes(const Problem& problem, int threads) {
   return threads * (2 * 4 * kCountersPerThread + kItems * (2 + problem.weight_bytes)) +
-         2 * kStaggerBytes + 4 * kWarp;
+         2 * kStaggerBytes + 4 * kWarpSize;
 }
 
 void plan_buckets(const Device& device, Plan& plan) {

@@ -5,8 +5,6 @@
 
 namespace millrace::histogram {
 
-inline constexpr int kWarp = 32;  // for the planners, which see no CUDA headers
-
 // ---- Reading samples on CUDA
 
 // Kernels are compiled for this many threads on a multiprocessor, which leaves each 64 registers:

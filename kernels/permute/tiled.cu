@@ -47,8 +47,9 @@ Status launch_tiles(const Transfer& transfer, const Context& context) {
 Status copy_by_tiles(const Transfer& transfer, const Context& context) {
   const Axis& rows = transfer.axes[0];
   const int64_t pitch = std::abs(rows.from);
-  const bool is_aligned = (pitch | reinterpret_cast<intptr_t>(transfer.from)) % kFetchedBytes == 0;
-  if (is_aligned || pitch < kLeastBandedPitch) return launch_tiles(transfer, context);
+  const bool has_aligned_rows =
+      pitch % kFetchedBytes == 0 && is_aligned(transfer.from, kFetchedBytes);
+  if (has_aligned_rows || pitch < kLeastBandedPitch) return launch_tiles(transfer, context);
   const int64_t bands =
       std::max<int64_t>(rows.size / std::max(kBandSpanBytes / pitch, kLeastBandRows), 1);
   const auto start_of = [&](int64_t band) {

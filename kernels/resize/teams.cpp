@@ -7,8 +7,6 @@
 namespace millrace::resize {
 namespace {
 
-constexpr int kWarpThreads = 32;
-
 int power_of_two_within(int64_t wanted, int limit) {
   return static_cast<int>(std::bit_floor<uint64_t>(std::clamp<int64_t>(wanted, 1, limit)));
 }
@@ -35,7 +33,7 @@ Teams form_teams(const Problem& problem, const Device& device, Workspace& worksp
   teams.channels = power_of_two_within(2 * problem.channels - 1, kTuning.most_team_channels);
   const int members =
       power_of_two_within(taps / kTuning.least_member_taps, kTeamThreads / teams.channels);
-  const int64_t coalesced = std::min<int64_t>(column_taps, kWarpThreads / teams.channels);
+  const int64_t coalesced = std::min<int64_t>(column_taps, kWarpSize / teams.channels);
   teams.columns = power_of_two_within(std::max(coalesced, column_taps / kColumnsInFlight), members);
   teams.rows = power_of_two_within(row_taps, members / teams.columns);
   teams.per_block = kTeamThreads / (teams.channels * teams.columns * teams.rows);

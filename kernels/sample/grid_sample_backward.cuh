@@ -94,8 +94,7 @@ Status list_points(const Backward<T>& call, const GridSampleBackwardArgs& args,
                           .threads = batches.threads,
                           .shared_bytes = static_cast<size_t>(batches.shared_bytes),
                           .overlaps = true};
-  const bool clears_grid = batches.writes_grid && plan.problem.mode == SampleMode::kNearest;
-  const Zeros zeros = clears_grid ? Zeros(args.grad_grid, batches.blocks) : Zeros();
+  const Zeros zeros = batches.writes_grid ? Zeros(args.grad_grid, batches.blocks) : Zeros();
   return with_filter(plan.problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
     return launch(context, sort_parcels<T, kRank, std::min(kTaps, 2)>, shape, call, batches, zeros);
   });

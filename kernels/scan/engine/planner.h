@@ -28,7 +28,7 @@ class Planner {
     // The workspace holds a total for each line of a tile. Where totals are large beside the
     // input, tiles grow taller: first into the room for results, then by giving up lines.
     int width = std::clamp(tuning::kStripBytes / sizes_.input, 1, tuning::kStripLines);
-    if (is_idle()) width = std::min(width, kWarp);
+    if (is_idle()) width = std::min(width, kWarpSize);
     const auto is_too_large = [&] { return std::cmp_greater(plan.workspace.bytes(), allowance()); };
     MILLRACE_TRY(attempt(width, /*may_stage=*/true, plan));
     if (is_too_large() && splits_sectors() && width > 1) {
@@ -46,7 +46,6 @@ class Planner {
   }
 
  private:
-  static constexpr int kWarp = 32;
   static constexpr int64_t kMostTiles = std::numeric_limits<int32_t>::max();
 
   // `width` is the most lines that a chained tile may have.
@@ -153,7 +152,7 @@ class Planner {
     extent.outer = depth;
     if (extent.along == length_ && extent.inner == columns && !in_passes) {
       const int64_t slabs = std::max<int64_t>(whole / pitch.outer, depth);
-      extent.outer = even_cut(problem_.outer.size, slabs, kWarp);
+      extent.outer = even_cut(problem_.outer.size, slabs, kWarpSize);
     }
   }
 
@@ -299,8 +298,9 @@ class Planner {
       run = ceil_div(extent.along, round_up(ceil_div(extent.along, longest), abreast)) | 1;
     } else if (extent.inner == 1 && stages && scans_words(sizes_)) {
       run = (ceil_div(run, word_) | 1) * word_;
-    } else if (extent.inner < kWarp && !std::has_single_bit(static_cast<unsigned>(extent.inner))) {
-      run = round_up(run - 1, kWarp) + 1;
+    } else if (extent.inner < kWarpSize &&
+               !std::has_single_bit(static_cast<unsigned>(extent.inner))) {
+      run = round_up(run - 1, kWarpSize) + 1;
     } else {
       run |= 1;
     }
@@ -311,9 +311,9 @@ class Planner {
     tiling.columns = Divisor(extent.inner);
 
     const int busy = tiling.is_chained() ? tuning::kThreads : tiling.lines() * runs_per_line;
-    plan.threads = std::clamp(round_up(busy, kWarp), 2 * kWarp, tuning::kThreads);
+    plan.threads = std::clamp(round_up(busy, kWarpSize), 2 * kWarpSize, tuning::kThreads);
     const int team = std::min(plan.threads / tiling.lines(),
-                              std::max(kWarp / tiling.lines(), tuning::kTeamLanes));
+                              std::max(kWarpSize / tiling.lines(), tuning::kTeamLanes));
     tiling.team_bits = log2(std::max(team, 1));
     const int share = ceil_div(runs_per_line, 1 << tiling.team_bits);
     tiling.runs_per_lane = Divisor(share > 2 ? share | 1 : share);
