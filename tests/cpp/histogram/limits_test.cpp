@@ -7,26 +7,6 @@ namespace {
 constexpr int32_t kInvalid = MILLRACE_STATUS_INVALID_PROBLEM;
 constexpr int32_t kUnsupported = MILLRACE_STATUS_UNSUPPORTED;
 
-// A dense tensor without memory, for the functions that only plan.
-class Described {
- public:
-  Described(Where where, const Type& type, Sizes shape)
-      : shape_(std::move(shape)),
-        tensor_{.data = nullptr,
-                .device = {where == Where::kCpu ? MILLRACE_DEVICE_CPU : MILLRACE_DEVICE_CUDA, 0},
-                .ndim = static_cast<int32_t>(shape_.size()),
-                .dtype = type.dtype,
-                .shape = shape_.data(),
-                .strides = nullptr,
-                .byte_offset = 0} {}
-
-  [[nodiscard]] const millrace_tensor* get() const { return &tensor_; }
-
- private:
-  Sizes shape_;
-  millrace_tensor tensor_;
-};
-
 class HistogramLimits : public DeviceTest {
  protected:
   static Outcome with_bounds(double lower, double upper, const millrace_tensor* range = kAbsent,
@@ -53,8 +33,8 @@ TEST_P(HistogramLimits, BoundsMustDescribeBins) {
 
 // The first two edges that coincide lie 2^27 bins from either end, or all in the last few.
 TEST_P(HistogramLimits, TheNarrowestOfManyBins) {
-  const Described samples(where(), kF64, {1});
-  const Described counts(where(), kI64, {1 << 28});
+  const Described samples(where(), MILLRACE_F64, {1});
+  const Described counts(where(), MILLRACE_I64, {1 << 28});
   const auto status = [&](double lower, double upper) {
     const millrace_histogram_options options{sizeof options, 0, lower, upper};
     return millrace_histogram_can_implement(samples.get(), kAbsent, kAbsent, kAbsent, counts.get(),
@@ -98,7 +78,7 @@ TEST_P(HistogramLimits, CountsNeedTheRightDtype) {
                       "counts must be i32 or i64 without weights, got f32"));
   EXPECT_TRUE(refused(run(op, {0, 1}, samples, kAbsent, Tensor<i32>(where(), {2})), kInvalid,
                       "counts must be i64 to accumulate"));
-  const Described many(where(), kU8, {int64_t{1} << 31});
+  const Described many(where(), MILLRACE_U8, {int64_t{1} << 31});
   EXPECT_TRUE(refused(run(op, {}, many.get(), kAbsent, Tensor<i32>(where(), {2})), kInvalid,
                       "counts must be i64 for 2^31 samples or more"));
 }
@@ -106,7 +86,7 @@ TEST_P(HistogramLimits, CountsNeedTheRightDtype) {
 TEST_P(HistogramLimits, ShapesAreChecked) {
   const auto samples = Tensor<i32>::of({0, 1}, where(), {2});
   const auto weights = Tensor<f32>::of({1, 1, 1}, where(), {3});
-  const Described too_many(where(), kI64, {(1 << 28) + 1});
+  const Described too_many(where(), MILLRACE_I64, {(1 << 28) + 1});
   EXPECT_TRUE(refused(run(MILLRACE_OP(bincount), {}, samples, weights, Tensor<f32>(where(), {2})),
                       kInvalid, "weights must be [2]"));
   EXPECT_TRUE(refused(run(MILLRACE_OP(bincount), {}, samples, kAbsent, too_many.get()),
@@ -126,10 +106,10 @@ TEST_P(HistogramLimits, TheWorkspaceKeepsToItsBound) {
       for (int64_t bins = 1; bins <= 1 << 28; bins *= 4) {
         for (const bool is_weighted : {false, true}) {
           // Bytes in two dimensions are the least input that is sorted.
-          const Described samples(where(), kU8, {rows, n, 2});
-          const Described weights(where(), kF32, {rows, n});
-          const Described edges(where(), kF64, {bins + 3});
-          const Described counts(where(), is_weighted ? kF64 : kI64, {rows, bins, 1});
+          const Described samples(where(), MILLRACE_U8, {rows, n, 2});
+          const Described weights(where(), MILLRACE_F32, {rows, n});
+          const Described edges(where(), MILLRACE_F64, {bins + 3});
+          const Described counts(where(), (is_weighted ? kF64 : kI64).dtype, {rows, bins, 1});
           size_t bytes = 0;
           ASSERT_EQ(millrace_histogramdd_workspace_size(
                         samples.get(), is_weighted ? weights.get() : kAbsent, kAbsent, edges.get(),

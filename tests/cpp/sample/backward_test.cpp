@@ -131,11 +131,6 @@ TEST_P(SampleBackward, ManyEqualTermsOnOnePixelSumExactly) {
 
 // Their tiles are nearly empty, and f64's merged sums alone could take a pixel's whole allowance.
 TEST_P(SampleBackward, ManyRaggedVolumesKeepToTheWorkspaceBound) {
-  const auto describe = [&](const Sizes& shape) {
-    const millrace_device device{
-        where() == Where::kCuda ? MILLRACE_DEVICE_CUDA : MILLRACE_DEVICE_CPU, 0};
-    return millrace_tensor{nullptr, device, 5, MILLRACE_F64, shape.data(), nullptr, 0};
-  };
   const millrace_grid_sample_backward_options options{sizeof options, kCubic, kZeros, 0,
                                                       kNormalized};
   for (const Sizes& shape : {Sizes{52288, 5, 5, 17, 9},
@@ -143,14 +138,13 @@ TEST_P(SampleBackward, ManyRaggedVolumesKeepToTheWorkspaceBound) {
                              {131072, 3, 5, 5, 33},
                              {65536, 1, 9, 9, 257}}) {
     for (int64_t points = 1; points < 20000; points += 1 + points / 8) {
-      const Sizes values_shape{shape[0], shape[1], 1, 1, points};
-      const Sizes grid_shape{shape[0], 1, 1, points, 3};
-      const millrace_tensor images = describe(shape);
-      const millrace_tensor values = describe(values_shape);
-      const millrace_tensor grid = describe(grid_shape);
+      const Described images(where(), MILLRACE_F64, shape);
+      const Described values(where(), MILLRACE_F64, {shape[0], shape[1], 1, 1, points});
+      const Described grid(where(), MILLRACE_F64, {shape[0], 1, 1, points, 3});
       size_t bytes = 0;
-      ASSERT_EQ(millrace_grid_sample_backward_workspace_size(&values, &images, &grid, &images,
-                                                             &grid, &options, nullptr, &bytes),
+      ASSERT_EQ(millrace_grid_sample_backward_workspace_size(values.get(), images.get(), grid.get(),
+                                                             images.get(), grid.get(), &options,
+                                                             nullptr, &bytes),
                 MILLRACE_STATUS_SUCCESS);
       EXPECT_LE(bytes, 16 * count_of(shape) + 64 * shape[0] * points + 16'000'000)
           << ::testing::PrintToString(shape) << " at " << points;

@@ -131,4 +131,24 @@ bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {
                                                            b.data(), a.size() * sizeof(T)) == 0);
 }
 
+// A dense tensor without memory, for the functions that only plan.
+class Described {
+ public:
+  Described(Where where, millrace_dtype dtype, Sizes shape)
+      : shape_(std::move(shape)),
+        tensor_{.data = nullptr,
+                .device = {where == Where::kCpu ? MILLRACE_DEVICE_CPU : MILLRACE_DEVICE_CUDA, 0},
+                .ndim = static_cast<int32_t>(shape_.size()),
+                .dtype = dtype,
+                .shape = shape_.data(),
+                .strides = nullptr,
+                .byte_offset = 0} {}
+
+  [[nodiscard]] const millrace_tensor* get() const { return &tensor_; }
+
+ private:
+  Sizes shape_;
+  millrace_tensor tensor_;
+};
+
 }  // namespace millrace::testing
