@@ -3,23 +3,12 @@
 
 #include <cub/warp/warp_scan.cuh>
 
-#include "../core/launch.cuh"
 #include "../core/vec.cuh"
+#include "../core/warp.cuh"
 
 namespace millrace::histogram {
 
-MILLRACE_DEVICE int lane_id() { return static_cast<int>(threadIdx.x) % kWarpSize; }
-MILLRACE_DEVICE u32 warp_id() { return threadIdx.x / kWarpSize; }
-
 MILLRACE_DEVICE int floor_log2(u32 value) { return 31 - __clz(static_cast<int>(value)); }
-
-MILLRACE_DEVICE u32 warp_max(u32 value) {
-  MILLRACE_UNROLL
-  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
-    value = max(value, __shfl_xor_sync(kFullWarp, value, distance));
-  }
-  return value;
-}
 
 struct Prefix {
   u32 before;

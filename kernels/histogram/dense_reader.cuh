@@ -50,7 +50,7 @@ class DenseReader {
 #pragma unroll 1
     for (int64_t left = groups - warp_start * kGroups; left > 0; left -= threads * kGroups) {
       const auto reach = static_cast<int>(std::min<int64_t>(left, kGroups * kWarpSize));
-      read_groups(words, reach - lane_id(), axes, spare, sink);
+      read_groups(words, reach - static_cast<int>(lane_id()), axes, spare, sink);
       words += threads * kGroups * kDims;
     }
 

@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(kMaxThreads)
   const u32 bin = blockIdx.x % blocks_per_row * kWarpSize + lane_id();
 
   f64 sum = 0;
-  for (int64_t part = threadIdx.x / kWarpSize; bin < problem.bins && part < parts;
+  for (int64_t part = warp_id(); bin < problem.bins && part < parts;
        part += blockDim.x / kWarpSize) {
     sum += partials[(row * parts + part) * problem.bins + bin];
   }

@@ -4,8 +4,8 @@
 // block builds its own tables, so a call is one launch and needs no workspace.
 #pragma once
 
-#include "../core/launch.cuh"
 #include "../core/vec.cuh"
+#include "../core/warp.cuh"
 #include "tiling.h"
 #include "tuning.h"
 
@@ -176,7 +176,7 @@ class TileBuilder {
     if (tiling_.taps[axis] == 1) return 1;
     int length = 1;
     MILLRACE_ROLLED
-    for (int i = threadIdx.x % kWarpSize; i < box_.size[axis]; i += kWarpSize) {
+    for (int i = lane_id(); i < box_.size[axis]; i += kWarpSize) {
       length = max(length, windows_[axis][i].size());
     }
     MILLRACE_UNROLL

@@ -6,8 +6,8 @@
 // stay put.
 #pragma once
 
-#include "../core/launch.cuh"
 #include "../core/vec.cuh"
+#include "../core/warp.cuh"
 #include "footprint.h"
 
 namespace millrace::sample {

@@ -104,13 +104,13 @@ __global__ void __launch_bounds__(tuning::kAffineThreads)
 template <class T>
 __global__ void add_affine_parts(const f64* partial_sums, const Strided<T> grad_theta, int rank,
                                  int parts) {
-  const int number = threadIdx.x / kWarpSize;
+  const int number = warp_id();
   partial_sums += (i64{blockIdx.x} * rank * (rank + 1) + number) * parts;
   f64 sum = 0;
-  for (int part = threadIdx.x % kWarpSize; part < parts; part += kWarpSize)
+  for (int part = lane_id(); part < parts; part += kWarpSize)
     sum += partial_sums[part];
   sum = warp_sum(sum);
-  if (threadIdx.x % kWarpSize == 0) write_coefficient(grad_theta, rank, blockIdx.x, number, sum);
+  if (lane_id() == 0) write_coefficient(grad_theta, rank, blockIdx.x, number, sum);
 }
 
 template <class T>

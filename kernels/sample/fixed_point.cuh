@@ -32,17 +32,6 @@ MILLRACE_DEVICE R largest_finite(R largest, const Vec<R, N>& values) {
 MILLRACE_DEVICE u32 exponent_of(f32 magnitude) { return bit_cast<u32>(magnitude) >> 23; }
 MILLRACE_DEVICE u32 exponent_of(f64 magnitude) { return bit_cast<u64>(magnitude) >> 52; }
 
-MILLRACE_DEVICE u32 warp_max(u32 value) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_max_sync(kFullWarp, value);
-#else
-  for (int distance = 1; distance < kWarpSize; distance *= 2) {
-    value = max(value, __shfl_xor_sync(kFullWarp, value, distance));
-  }
-  return value;
-#endif
-}
-
 // A cell in shared memory holds a word of notes, and then the sums of a thread's channels. The
 // notes are the flags of each sum and, above those, the carries of sums that have one word only.
 template <class T>

@@ -118,6 +118,9 @@ struct alignas(16) Bin {
   u32 mark;           // the bits of a Mark
 };
 
+// Beside a bin, a tile has a word of counts and one for an exponent. So do the points with no tile.
+constexpr i64 tally_bytes(i64 tiles) { return (tiles + 1) * i64{sizeof(Bin) + 2 * sizeof(u32)}; }
+
 // An image's tiles are numbered in this many bits.
 inline constexpr int kParcelTileBits = 20;
 // From here on, entries stand for points that touch no tile.

@@ -105,7 +105,7 @@ Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem,
   const i64 count = ceil_div(volume(problem.target), points);
   const i64 image_tiles = tiles.count / problem.batch;
   const int buffer_bytes = 2 * points * std::max(bytes, 4);
-  const i64 bytes_with_bins = buffer_bytes + (image_tiles + 1) * i64{sizeof(Bin) + 2 * sizeof(u32)};
+  const i64 bytes_with_bins = buffer_bytes + tally_bytes(image_tiles);
   const bool has_bins =
       image_tiles <= kMostBins && bytes_with_bins <= device.shared_bytes_per_block;
   if (!has_bins && (taps > 1 || image_tiles >= 1 << kParcelTileBits)) return {};

@@ -18,7 +18,7 @@ namespace millrace::sample {
 template <int kRank, class T>
 MILLRACE_DEVICE bool is_scattered(const Sampling<T>& call, int image, int axis) {
   const Grid<T>& grid = call.grid;
-  const Index index = call.numbering.template index_of<kRank>(threadIdx.x % kWarpSize);
+  const Index index = call.numbering.template index_of<kRank>(lane_id());
   const Address from = grid.template at<kRank>(grid.start(image, axis), index);
   const Real<T> mine = grid.decode_one(grid.fetch_one(from));
   const auto& map = call.sampler.axes[axis];

@@ -51,7 +51,7 @@ template <class T, int kRank, int kTaps, Access kAccess>
 MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
   using R = Real<T>;
   constexpr bool kIsThin = kAccess == Access::kThinRows;
-  WarpNotes& notes = dynamic_shared<WarpNotes>()[threadIdx.x / kWarpSize];
+  WarpNotes& notes = dynamic_shared<WarpNotes>()[warp_id()];
   const auto& [problem, patches, tiles, numbering, sampler, lists, grad_output, input, grid,
                grad_input, grad_grid, parcels, to_next] = call;
   const bool makes_lists = lists.records != nullptr;
@@ -71,7 +71,7 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
       grad_output.template at<kRank>(grad_output.start(seat.image, first_channel), seat.index);
 
   int width = differentiates && channels > 0 ? problem.source[0] : 0;
-  u32 note_at = shared_address(&notes[lane_index()]);
+  u32 note_at = shared_address(&notes[lane_id()]);
   keep(channels, width, note_at);
 
   bool has_notes = false;

@@ -20,7 +20,7 @@ class Streak {
     end_ = __popc((later - 1) & ~later);
   }
 
-  [[nodiscard]] MILLRACE_DEVICE bool leads() const { return first_ == lane_index(); }
+  [[nodiscard]] MILLRACE_DEVICE bool leads() const { return first_ == lane_id(); }
   [[nodiscard]] MILLRACE_DEVICE u32 length() const { return end_ - first_; }
 
   [[nodiscard]] MILLRACE_DEVICE u32 from_leader(u32 value) const {
@@ -29,7 +29,7 @@ class Streak {
 
   // Numbers the lanes from the leader's `start` on.
   [[nodiscard]] MILLRACE_DEVICE u32 count_from(u32 start) const {
-    return from_leader(start - first_) + lane_index();
+    return from_leader(start - first_) + lane_id();
   }
 
  private:
@@ -73,6 +73,7 @@ class Tally {
     Mark mark;
   };
 
+  // `memory` is shared, and holds tally_bytes.
   MILLRACE_DEVICE Tally(const Tiles& tiles, const TileLists& lists, const Batches& batches,
                         u32 image, void* memory)
       : tiles_(tiles),
@@ -164,7 +165,7 @@ class Tally {
         lists_.raise(first_tile_ + news.tile(), news.exponent());
       }
     };
-    if (lane_index() == 0) pass_on(top);
+    if (lane_id() == 0) pass_on(top);
     if (mark.is_news() && mark.tile() != top.tile()) pass_on(mark);
   }
 

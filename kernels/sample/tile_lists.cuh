@@ -77,9 +77,6 @@ MILLRACE_DEVICE Note note_of(const Problem& problem, const Tiles& tiles, int ima
   return {home, crossings + (exponent << 16)};
 }
 
-MILLRACE_DEVICE u32 lane_index() { return threadIdx.x % kWarpSize; }
-MILLRACE_DEVICE u32 lower_lanes() { return (1U << lane_index()) - 1; }
-
 // Calls visit(tile) with the further tiles that a point touches, as often as any lane of the warp
 // has one. The other lanes pass kNoTile.
 template <int kRank, class Visit>
@@ -174,14 +171,13 @@ struct TileLists {
   // needed.
   [[nodiscard]] MILLRACE_DEVICE Ticket reserve(u32 tile, u32 exponent) const {
     Ticket ticket{tile, __match_any_sync(kFullWarp, tile), 0};
-    const bool is_leader = ticket.peers >> lane_index() == 1;
+    const bool is_leader = ticket.peers >> lane_id() == 1;
     // If a peer holds the warp's largest exponent, the leader reports it; if not, each its own.
     const u32 top = warp_max(exponent);
     const bool has_top = (__ballot_sync(kFullWarp, exponent == top) & ticket.peers) != 0;
     if (tile != kNoTile && (is_leader || !has_top)) {
-      Standing& standing = record(tile).standing;
-      if (is_leader) ticket.start = atomicAdd(&standing.points, __popc(ticket.peers));
-      atomicMax(&standing.largest_exponent, has_top ? top : exponent);
+      if (is_leader) ticket.start = atomicAdd(&record(tile).standing.points, __popc(ticket.peers));
+      raise(tile, has_top ? top : exponent);
     }
     return ticket;
   }
@@ -205,7 +201,7 @@ struct TileLists {
     std::array<Ticket, tuning::kMaxSteps> tickets;
     MILLRACE_UNROLL
     for (int step = 0; step < tuning::kMaxSteps; ++step) {
-      mine[step] = step < steps ? notes[step * kWarpSize + lane_index()] : Note{kNoTile, 0};
+      mine[step] = step < steps ? notes[step * kWarpSize + lane_id()] : Note{kNoTile, 0};
       tickets[step] = reserve(mine[step].home, mine[step].exponent());
     }
     __syncwarp();
@@ -215,7 +211,7 @@ struct TileLists {
       const u32 crossing = __ballot_sync(kFullWarp, mine[step].crossings() != 0);
       if (mine[step].crossings() != 0) {
         notes[crossers + __popc(crossing & lower_lanes())] =
-            mine[step].signed_by(step * kWarpSize + lane_index());
+            mine[step].signed_by(step * kWarpSize + lane_id());
       }
       crossers += __popc(crossing);
     }
@@ -225,7 +221,7 @@ struct TileLists {
       enter(tiles, tickets[step], first_number + step * number_step);
     }
     for (u32 first = 0; first < crossers; first += kWarpSize) {
-      const u32 i = first + lane_index();
+      const u32 i = first + lane_id();
       const Note note = i < crossers ? notes[i] : Note{kNoTile, 0};
       const u32 number = __shfl_sync(kFullWarp, first_number, note.author() % kWarpSize);
       for_each_neighbour<kRank>(tiles, note, [&](u32 tile) {

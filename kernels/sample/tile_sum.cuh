@@ -70,7 +70,7 @@ class TileSum {
       }
       largest = warp_max(largest);
     }
-    if (lane_index() == 0) atomicMax(&shared, largest);
+    if (lane_id() == 0) atomicMax(&shared, largest);
     __syncthreads();
     return shared;
   }
@@ -229,9 +229,8 @@ class TileSum {
   // sums.
   [[nodiscard]] MILLRACE_DEVICE u32 spread_slot() const {
     const int bits = tiles_.spread_bits;
-    const u32 warp = threadIdx.x / kWarpSize;
-    const u32 slot = ((warp >> bits) * kWarpSize + lane_index()) >> lane_bits();
-    return (slot << bits) + (warp & ((1U << bits) - 1));
+    const u32 slot = ((warp_id() >> bits) * kWarpSize + lane_id()) >> lane_bits();
+    return (slot << bits) + (warp_id() & ((1U << bits) - 1));
   }
 
   [[nodiscard]] MILLRACE_DEVICE u32 number_at(u32 i, u32 end) const {
