@@ -6,6 +6,7 @@
 #pragma once
 
 #include "../core/async_copy.cuh"
+#include "../core/warp.cuh"
 #include "affine_tile.cuh"
 
 namespace millrace::sample {
@@ -107,8 +108,7 @@ __global__ void add_affine_parts(const f64* partial_sums, const Strided<T> grad_
   const int number = warp_id();
   partial_sums += (i64{blockIdx.x} * rank * (rank + 1) + number) * parts;
   f64 sum = 0;
-  for (int part = lane_id(); part < parts; part += kWarpSize)
-    sum += partial_sums[part];
+  for (int part = lane_id(); part < parts; part += kWarpSize) sum += partial_sums[part];
   sum = warp_sum(sum);
   if (lane_id() == 0) write_coefficient(grad_theta, rank, blockIdx.x, number, sum);
 }
