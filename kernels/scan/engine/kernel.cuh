@@ -159,15 +159,23 @@ class TileScan {
                   static_cast<int>(column)};
       if (at.outer >= tile_.extent.outer || at.inner >= tile_.extent.inner) continue;
       Value running = load_initial(op_, buffers_, line_offset(kInitial, at));
-#pragma unroll 1
-      for (int left = tile_.extent.along; left > 0; --left, at.along += direction()) {
+      const auto step = [&](auto extend) {
         const int i = tiling_.in_shared(at);
-        const Value next = op_.combine(running, load_at(op_, input_.shared[i], at.along));
-        const Value result = problem_.exclusive ? running : next;
-        pass.output.shared[i] = op_.store(result);
-        if constexpr (Indexed<Op>) pass.indices.shared[i] = op_.index(result);
+        const Value next = extend(load_at(op_, input_.shared[i], at.along));
+        pass.output.shared[i] = op_.store(problem_.exclusive ? running : next);
+        if constexpr (Indexed<Op>)
+          pass.indices.shared[i] = op_.index(problem_.exclusive ? running : next);
         running = next;
+        at.along += direction();
+      };
+      int left = tile_.extent.along;
+      // Combining with the identity is a waste, which a dear operator feels on lines so short.
+      if (!kIsCheap<Op> && buffers_.initial == nullptr && left > 0) {
+        step([](Value x) { return x; });
+        --left;
       }
+#pragma unroll 1
+      for (; left > 0; --left) step([&](Value x) { return op_.combine(running, x); });
       if (buffers_.final == nullptr) continue;  // before the offset, which costs a tenth of a line
       store_final(op_, buffers_, line_offset(kFinal, at), running);
     }
