@@ -10,12 +10,13 @@ namespace {
 class SampleBackward : public DeviceTest {};
 MILLRACE_ON_BOTH_DEVICES(SampleBackward);
 
-// One image per block, listed tiles, tiles so crowded that several blocks share each, and two kinds
-// of parcels. Each has four planes.
-std::array<Case, 5> each_path(Type type) {
+// One image per block, listed tiles, nearly empty ones, tiles so crowded that several blocks share
+// each, and two kinds of parcels. Each has four planes.
+std::array<Case, 6> each_path(Type type) {
   return {
       Case{.input = {2, 2, 8, 8}, .target = {16, 16}, .type = type},
       Case{.input = {2, 2, 128, 128}, .target = {70, 70}, .type = type},
+      Case{.input = {2, 2, 200, 300}, .target = {30, 40}, .type = type},
       Case{.input = {2, 2, 128, 128}, .target = {100, 100}, .type = type, .warp = Warp::kZoomedIn},
       Case{.input = {4, 1, 256, 256}, .target = {256, 256}, .type = type},
       Case{.input = {2, 2, 256, 256}, .target = {256, 512}, .type = type, .mode = kNearest}};
@@ -36,6 +37,23 @@ TEST_P(SampleBackward, TheSameBitsOnEveryRunAndThreadCount) {
       ASSERT_TRUE(succeeded(trial.backward()));
       EXPECT_TRUE(same_bits(trial.grad_input.read(), grad_input));
       EXPECT_TRUE(same_bits(trial.grad_grid.read(), grad_grid));
+    }
+  }
+}
+
+TEST_P(SampleBackward, FarFewerPointsThanPixels) {
+  size_t turn = 0;
+  for (Case c : {Case{.input = {2, 1, 40, 50}, .target = {3, 5}},
+                 Case{.input = {2, 5, 203, 301}, .target = {17, 19}},
+                 Case{.input = {1, 3, 37, 41, 43}, .target = {3, 5, 7}}}) {
+    for (const int mode : {kNearest, kLinear, kCubic}) {
+      for (const Order order : kOrders) {
+        c.mode = mode;
+        c.order = order;
+        c.type = kFloats[++turn % kFloats.size()];
+        c.padding = std::array{kZeros, kBorder, kReflection}[turn / 2 % 3];
+        check(where(), c);
+      }
     }
   }
 }
