@@ -42,7 +42,7 @@ TEST_P(SampleBackward, TheSameBitsOnEveryRunAndThreadCount) {
 }
 
 TEST_P(SampleBackward, FarFewerPointsThanPixels) {
-  size_t turn = 0;
+  int turn = 0;
   for (Case c : {Case{.input = {2, 1, 40, 50}, .target = {3, 5}},
                  Case{.input = {2, 5, 203, 301}, .target = {17, 19}},
                  Case{.input = {1, 3, 37, 41, 43}, .target = {3, 5, 7}}}) {
@@ -51,7 +51,7 @@ TEST_P(SampleBackward, FarFewerPointsThanPixels) {
         c.mode = mode;
         c.order = order;
         c.type = kFloats[++turn % kFloats.size()];
-        c.padding = std::array{kZeros, kBorder, kReflection}[turn / 2 % 3];
+        c.padding = turn / 2 % 3;
         check(where(), c);
       }
     }
