@@ -5,8 +5,8 @@
 // combines their samples in registers. Data without such keys pays for two shuffles and a vote.
 #pragma once
 
+#include "../core/block.cuh"
 #include "axis.h"
-#include "block.cuh"
 #include "tuning.h"
 
 namespace millrace::histogram {

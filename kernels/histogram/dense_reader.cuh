@@ -6,8 +6,8 @@
 // use this reader.
 #pragma once
 
+#include "../core/block.cuh"
 #include "../core/vec.cuh"
-#include "block.cuh"
 #include "problem.h"
 #include "quick_axis.cuh"
 #include "tuning.h"

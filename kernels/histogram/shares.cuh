@@ -1,7 +1,7 @@
 // How the second pass of partition.h deals out the pieces, to blocks and then to threads.
 #pragma once
 
-#include "block.cuh"
+#include "../core/block.cuh"
 #include "partition.h"
 
 namespace millrace::histogram {

@@ -6,8 +6,8 @@
 // meets which sample depends on nothing but the shape, as reproducible sums require.
 #pragma once
 
+#include "../core/block.cuh"
 #include "../core/vec.cuh"
-#include "block.cuh"
 #include "guide.cuh"
 #include "quick_axis.cuh"
 #include "tuning.h"

@@ -3,10 +3,10 @@
 
 #include <cub/warp/warp_scan.cuh>
 
-#include "../core/vec.cuh"
-#include "../core/warp.cuh"
+#include "vec.cuh"
+#include "warp.cuh"
 
-namespace millrace::histogram {
+namespace millrace {
 
 MILLRACE_DEVICE int floor_log2(u32 value) { return 31 - __clz(static_cast<int>(value)); }
 
@@ -55,4 +55,4 @@ MILLRACE_DEVICE void clear_shared(u32 bytes) {
   }
 }
 
-}  // namespace millrace::histogram
+}  // namespace millrace
