@@ -164,7 +164,9 @@ template <class T>
 Status copy(const Problem& problem, const void* from, void* to, const Context& context) {
   const auto* source = static_cast<const T*>(from);
   auto* target = static_cast<T*>(to);
-  if (const auto periods = find_periods(problem, sizeof(T), target, context.device)) {
+  const bool is_far = has_far_sources(problem, sizeof(T));
+  if (const auto periods =
+          is_far ? std::nullopt : find_periods(problem, sizeof(T), target, context.device)) {
     auto* kernel = periods->mapping == Mapping::kRule ? copy_words_kernel<T, Mapping::kRule>
                                                       : copy_words_kernel<T, Mapping::kFixedPoint>;
     if constexpr (sizeof(T) > 1) {  // bytes have no gradients
@@ -173,7 +175,8 @@ Status copy(const Problem& problem, const void* from, void* to, const Context& c
     return launch(context, kernel, {periods->blocks, kCopyThreads}, *periods, source, target);
   }
   const int64_t total = problem.target_rows() * problem.target_row_size();
-  const int64_t runs = ceil_div(problem.planes, kVecSize<T> * copy_repeats(sizeof(T)));
+  const int64_t runs = ceil_div(
+      problem.planes, is_far ? kPlanesPerFarElement : kVecSize<T> * copy_repeats(sizeof(T)));
   const int64_t count = total / problem.planes * runs;
   return launch(context, copy_elements_kernel<T>,
                 {std::min(ceil_div(count, kCopyThreads), kMaxBlocks), kCopyThreads}, problem, runs,

@@ -157,6 +157,17 @@ void split_planes(Problem& problem) {
   problem.target.plane = axis.targets() * target_stride;
 }
 
+bool has_far_sources(const Problem& problem, int element_bytes) {
+  if (element_bytes > 2 || problem.channels > 1 || problem.planes < kPlanesPerFarElement)
+    return false;
+  const auto shrink = [&](int axis) {
+    return static_cast<double>(problem.axes[axis].sources()) /
+           static_cast<double>(problem.axes[axis].targets());
+  };
+  const bool spans_rows = problem.target_row_size() * element_bytes < kWordBytes;
+  return kWordBytes * shrink(kWidth) * (spans_rows ? shrink(kHeight) : 1) >= kLineBytes;
+}
+
 std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target,
                                     const Device& device) {
   const int word_items = kWordBytes / element_bytes;

@@ -45,6 +45,8 @@ MILLRACE_HOST_DEVICE constexpr int words_in_flight(int element_bytes) {
 MILLRACE_HOST_DEVICE constexpr int copy_repeats(int element_bytes) {
   return std::max(8 / element_bytes, 2);
 }
+// Planes in which a thread copies the same element, where words would gather from too far apart.
+inline constexpr int kPlanesPerFarElement = 16;
 
 struct Tuning {
   int least_period_words = 4096;  // so that a period's last block wastes few threads

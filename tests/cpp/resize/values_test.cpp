@@ -150,6 +150,14 @@ TEST_P(ResizeValues, ShrinkingByNearest) {
   }
 }
 
+// Neighbours in the result lie a line or more apart in the source, along a row or from row to row.
+TEST_P(ResizeValues, ShrinkingManyPlanesFarByNearest) {
+  for (const Arrangement layout : {dense, shifted}) {
+    check_every_dtype(where(), {{2, 9, 5, 100}, {2, 9, 4, 9}, layout}, kNearest);
+    check_every_dtype(where(), {{5, 7, 40, 11}, {5, 7, 11, 3}, layout}, kNearestExact);
+  }
+}
+
 // The gradient of many planes sums boxes of one to three outputs along each axis.
 TEST_P(ResizeValues, EnlargingByNearest) {
   for (const Method& method : {kNearest, kNearestExact}) {
