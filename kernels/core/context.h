@@ -23,6 +23,7 @@ struct Device {
   int shared_bytes_per_block = 0;  // the most that a block can ask for
   int shared_bytes_per_multiprocessor = 0;
   int l2_bytes = 0;
+  int dram_bytes_per_clock = 0;  // of a multiprocessor's clock, at their peak rates; 0 if unknown
 };
 
 // Where an array lies in the workspace.

@@ -55,6 +55,16 @@ int best_architecture(int card) {
   return best;
 }
 
+int dram_bytes_per_clock(int ordinal, int bus_bits) {
+  const auto kilohertz = [&](cudaDeviceAttr clock) {
+    int rate = 0;
+    return check(cudaDeviceGetAttribute(&rate, clock, ordinal)).ok() ? int64_t{rate} : 0;
+  };
+  const int64_t core = kilohertz(cudaDevAttrClockRate);
+  const int64_t transfers = 2 * kilohertz(cudaDevAttrMemoryClockRate);
+  return core > 0 ? static_cast<int>(transfers * bus_bits / 8 / core) : 0;
+}
+
 Card inspect(int ordinal) {
   cudaDeviceProp properties;
   if (const Status status = check(cudaGetDeviceProperties(&properties, ordinal)); !status.ok()) {
@@ -80,7 +90,8 @@ Card inspect(int ordinal) {
        .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
        .shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlockOptin),
        .shared_bytes_per_multiprocessor = static_cast<int>(properties.sharedMemPerMultiprocessor),
-       .l2_bytes = properties.l2CacheSize}};
+       .l2_bytes = properties.l2CacheSize,
+       .dram_bytes_per_clock = dram_bytes_per_clock(ordinal, properties.memoryBusWidth)}};
 }
 
 Driver load_driver() {

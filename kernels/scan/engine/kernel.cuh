@@ -28,6 +28,14 @@ MILLRACE_DEVICE unsigned take_ticket(uint64_t* board) {
   return ticket;
 }
 
+// Blocks that started together would all load, and then all wait for one another while DRAM idled.
+// So the first wave starts at the pace that DRAM can serve it, and later ones keep that spacing.
+MILLRACE_DEVICE void await_turn(const Tiling& tiling, unsigned number) {
+  if (number >= tiling.paced_tiles) return;
+  const long long start = clock64() + number * tiling.clocks_per_tile;
+  while (clock64() < start) __nanosleep(tuning::kPacingNapNanoseconds);
+}
+
 // The blocks of a cluster all run at once, so they need no tickets, and the first can clear the
 // totals of their chain. Returns the number of the block's tile.
 MILLRACE_DEVICE unsigned join_cluster(const Tiling& tiling, uint64_t* board, int packets) {
@@ -162,9 +170,9 @@ class TileScan {
       const auto step = [&](auto extend) {
         const int i = tiling_.in_shared(at);
         const Value next = extend(load_at(op_, input_.shared[i], at.along));
-        pass.output.shared[i] = op_.store(problem_.exclusive ? running : next);
-        if constexpr (Indexed<Op>)
-          pass.indices.shared[i] = op_.index(problem_.exclusive ? running : next);
+        const Value result = problem_.exclusive ? running : next;
+        pass.output.shared[i] = op_.store(result);
+        if constexpr (Indexed<Op>) pass.indices.shared[i] = op_.index(result);
         running = next;
         at.along += direction();
       };
@@ -226,6 +234,7 @@ __global__ void __launch_bounds__(tuning::kThreads, tuning::kResidentBlocks + kI
     number = join_cluster(tiling, board, packets_for(sizeof(typename Op::Value)));
   } else if (tiling.is_chained()) {
     number = take_ticket(board);
+    await_turn(tiling, number);
   }
   const TileScan<Op> tile(op, buffers, tiling, number);
   tile.load();

@@ -77,6 +77,8 @@ class Planner {
     measure_input(tiling);
     tiling.has_short_lines = has_short_lines() && !tiling.has_prefixes() && stages;
     tiling.lookahead = plan.blocks > wave() ? lookahead(tiling) : 0;
+    if (tiling.is_chained() && plan.blocks * 100 >= wave() * tuning::kLeastPacedPercent)
+      pace_first_wave(tiling);
     reserve_board(chains, plan);
     return {};
   }
@@ -358,6 +360,17 @@ class Planner {
     plan.shared_bytes = end;
   }
 
+  [[nodiscard]] int traffic_per_element() const {
+    return sizes_.input + sizes_.output + (sizes_.is_indexed ? 8 : 0);
+  }
+
+  void pace_first_wave(Tiling& tiling) const {
+    if (device_.dram_bytes_per_clock == 0) return;
+    const int64_t bytes = int64_t{tiling.lines()} * tiling.extent.along * traffic_per_element();
+    tiling.paced_tiles = static_cast<unsigned>(wave());
+    tiling.clocks_per_tile = static_cast<unsigned>(bytes / device_.dram_bytes_per_clock);
+  }
+
   // Only tiles that are contiguous in global memory gain from prefetching.
   [[nodiscard]] int lookahead(const Tiling& tiling) const {
     const int64_t slab = int64_t{tiling.extent.along} * tiling.extent.inner;
@@ -367,8 +380,7 @@ class Planner {
         (form == Form::kSlabs && !tiling.is_chained() && problem_.outer.strides[kInput] == slab);
     if (!is_contiguous || (tiling.is_chained() && tiling.lines() > tuning::kLookaheadLines))
       return 0;
-    // Results pass through L2 as well.
-    const int traffic = sizes_.input + sizes_.output + (sizes_.is_indexed ? 8 : 0);
+    const int traffic = traffic_per_element();  // results pass through L2 as well
     const int percent =
         tiling.is_chained() ? tuning::kChainedLookaheadPercent : tuning::kWholeLookaheadPercent;
     return static_cast<int>(device_.l2_bytes / 100 * percent /

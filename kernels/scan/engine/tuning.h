@@ -45,6 +45,10 @@ inline constexpr int kTeamLanes = 8;
 // Each level of the look-back tree costs a round trip to L2, and a wider one costs more traffic.
 inline constexpr int kRadixBits = 6;
 
+// From this much of a wave on, the first chained tiles start in turn, and nap until theirs comes.
+inline constexpr int kLeastPacedPercent = 115;
+inline constexpr int kPacingNapNanoseconds = 100;
+
 // How far ahead blocks prefetch, as a share of L2. Any further, and lines are evicted before use.
 inline constexpr int kChainedLookaheadPercent = 15;
 inline constexpr int kWholeLookaheadPercent = 10;

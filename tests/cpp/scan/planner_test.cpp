@@ -29,6 +29,24 @@ constexpr ElementSizes kOperators[] = {
     {8, 8, 16, false, true}, {1, 8, 8, false, false}, {1, 8, 16, true, false},
     {2, 2, 16, true, true},  {2, 4, 4, false, false}, {8, 8, 16, true, true}};
 
+TEST(ScanPlanner, OnlyChainsOfSeveralWavesArePacedAndNeverBehindDram) {
+  Device device = kCards[3];
+  const auto tiling_for = [&](int64_t outer, int64_t length) {
+    CudaPlan plan;
+    EXPECT_TRUE(Planner(dense_problem(outer, length, 1), kOperators[0], device).plan(plan).ok());
+    return plan.tiling;
+  };
+  EXPECT_EQ(tiling_for(1, 1 << 26).paced_tiles, 0) << "DRAM's rate is not known";
+
+  device.dram_bytes_per_clock = 1700;
+  EXPECT_EQ(tiling_for(1, 1 << 20).paced_tiles, 0);
+  EXPECT_EQ(tiling_for(1 << 16, 1 << 10).paced_tiles, 0);
+  const Tiling paced = tiling_for(1, 1 << 26);
+  EXPECT_EQ(paced.paced_tiles, 3 * 132);
+  EXPECT_GT(paced.clocks_per_tile, 0);
+  EXPECT_LE(paced.clocks_per_tile * 1700, paced.extent.along * 8);
+}
+
 TEST(ScanPlanner, EveryPlanFitsItsCardAndTheWorkspaceBound) {
   std::mt19937_64 engine;
   const auto size_up_to = [&](double bits) {
