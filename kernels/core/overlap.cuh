@@ -15,8 +15,8 @@ MILLRACE_DEVICE void admit_next_kernel() {
 #endif
 }
 
-// Returns once all that the kernel ahead wrote is visible. A kernel that overlaps must call it,
-// even if it needs none of that, for the sake of those behind it.
+// Returns once all that the kernel ahead wrote is visible. Some block of a kernel that overlaps
+// must call it, even if none needs any of that, for the sake of those behind it.
 MILLRACE_DEVICE void wait_for_kernel_ahead() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();

@@ -101,6 +101,17 @@ class FixedPoint {
     }
   }
 
+  // Adds the sum of one channel in another cell, which has the same scale and no notes.
+  static MILLRACE_DEVICE void add_cell(u32* cell, const u32* other) {
+    static_assert(!kIsShort);
+    u64 carried = 0;
+    MILLRACE_UNROLL
+    for (int w = 1; w <= kWords; ++w) {
+      carried += other[w];
+      carried = (carried + atomicAdd(cell + w, static_cast<u32>(carried))) >> 32;
+    }
+  }
+
   static MILLRACE_DEVICE void add_non_finite(u32* cell, int channel, R term) {
     const u32 flags = (term < 0 ? 0 : kPositive) | (term > 0 ? 0 : kNegative);
     atomicOr(cell, flags << channel * kFlagBits);

@@ -1,9 +1,11 @@
 // grid_sample_backward: a pass over the points (survey.cuh or sort_parcels.cuh), then one over the
-// tiles (scatter.cuh).
+// tiles (scatter.cuh). Where points are few, the kernels of sparse/ take the place of the tiles.
 #pragma once
 
 #include "scatter.cuh"
 #include "sort_parcels.cuh"
+#include "sparse/sort_terms.cuh"
+#include "sparse/sum_terms.cuh"
 #include "survey.cuh"
 #include "survey_resident.cuh"
 
@@ -49,7 +51,7 @@ Status launch_passes(const Backward<T>& call, const LaunchShape& shape, i64 tile
 // With the fastest access that the images and the gradients allow.
 template <class T>
 Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
-              const GridSampleBackwardPlan& plan, const Context& context) {
+              const GridSampleBackwardPlan& plan, bool overlaps, const Context& context) {
   const Problem& problem = plan.problem;
   const View& grad_grid = args.grad_grid;
   if (problem.mode == SampleMode::kNearest && call.lists.records == nullptr && grad_grid.is_dense())
@@ -62,11 +64,12 @@ Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
   const LaunchShape shape{.blocks = plan.patches.blocks,
                           .threads = plan.patches.threads,
                           .shared_bytes = kNoteBytes,
-                          .overlaps = call.lists.records != nullptr};
+                          .overlaps = overlaps};
   const bool has_vectors = problem.channels % kChunk == 0 &&
                            call.input.template has_vectors<T>(kChunk) &&
                            call.grad_output.template has_vectors<T>(kChunk);
-  const bool has_rows = call.input.axis[0] == sizeof(T);
+  // Rows are fetched in whole lines, for which sparse points have no use.
+  const bool has_rows = call.input.axis[0] == sizeof(T) && !plan.sparse;
   const bool is_thin = problem.channels <= kChunk && plan.patches.lanes.value == 1;
   return with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
     if (has_vectors)
@@ -89,7 +92,7 @@ Status list_points(const Backward<T>& call, const GridSampleBackwardArgs& args,
                    const GridSampleBackwardPlan& plan, const Context& context) {
   MILLRACE_TRY(clear_lists(plan, context));
   const Batches& batches = plan.batches;
-  if (batches.blocks == 0) return survey(call, args, plan, context);
+  if (batches.blocks == 0) return survey(call, args, plan, /*overlaps=*/true, context);
   const LaunchShape shape{.blocks = batches.blocks,
                           .threads = batches.threads,
                           .shared_bytes = static_cast<size_t>(batches.shared_bytes),
@@ -111,6 +114,37 @@ Status scatter(const Backward<T>& call, const LaunchShape& shape, const Context&
   });
 }
 
+// The grid's gradient needs nothing of the other two kernels, and runs beside one of them. With
+// several channels its blocks take long, so they go first.
+template <class T>
+Status run_sparse(const Backward<T>& call, const GridSampleBackwardArgs& args,
+                  const GridSampleBackwardPlan& plan, const SparsePlan& sparse,
+                  const Context& context) {
+  const Problem& problem = plan.problem;
+  const View& grad_grid = args.grad_grid;
+  const bool is_nearest = problem.mode == SampleMode::kNearest;
+  const bool clears = grad_grid.present && is_nearest && Zeros::can_be(grad_grid);
+  const bool surveys = grad_grid.present && !clears;
+  const bool surveys_first = surveys && !is_nearest && problem.channels > 1;
+  if (surveys_first) MILLRACE_TRY(survey(call, args, plan, /*overlaps=*/false, context));
+
+  const Terms<T> terms(sparse, args.grad_input, context);
+  const LaunchShape batches{.blocks = i64{problem.batch} * sparse.batches.value,
+                            .threads = tuning::kTermSortingThreads,
+                            .overlaps = surveys_first};
+  MILLRACE_TRY(with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
+    return launch(context, sort_terms<T, kRank, kTaps>, batches, call, terms,
+                  clears ? Zeros(grad_grid, batches.blocks) : Zeros());
+  }));
+  const LaunchShape owners{.blocks = i64{problem.batch} * sparse.owners.value,
+                           .threads = tuning::kOwnerThreads,
+                           .shared_bytes = sparse.shared_bytes,
+                           .overlaps = true};
+  MILLRACE_TRY(launch(context, sum_terms<T>, owners, terms));
+  return surveys && !surveys_first ? survey(call, args, plan, /*overlaps=*/true, context)
+                                   : Status{};
+}
+
 template <class T>
 Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan& plan,
                 const Context& context) {
@@ -126,6 +160,7 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
                          Layout(args.grad_input),
                          Grid<T>(args.grad_grid),
                          Parcels<T>(plan, context)};
+  if (plan.sparse) return run_sparse(call, args, plan, *plan.sparse, context);
   const Tiles& tiles = plan.tiles;
   LaunchShape shape{tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)};
   if (plan.is_one_launch) {
@@ -139,7 +174,7 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
   if (args.grad_grid.present && !lists_write_grid) {
     Backward<T> without_lists = call;
     without_lists.lists = {};
-    MILLRACE_TRY(survey(without_lists, args, plan, context));
+    MILLRACE_TRY(survey(without_lists, args, plan, /*overlaps=*/false, context));
   }
   if (makes_lists) MILLRACE_TRY(list_points(call, args, plan, context));
   shape.overlaps = makes_lists;

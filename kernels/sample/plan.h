@@ -7,6 +7,7 @@
 #include "numbering.h"
 #include "plan_affine.h"
 #include "problem.h"
+#include "sparse/plan.h"
 #include "tuning.h"
 
 namespace millrace::sample {
@@ -176,6 +177,7 @@ struct GridSampleBackwardPlan {
   Residence residence;
   Tiles tiles;
   Batches batches;
+  std::optional<SparsePlan> sparse;   // in place of the lists
   bool is_one_launch = false;         // the two passes are independent, and run side by side
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels
   Slot<Claims> claims;  // from here up to claimed_pages, the workspace starts as zeros

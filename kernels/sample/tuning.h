@@ -158,6 +158,32 @@ inline constexpr int kLeastImageParcels = 2048;
 inline constexpr int kLeastParcels = 1 << 18;
 inline constexpr int kLeastParcelPagePercent = 150;
 
+// --- Sparse gradients ---
+
+// Sorting terms beats summing whole tiles from this many elements to a term. One channel, which
+// shares its points with no other in a tile, may have so many terms more in all.
+inline constexpr int kElementsPerTerm = 10;
+inline constexpr int kExtraPlaneTerms = 750'000;
+// That a thread of either kernel holds.
+constexpr int terms_per_thread(int element_bytes) { return element_bytes == 8 ? 4 : 8; }
+inline constexpr int kTermSortingThreads = 512;
+inline constexpr int kOwnerCounters = 2048;  // an image has fewer owners
+// A warp merges its terms if so many lanes have the same element as a neighbour.
+inline constexpr int kLeastTwins = 8;
+inline constexpr int kOwnerThreads = 256;
+inline constexpr int kSummingThreads = kOwnerThreads - kWarpSize;
+// On a multiprocessor: as many as the registers allow, and as many as small problems are cut into.
+inline constexpr int kResidentOwners = 5;
+inline constexpr int kLeastOwners = 3;
+// An owner has at most so many stripes, and terms for this much of its registers on average.
+inline constexpr int kStripeBytes = 2048;
+inline constexpr int kOwnerStripes = 32;
+inline constexpr int kHeldTermsPercent = 85;
+inline constexpr int kCellsPercent = 125;  // of the terms that it holds, or that it expects
+// Stripes that an owner has under way while it sums. One with very many is faster with none.
+inline constexpr int kStripesInFlight = 2;
+inline constexpr int kMostEarlyStripes = 64;
+
 // --- Affine grids ---
 
 inline constexpr int kAffineThreads = 256;

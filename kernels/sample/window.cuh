@@ -101,6 +101,7 @@ struct Window {
   using R = Real<T>;
   static constexpr bool kIsShared = kAccess == Access::kShared;
   static constexpr bool kHasRows = kAccess != Access::kStrided && kAccess != Access::kPixels;
+  static constexpr Reach kReach = kHasRows ? kLine : kHalfLine;
   static constexpr int kRows = kSlabRows<kTaps>;
   using Place = std::conditional_t<kIsShared, int, Address>;
   using Stride = std::conditional_t<kIsShared, int, i64>;
@@ -213,7 +214,7 @@ struct Window {
           MILLRACE_UNROLL
           for (int k = 0; k < kChunk; ++k) values[k][r][x] = chunk[k];
         } else {
-          values[j][r][x] = load_if<T>(is_wanted, kHasRows ? tap + x * sizeof(T) : tap);
+          values[j][r][x] = load_if<T, T, kReach>(is_wanted, kHasRows ? tap + x * sizeof(T) : tap);
         }
       });
     }

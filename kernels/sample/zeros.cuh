@@ -8,7 +8,12 @@ namespace millrace::sample {
 class Zeros {
  public:
   Zeros() = default;
-  // Of at least a word, in elements of two bytes or more.
+
+  // Elements have two bytes or more.
+  static bool can_be(const View& view) {
+    return view.is_dense() && view.count() * view.element_bytes >= i64{sizeof(Word)};
+  }
+
   Zeros(const View& view, i64 blocks)
       : begin_(reinterpret_cast<Address>(view.data)),
         end_(begin_ + view.count() * view.element_bytes),

@@ -142,7 +142,8 @@ Trial::Trial(Where where, const Case& c)
       grid(make_grid(where, c)),
       output(make_values(where, c)),
       grad_output(make_values(where, c)),
-      grad_input(make_images(where, c, c.input)),
+      grad_input(where, c.type, c.input, c.has_awkward_gradient ? Order::kAwkward : c.order,
+                 c.offset),
       grad_grid(make_grid(where, c)) {
   const bool is_u8 = c.type == Type::kU8;
   input.write(random_values<f64>(input.count(), is_u8 ? 0 : -1, is_u8 ? 255 : 1, 1));

@@ -57,6 +57,7 @@ struct Case {
   int align_corners = 0;
   int coordinates = kNormalized;
   int threads = 0;
+  bool has_awkward_gradient = false;  // of the images, which on CUDA is then never summed as sparse
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& c);

@@ -17,8 +17,11 @@ Case deep(int mode, int64_t channels = 1) {
 
 // More than a block has bins for, as most are nearly empty.
 Case countless_tiles() {
-  return {
-      .input = {1, 1, 17, 17, 16500}, .target = {8, 64, 520}, .type = Type::kF64, .mode = kNearest};
+  return {.input = {1, 1, 17, 17, 16500},
+          .target = {8, 64, 520},
+          .type = Type::kF64,
+          .mode = kNearest,
+          .has_awkward_gradient = true};
 }
 
 void check_every_dtype(Where where, Case c) {
@@ -113,7 +116,10 @@ TEST_P(SampleParcelsHuge, AllPointsOnACornerBetweenTiles) {
 
 // Their offsets in the largest tiles take over 16 bits.
 TEST_P(SampleParcelsHuge, PointsOutsideAThinRaggedVolume) {
-  check(where(), {.input = {1, 1, 1, 65, 131072}, .target = {3, 300, 300}, .mode = kNearest});
+  check(where(), {.input = {1, 1, 1, 65, 131072},
+                  .target = {3, 300, 300},
+                  .mode = kNearest,
+                  .has_awkward_gradient = true});
 }
 
 TEST_P(SampleParcelsHuge, MoreTilesThanBins) {
@@ -124,7 +130,8 @@ TEST_P(SampleParcelsHuge, MoreTilesThanBins) {
                       .type = Type::kF64,
                       .warp = warp,
                       .mode = mode,
-                      .align_corners = 1});
+                      .align_corners = 1,
+                      .has_awkward_gradient = true});
     }
   }
 }

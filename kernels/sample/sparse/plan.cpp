@@ -1,0 +1,93 @@
+// Planning a sparse gradient.
+#include "../plan.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace millrace::sample {
+
+using namespace tuning;
+
+namespace {
+
+// A point has at most one term in any element, and no fixed-point sum of so many overflows.
+constexpr i64 kMostPoints = i64{1} << 22;
+constexpr i64 kMostImageBytes = i64{1} << 31;
+constexpr int kLineBytes = 128;
+constexpr int kStaticBytes = 2048;  // of an owner's shared memory, and the system's
+
+bool has_few_terms(const Problem& problem, i64 terms, i64 elements) {
+  const i64 allowance = problem.channels == 1 ? kExtraPlaneTerms / problem.batch : 0;
+  return terms <= std::min(elements / kElementsPerTerm + allowance, elements / 4);
+}
+
+// Batches are as even as fills whole waves of blocks. They are whole warps, so that those hold the
+// same quads on any card.
+void cut_batches(const Problem& problem, int element_bytes, const Device& device,
+                 SparsePlan& plan) {
+  const i64 quad = quad_terms(taps_of(problem.mode));
+  const i64 fewest = ceil_div(plan.terms, kTermSortingThreads * terms_per_thread(element_bytes));
+  const i64 even = round_up(fewest * problem.batch, device.multiprocessors) / problem.batch;
+  const i64 terms =
+      std::max(round_up(ceil_div(plan.terms, even), quad * kWarpSize), quad * kTermSortingThreads);
+  plan.batch_terms = static_cast<u32>(terms);
+  plan.batches = Divisor(ceil_div(plan.terms, terms));
+}
+
+void deal_stripes(const Problem& problem, int element_bytes, const Device& device,
+                  SparsePlan& plan) {
+  const i64 stripes = ceil_div(i64{plan.image_bytes} + kLineBytes - element_bytes, kStripeBytes);
+  const i64 held = i64{kSummingThreads} * terms_per_thread(element_bytes);
+  const i64 wanted = std::max(
+      {ceil_div(stripes, kOwnerStripes), ceil_div(i64{plan.terms} * 100, held * kHeldTermsPercent),
+       ceil_div(i64{device.multiprocessors} * kLeastOwners, problem.batch)});
+  // With an odd count, a column of a wide image does not fall to a few of them.
+  const i64 owners = std::min<i64>(std::min(wanted, stripes) | 1, kOwnerCounters - 1);
+  plan.owners = Divisor(owners);
+  plan.counter_bits =
+      std::bit_width(static_cast<u32>(std::min<i64>((kOwnerCounters - 1) / owners, kWarpSize))) - 1;
+  plan.turns = static_cast<u32>(ceil_div(stripes, owners));
+  plan.stripes_in_flight = plan.turns <= kMostEarlyStripes ? kStripesInFlight : 0;
+  plan.cells = static_cast<u32>(std::max(held, plan.terms / owners) * kCellsPercent / 100);
+}
+
+void lay_out_owner(int element_bytes, SparsePlan& plan) {
+  const u32 cell_words = 1 + sum_words(element_bytes == 8 ? DType::kF64 : DType::kF32);
+  plan.marks = plan.turns * (kStripeBytes / element_bytes / 32) + 1;
+  plan.cells_offset =
+      round_up(plan.marks * sizeof(Marks) + plan.batches.value * sizeof(Segment), 16);
+  plan.shared_bytes = plan.cells_offset + round_up(plan.cells * cell_words * sizeof(u32), 16);
+}
+
+}  // namespace
+
+std::optional<SparsePlan> plan_sparse(const Problem& problem, const View& grad_input,
+                                      const Device& device, Workspace& workspace) {
+  const int bytes = grad_input.element_bytes;
+  const i64 points = volume(problem.target);
+  const i64 elements = grad_input.count() / problem.batch;
+  if (!grad_input.is_dense() && !grad_input.is_channels_last()) return std::nullopt;
+  if (points > kMostPoints || elements > kMostImageBytes / bytes) return std::nullopt;
+  const int taps = taps_of(problem.mode);
+  const i64 terms = points * problem.channels * point_quads(problem.rank, taps) * quad_terms(taps);
+  if (!has_few_terms(problem, terms, elements)) return std::nullopt;
+
+  SparsePlan plan;
+  plan.image_bytes = static_cast<u32>(elements * bytes);
+  plan.points = Divisor(points);
+  plan.terms = static_cast<u32>(terms);
+  cut_batches(problem, bytes, device, plan);
+  deal_stripes(problem, bytes, device, plan);
+  lay_out_owner(bytes, plan);
+  const i64 batches = i64{problem.batch} * plan.batches.value;
+  if (plan.turns * (kStripeBytes / bytes) > 1U << kPlaceBits ||
+      i64{plan.shared_bytes} + kStaticBytes > device.shared_bytes_per_block ||
+      std::max(batches, i64{problem.batch} * plan.owners.value) > kMaxGrid)
+    return std::nullopt;
+
+  plan.sorted = workspace.reserve(problem.batch * terms * 2 * std::max(bytes, 4));
+  plan.starts = workspace.reserve<u16>(batches * (plan.owners.value + 1));
+  return plan;
+}
+
+}  // namespace millrace::sample
