@@ -179,7 +179,7 @@ inline constexpr int kLeastOwners = 3;
 inline constexpr int kStripeBytes = 2048;
 inline constexpr int kOwnerStripes = 32;
 inline constexpr int kHeldTermsPercent = 85;
-inline constexpr int kCellsPercent = 125;  // of the terms that it holds, or that it expects
+inline constexpr int kCellsPercent = 125;  // of the terms that it holds
 // Stripes that an owner has under way while it sums. One with very many is faster with none.
 inline constexpr int kStripesInFlight = 2;
 inline constexpr int kMostEarlyStripes = 64;

@@ -10,11 +10,18 @@ using namespace tuning;
 
 namespace {
 
-// A point has at most one term in any element, and no fixed-point sum of so many overflows.
-constexpr i64 kMostPoints = i64{1} << 22;
 constexpr i64 kMostImageBytes = i64{1} << 31;
 constexpr int kLineBytes = 128;
 constexpr int kStaticBytes = 2048;  // of an owner's shared memory, and the system's
+
+// That an owner keeps in registers, and that all of an image's can.
+constexpr i64 held_terms(int element_bytes) {
+  return i64{kSummingThreads} * terms_per_thread(element_bytes);
+}
+constexpr i64 most_terms(int element_bytes) {
+  return held_terms(element_bytes) * (kOwnerCounters - 1);
+}
+static_assert(most_terms(2) <= 1 << 22, "a fixed-point sum of more could overflow");
 
 bool has_few_terms(const Problem& problem, i64 terms, i64 elements) {
   const i64 allowance = problem.channels == 1 ? kExtraPlaneTerms / problem.batch : 0;
@@ -37,7 +44,7 @@ void cut_batches(const Problem& problem, int element_bytes, const Device& device
 void deal_stripes(const Problem& problem, int element_bytes, const Device& device,
                   SparsePlan& plan) {
   const i64 stripes = ceil_div(i64{plan.image_bytes} + kLineBytes - element_bytes, kStripeBytes);
-  const i64 held = i64{kSummingThreads} * terms_per_thread(element_bytes);
+  const i64 held = held_terms(element_bytes);
   const i64 wanted = std::max(
       {ceil_div(stripes, kOwnerStripes), ceil_div(i64{plan.terms} * 100, held * kHeldTermsPercent),
        ceil_div(i64{device.multiprocessors} * kLeastOwners, problem.batch)});
@@ -48,12 +55,12 @@ void deal_stripes(const Problem& problem, int element_bytes, const Device& devic
       std::bit_width(static_cast<u32>(std::min<i64>((kOwnerCounters - 1) / owners, kWarpSize))) - 1;
   plan.turns = static_cast<u32>(ceil_div(stripes, owners));
   plan.stripes_in_flight = plan.turns <= kMostEarlyStripes ? kStripesInFlight : 0;
-  plan.cells = static_cast<u32>(std::max(held, plan.terms / owners) * kCellsPercent / 100);
 }
 
 void lay_out_owner(int element_bytes, SparsePlan& plan) {
   const u32 cell_words = 1 + sum_words(element_bytes == 8 ? DType::kF64 : DType::kF32);
   plan.marks = plan.turns * (kStripeBytes / element_bytes / 32) + 1;
+  plan.cells = static_cast<u32>(held_terms(element_bytes) * kCellsPercent / 100);
   plan.cells_offset =
       round_up(plan.marks * sizeof(Marks) + plan.batches.value * sizeof(Segment), 16);
   plan.shared_bytes = plan.cells_offset + round_up(plan.cells * cell_words * sizeof(u32), 16);
@@ -67,10 +74,10 @@ std::optional<SparsePlan> plan_sparse(const Problem& problem, const View& grad_i
   const i64 points = volume(problem.target);
   const i64 elements = grad_input.count() / problem.batch;
   if (!grad_input.is_dense() && !grad_input.is_channels_last()) return std::nullopt;
-  if (points > kMostPoints || elements > kMostImageBytes / bytes) return std::nullopt;
+  if (points > most_terms(bytes) || elements > kMostImageBytes / bytes) return std::nullopt;
   const int taps = taps_of(problem.mode);
   const i64 terms = points * problem.channels * point_quads(problem.rank, taps) * quad_terms(taps);
-  if (!has_few_terms(problem, terms, elements)) return std::nullopt;
+  if (terms > most_terms(bytes) || !has_few_terms(problem, terms, elements)) return std::nullopt;
 
   SparsePlan plan;
   plan.image_bytes = static_cast<u32>(elements * bytes);

@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(tuning::kOwnerThreads,
   const Stripes<T> stripes(terms, image, owner);
   auto* marks = dynamic_shared<Marks>();
   auto* segments = reinterpret_cast<Segment*>(marks + plan.marks);
-  u32* cells = dynamic_shared<u32>() + plan.cells_offset / sizeof(u32);
+  auto* cells = reinterpret_cast<u32*>(dynamic_shared<std::byte>() + plan.cells_offset);
 
   admit_next_kernel();
   if (threadIdx.x == 0) has_sums = 0;

@@ -32,8 +32,10 @@ MILLRACE_DEVICE unsigned take_ticket(uint64_t* board) {
 // So the first wave starts at the pace that DRAM can serve it, and later ones keep that spacing.
 MILLRACE_DEVICE void await_turn(const Tiling& tiling, unsigned number) {
   if (number >= tiling.paced_tiles) return;
-  const long long start = clock64() + number * tiling.clocks_per_tile;
-  while (clock64() < start) __nanosleep(tuning::kPacingNapNanoseconds);
+  const unsigned delay = number * tiling.clocks_per_tile;
+  const auto now = [] { return static_cast<unsigned>(clock64()); };
+  for (const unsigned start = now(); now() - start < delay;)
+    __nanosleep(tuning::kPacingNapNanoseconds);
 }
 
 // The blocks of a cluster all run at once, so they need no tickets, and the first can clear the

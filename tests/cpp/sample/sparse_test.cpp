@@ -110,10 +110,10 @@ TEST_P(SampleSparseHuge, AnOwnerWithMorePixelsThanCells) {
   EXPECT_TRUE(trial.grad_input.read() == expected);
 }
 
-TEST_P(SampleSparseHuge, AnImageOfOverAThousandBatchesAndOwners) {
+TEST_P(SampleSparseHuge, AsManyTermsAsAnImagesOwnersHold) {
   for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn}) {
     check(where(), {.input = {1, 1, 4097, 4097},
-                    .target = {740, 740},
+                    .target = {670, 670},
                     .type = Type::kF64,
                     .warp = warp,
                     .align_corners = 1});
