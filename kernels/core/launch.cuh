@@ -90,8 +90,9 @@ inline Status launch_erased(const Context& context, const void* kernel, const La
 
 template <class... Parameters>
 Status launch(const Context& context, void (*kernel)(Parameters...), const LaunchShape& shape,
-              std::type_identity_t<Parameters>... arguments) {
-  void* pointers[] = {static_cast<void*>(&arguments)...};
+              const std::type_identity_t<Parameters>&... arguments) {
+  // CUDA only reads them.
+  void* pointers[] = {const_cast<void*>(static_cast<const void*>(&arguments))...};
   return launch_erased(context, reinterpret_cast<const void*>(kernel), shape, pointers);
 }
 

@@ -1,7 +1,6 @@
 #include "view.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace millrace {
 namespace {
@@ -24,25 +23,6 @@ int64_t View::count(int first, int last) const {
   int64_t product = 1;
   for (int axis = first; axis < last; ++axis) product *= shape[axis];
   return product;
-}
-
-int64_t View::lowest_offset() const {
-  int64_t offset = 0;
-  for (int axis = 0; axis < rank; ++axis)
-    offset += std::max<int64_t>(shape[axis] - 1, 0) * std::min<int64_t>(strides[axis], 0);
-  return offset;
-}
-
-int64_t View::highest_offset() const {
-  int64_t offset = 0;
-  for (int axis = 0; axis < rank; ++axis)
-    offset += std::max<int64_t>(shape[axis] - 1, 0) * std::max<int64_t>(strides[axis], 0);
-  return offset;
-}
-
-bool View::fits_int32() const {
-  return std::max(count(), highest_offset() - lowest_offset() + 1) <=
-         std::numeric_limits<int32_t>::max();
 }
 
 bool View::is_dense() const {

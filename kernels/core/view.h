@@ -24,6 +24,10 @@ struct View {
   DType dtype{};
   int element_bytes = 0;
   int rank = 0;
+  int64_t elements = 1;
+  // The smallest and the largest offset of an element from `data`, in elements.
+  int64_t lowest_offset = 0;
+  int64_t highest_offset = 0;
   std::array<int64_t, kMaxRank> shape;
   std::array<int64_t, kMaxRank> strides;  // in elements; compact on axes of size 1 and when empty
 
@@ -38,15 +42,10 @@ struct View {
 
   // The product of the sizes of axes [first, last).
   [[nodiscard]] int64_t count(int first, int last) const;
-  [[nodiscard]] int64_t count() const { return count(0, rank); }
-  [[nodiscard]] bool empty() const { return count() == 0; }
-
-  // The smallest and the largest offset of an element from `data`, in elements.
-  [[nodiscard]] int64_t lowest_offset() const;
-  [[nodiscard]] int64_t highest_offset() const;
-
-  // Whether every index and every offset fits an int32_t.
-  [[nodiscard]] bool fits_int32() const;
+  [[nodiscard]] int64_t count() const { return elements; }
+  [[nodiscard]] bool empty() const { return elements == 0; }
+  // The elements from the lowest to the highest, with any gaps between them.
+  [[nodiscard]] int64_t span() const { return highest_offset - lowest_offset + 1; }
 
   // Compact and row-major.
   [[nodiscard]] bool is_dense() const;

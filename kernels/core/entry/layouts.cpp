@@ -40,26 +40,35 @@ Status read_shape(const Operand& operand, int max_rank) {
         count > kMaxExtent) {
       return invalid(operand.name(), " must have at most 2^48 elements, got ", view.sizes());
     }
+    view.elements *= view.shape[axis];
   }
   return {};
 }
 
-// Takes the caller's strides on the axes where they matter.
+// Takes the caller's strides on the axes where they matter, and finds how far they reach.
 Status read_strides(const Operand& operand) {
   View& view = *operand.view;
   if (view.empty()) return {};
   const std::span<const int64_t> strides = strides_of(operand);
-  __extension__ __int128 span = 1;
+  __extension__ using Wide = __int128;
+  Wide lowest = 0;
+  Wide highest = 0;
   for (int axis = 0; axis < view.rank; ++axis) {
     if (view.shape[axis] == 1) continue;
     view.strides[axis] = strides[axis];
-    const auto reach = static_cast<decltype(span)>(strides[axis]) * (view.shape[axis] - 1);
-    span += reach < 0 ? -reach : reach;
+    const Wide reach = Wide{strides[axis]} * (view.shape[axis] - 1);
+    if (reach < 0) {
+      lowest += reach;
+    } else {
+      highest += reach;
+    }
   }
-  if (span > kMaxExtent / std::max(view.element_bytes, 1)) {
+  if (highest - lowest + 1 > kMaxExtent / std::max(view.element_bytes, 1)) {
     return invalid(operand.name(), " must span at most 2^48 bytes, got shape ", view.sizes(),
                    " with strides ", strides);
   }
+  view.lowest_offset = static_cast<int64_t>(lowest);
+  view.highest_offset = static_cast<int64_t>(highest);
   return {};
 }
 
@@ -67,7 +76,7 @@ Status read_strides(const Operand& operand) {
 // there are more elements than addresses.
 bool overlaps_itself(const View& view) {
   if (view.empty() || view.is_dense()) return false;
-  if (view.count() > view.highest_offset() - view.lowest_offset() + 1) return true;
+  if (view.count() > view.span()) return true;
   for (int a = 0; a < view.rank; ++a) {
     if (view.shape[a] == 1) continue;
     if (view.strides[a] == 0) return true;

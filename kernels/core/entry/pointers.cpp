@@ -14,31 +14,35 @@ uintptr_t alignment_of(millrace_dtype dtype) {
   return std::max(dtype.bits / (dtype.code == kComplexCode ? 16 : 8), 1);
 }
 
+// Whether every address from the lowest element to the highest belongs to the view.
+bool is_full(const View& view) {
+  if (view.count() != view.span()) return false;
+  // An input that repeats its elements can have gaps however many it has.
+  for (int64_t covered = 1; covered < view.count();) {
+    int axis = 0;
+    while (axis < view.rank && (view.shape[axis] == 1 || std::abs(view.strides[axis]) != covered))
+      ++axis;
+    if (axis == view.rank) return false;
+    covered *= view.shape[axis];
+  }
+  return true;
+}
+
 // The addresses from an operand's lowest byte to just past its highest.
 struct Span {
   uintptr_t begin;
   uintptr_t end;
-  bool is_full;  // every byte between them belongs to it
+  const View* view = nullptr;  // null for plain bytes
 
   [[nodiscard]] bool holds(uintptr_t address) const {
-    return is_full && begin <= address && address < end;
+    return begin <= address && address < end && (view == nullptr || is_full(*view));
   }
 };
 
 Span span_of(const View& view) {
-  const int64_t lowest = view.lowest_offset();
-  const int64_t past = view.highest_offset() + 1;
-  // An input that repeats its elements can have gaps however many it has.
-  bool is_full = view.count() == past - lowest;
-  for (int64_t covered = 1; is_full && covered < view.count();) {
-    int axis = 0;
-    while (axis < view.rank && (view.shape[axis] == 1 || std::abs(view.strides[axis]) != covered))
-      ++axis;
-    is_full = axis < view.rank;
-    if (is_full) covered *= view.shape[axis];
-  }
   const auto origin = reinterpret_cast<uintptr_t>(view.data);
-  return {origin + lowest * view.element_bytes, origin + past * view.element_bytes, is_full};
+  return {origin + view.lowest_offset * view.element_bytes,
+          origin + (view.highest_offset + 1) * view.element_bytes, &view};
 }
 
 // A span's first and last bytes are always its own, and a full span owns all between.
@@ -67,7 +71,7 @@ Status bind(const Operand& operand, bool is_run) {
   }
   const auto base = reinterpret_cast<uintptr_t>(tensor.data);
   const auto below =
-      static_cast<uintptr_t>(-operand.view->lowest_offset() * operand.view->element_bytes);
+      static_cast<uintptr_t>(-operand.view->lowest_offset * operand.view->element_bytes);
   if (base >= kAddressLimit || base + tensor.byte_offset <= below) {
     return invalid(operand.name(), " must lie inside the address space, got data at ", base);
   }
@@ -81,18 +85,16 @@ Status bind(const Operand& operand, bool is_run) {
 }
 
 Status check_overlap(Operands operands) {
-  std::array<Span, kMaxTensors> spans;
   for (int i = 0; i < std::ssize(operands); ++i) {
     const Operand& later = operands[i];
     if (later.view->data == nullptr) continue;
-    spans[i] = span_of(*later.view);
     for (int j = 0; j < i; ++j) {
       const Operand& earlier = operands[j];
       if (earlier.view->data == nullptr) continue;
       if (!later.parameter->is_written && !earlier.parameter->is_written) continue;
       const bool may_be_in_place = later.parameter->in_place_of == j;
       if (may_be_in_place && is_same_tensor(*later.view, *earlier.view)) continue;
-      if (provably_overlap(spans[i], spans[j])) {
+      if (provably_overlap(span_of(*later.view), span_of(*earlier.view))) {
         return invalid(
             later.name(), " must not overlap ", earlier.name(),
             may_be_in_place ? ", unless the two have the same data, dtype and strides" : "");
@@ -125,7 +127,7 @@ Status bind_workspace(Operands operands, const millrace_exec& exec, size_t neede
   const auto begin = reinterpret_cast<uintptr_t>(exec.workspace);
   for (const Operand& operand : operands) {
     if (operand.view->data != nullptr &&
-        provably_overlap({begin, begin + needed, true}, span_of(*operand.view))) {
+        provably_overlap({begin, begin + needed}, span_of(*operand.view))) {
       return invalid("exec.workspace must not overlap ", operand.name());
     }
   }

@@ -119,6 +119,27 @@ TEST_P(BadCall, SizesPastTheLimits) {
   EXPECT_TRUE(problem.gives(kInvalid, "input must have an ndim of 0 or more, got -1"));
 }
 
+TEST_P(BadCall, ASpanCountsStridesOfBothSigns) {
+  Problem problem;
+  millrace_tensor& input = problem.input.descriptor();
+  constexpr int64_t kElements = int64_t{1} << 46;  // of four bytes
+  Sizes strides{-(kElements - 4) / 3, 1, 0, 0};    // spans one element less than that
+  input.strides = strides.data();
+  input.data = nullptr;
+  EXPECT_TRUE(problem.gives(kInvalid, "its data must not be NULL"));
+  strides[1] = 2;
+  EXPECT_TRUE(problem.gives(kInvalid, "input must span at most 2^48 bytes"));
+}
+
+TEST_P(BadCall, NegativeStridesThatReachAddressZero) {
+  Problem problem;
+  millrace_tensor& input = problem.input.descriptor();
+  const Sizes strides{-75, 25, 5, 1};
+  input.strides = strides.data();
+  input.data = bit_cast<void*>(uintptr_t{3 * 75 * sizeof(f32)});
+  EXPECT_TRUE(problem.gives(kInvalid, "input must lie inside the address space, got data at 900"));
+}
+
 TEST_P(BadCall, UnknownOptionValues) {
   Problem problem;
   problem.options.align_corners = 2;
@@ -135,6 +156,24 @@ TEST_P(BadCall, Overlap) {
     problem.output.descriptor().strides = strides.data();
     EXPECT_TRUE(problem.gives(kInvalid, "output must not overlap itself"));
   }
+}
+
+TEST_P(BadCall, AReversedInputLiesBelowItsData) {
+  const auto both = Tensor<i32>::of({1, 2, 4, 0, 0, 0}, where(), {6});
+  const Sizes shape{3};
+  const Sizes backwards{-1};
+  millrace_tensor output = *both.get();
+  output.shape = shape.data();
+  millrace_tensor input = output;
+  input.strides = backwards.data();
+  const auto scan_at = [&](int input_start, int output_start) {
+    input.byte_offset = input_start * sizeof(i32);
+    output.byte_offset = output_start * sizeof(i32);
+    return run(MILLRACE_OP(scan), {}, &input, kAbsent, &output, kAbsent, kAbsent);
+  };
+  EXPECT_TRUE(refused(scan_at(4, 0), kInvalid, "output must not overlap input"));
+  ASSERT_TRUE(succeeded(scan_at(2, 3)));
+  EXPECT_EQ(both.read(), (std::vector<i32>{1, 2, 4, 4, 6, 7}));
 }
 
 TEST_P(BadCall, InterleavedTensorsAreNoOverlap) {
