@@ -14,6 +14,9 @@ Status copy_on_cuda(const Transfer& transfer, const Context& context);
 Status copy_directly(const Transfer& transfer, const Context& context);
 Status copy_by_tiles(const Transfer& transfer, const Context& context);
 
+// The matrix is within most_turned_elements.
+Status turn_in_one_block(const View& matrix, const Context& context);
+
 // `transpose` has a square matrix as both its input and its output.
 Status swap_tiles(const Transfer& transpose, const Context& context);
 

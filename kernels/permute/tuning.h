@@ -110,6 +110,12 @@ constexpr TileTuning tile_tuning(int element_bytes) {
 
 // ---- CUDA, in place ----
 
+// One block transposes a matrix of up to this many elements sooner than several can.
+constexpr int most_turned_elements(int element_bytes) {
+  return (24 << 10) / (element_bytes > 1 ? element_bytes : 2);
+}
+inline constexpr int kTurningThreads = 1024;
+
 // The threads on one row of a square: two lines at a time.
 inline constexpr int kSwapTeam = 16;
 inline constexpr int kResidentSwaps = 3;

@@ -51,6 +51,16 @@ TEST_P(TransposeInPlace, NeedsOneCopyOfAnyOtherShape) {
   }
 }
 
+TEST_P(TransposeInPlace, TakesSmallMatricesOfAnyShape) {
+  for (const int width : kWidths) {
+    const int64_t most = (24 << 10) / std::max(width, 2);  // that one block holds
+    for (const Sizes& shape : {Sizes{7, 31}, {32, most / 32}, {most / 2, 2}, {2, most / 2 + 1}}) {
+      check(width, shape, 0);
+      check(width, shape, 1);
+    }
+  }
+}
+
 TEST_P(TransposeInPlace, LeavesVectorsAndEmptyMatricesAlone) {
   for (const Sizes& shape : {Sizes{1, 1}, {1, 100}, {100, 1}, {0, 7}, {7, 0}}) {
     EXPECT_EQ(check(4, shape, 0), 0);
@@ -58,7 +68,7 @@ TEST_P(TransposeInPlace, LeavesVectorsAndEmptyMatricesAlone) {
 }
 
 TEST_P(TransposeInPlace, NeedsOnlyTheAlignmentOfAComponent) {
-  for (const int64_t cols : {70, 90}) {
+  for (const int64_t cols : {9, 70, 90}) {
     AnyTensor matrix(where(), MILLRACE_F64, {70, cols, 2}, {{}, 1});
     const Bytes wanted = permuted(fill_randomly(matrix), matrix.shape(), {1, 0, 2});
     const millrace_tensor complex{matrix.get()->data,
