@@ -42,7 +42,10 @@ Teams form_teams(const Columns& columns, int element_bytes, int64_t multiprocess
   const int64_t rounds =
       ceil_div(columns.n, columns.point_stride == 1 ? kMinmaxWords * 16 / element_bytes
                                                     : minmax_samples(element_bytes));
-  const int least_rounds = columns.point_stride == 1 ? kLeastRounds : kLeastStridedRounds;
+  // Where teams are few, deeper ones cost nothing, and may save cutting rows into parts.
+  const bool has_room = teams.count <= multiprocessors * kResidentMinmaxBlocks;
+  const int least_rounds =
+      columns.point_stride == 1 || has_room ? kLeastRounds : kLeastStridedRounds;
   const int64_t depth = std::clamp<int64_t>(rounds / least_rounds, 1, kMinmaxThreads / width);
   teams.depth_bits = static_cast<int>(std::bit_width(static_cast<u64>(depth))) - 1;
   const int64_t threads = width << teams.depth_bits;

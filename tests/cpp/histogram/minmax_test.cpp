@@ -49,6 +49,16 @@ TEST_P(Minmax, LongRowsOfPoints) {
   }
 }
 
+// Only a second pass needs one.
+TEST_P(Minmax, AFewThousandPointsNeedNoWorkspace) {
+  for (const int64_t n : {700, 1100, 2200}) {
+    const auto samples = Tensor<f32>::of(random_values<f32>(3 * n, -1, 1), where(), {n, 3});
+    const Outcome outcome = run(MILLRACE_OP(minmax), {}, samples, Tensor<f64>(where(), {3, 2}));
+    ASSERT_TRUE(succeeded(outcome));
+    EXPECT_EQ(outcome.workspace_bytes, 0) << n << " points";
+  }
+}
+
 TEST_P(Minmax, ManyRowsOfEveryLength) {
   for (const int64_t n : {1, 2, 15, 47, 129, 700, 2500}) {
     for (const int64_t dims : {1, 3, 8, 35}) {
