@@ -25,16 +25,16 @@ struct VectorOf<T, 1> {
 // Takes a copy of `body`, so the compiler knows that no store changes what it has captured.
 #ifdef __x86_64__
 template <class Body>
-[[gnu::target("avx2"), gnu::flatten]] void call_with_avx2(const Body body) {
+[[gnu::target("avx2,fma"), gnu::flatten]] void call_with_avx2(const Body body) {
   body();
 }
 #endif
 
-// Calls body(). Its results are the same either way, since AVX2 does not fuse multiply-adds.
+// Calls body(). Its results are the same either way, since the compiler fuses only std::fma.
 template <class Body>
 void with_wide_vectors(const Body& body) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return call_with_avx2(body);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return call_with_avx2(body);
 #endif
   body();
 }

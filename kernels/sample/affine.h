@@ -54,13 +54,14 @@ MILLRACE_HOST_DEVICE AffineRow<R, kRank> read_affine_row(const Strided<const G>&
   return row;
 }
 
-// The translation plus the terms of the first kAxes axes, in the order that every caller keeps.
-template <int kRank, int kAxes = kRank, class R>
+// The translation plus the term of each axis, in the order that every caller keeps. The CPU fuses
+// them too: on a long axis, the last bit of a coordinate is a good part of a pixel.
+template <int kRank, class R>
 MILLRACE_HOST_DEVICE R apply_affine(const AffineRow<R, kRank>& row, const Rulers<R>& rulers,
                                     const Index& index) {
   R sum = row[kRank];
   MILLRACE_UNROLL
-  for (int a = 0; a < kAxes; ++a) sum = multiply_add(row[a], rulers[a].at(index[a]), sum);
+  for (int a = 0; a < kRank; ++a) sum = std::fma(row[a], rulers[a].at(index[a]), sum);
   return sum;
 }
 

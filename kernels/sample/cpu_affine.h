@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "../core/threads.h"
+#include "../core/wide_vectors.h"
 #include "affine.h"
 #include "plan.h"
 
@@ -41,18 +42,21 @@ void write_affine_grid(const AffineGridArgs& args, const AffineGridPlan& plan,
     for (auto image = static_cast<int>(begin / points); image * points < end; ++image) {
       std::array<AffineRow<R, kRank>, kRank> rows;
       for (int a = 0; a < kRank; ++a) rows[a] = read_affine_row<R, kRank>(theta, image, a);
-      const auto write_row = [&, rows](const Index& index, int length) {
-        std::array<R, kRank> base{};
-        for (int k = 1; k < kRank; ++k) base[k] = rulers[k].at(index[k]);
-        T* point = grid.at(image, index);
-        for (int x = index[0]; x < index[0] + length; ++x, point += grid.axis[0]) {
-          base[0] = bases[x];
-          for (int a = 0; a < kRank; ++a) {
-            R sum = rows[a][kRank];
-            for (int k = 0; k < kRank; ++k) sum = multiply_add(rows[a][k], base[k], sum);
-            point[a * grid.channel] = narrow<T>(sum);
+      // The terms are added as in apply_affine.
+      const auto write_row = [&](const Index& index, int length) {
+        with_wide_vectors([rows, rulers, grid, image, index, length, across = bases.data()] {
+          std::array<R, kRank> base{};
+          for (int k = 1; k < kRank; ++k) base[k] = rulers[k].at(index[k]);
+          T* point = grid.at(image, index);
+          for (int x = index[0]; x < index[0] + length; ++x, point += grid.axis[0]) {
+            base[0] = across[x];
+            for (int a = 0; a < kRank; ++a) {
+              R sum = rows[a][kRank];
+              for (int k = 0; k < kRank; ++k) sum = std::fma(rows[a][k], base[k], sum);
+              point[a * grid.channel] = narrow<T>(sum);
+            }
           }
-        }
+        });
       };
       const i64 start = image * points;
       for_each_row<kRank>(plan.numbering, std::max<i64>(begin - start, 0),

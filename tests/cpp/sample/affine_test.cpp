@@ -84,6 +84,22 @@ TEST_P(Affine, AlignedCornersAreExactlyOne) {
   }
 }
 
+// The last bit of a coordinate is a thirtieth of a pixel here, so the devices must agree on it.
+TEST_P(Affine, EachTermOfAnF32PointRoundsOnce) {
+  constexpr int64_t kHeight = 916417;
+  const std::vector<f32> turn{0.866F, -0.5F, 0.01F, 0.5F, 0.866F, -0.02F};
+  const auto theta = Tensor<f32>::of(turn, where(), {1, 2, 3});
+  const Tensor<f32> grid(where(), {1, kHeight, 1, 2});
+  ASSERT_TRUE(succeeded(run(MILLRACE_OP(affine_grid), {0, 1}, theta, grid)));
+  std::vector<f32> wanted;
+  for (int64_t y = 0; y < kHeight; ++y) {
+    const f32 base = static_cast<f32>(2 * y + 1 - kHeight) / (kHeight - 1);
+    wanted.insert(wanted.end(),
+                  {std::fma(turn[1], base, turn[2]), std::fma(turn[4], base, turn[5])});
+  }
+  EXPECT_TRUE(same_bits(grid.read(), wanted));
+}
+
 TEST_P(Affine, TheGradientsBitsDependOnNeitherThreadsNorAlignment) {
   const Sizes shape{2, 200, 301, 2};
   const auto values = random_values<f32>(count_of(shape), -1, 1);
