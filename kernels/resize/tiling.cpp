@@ -163,6 +163,12 @@ class Tiler {
     return int64_t{device_.multiprocessors} * std::clamp(by_memory, 1, kResidentTiles);
   }
 
+  // How many blocks to aim for, given the fewest that will do. Each builds its own tables, so more
+  // pay only where they fill a wave that would be part empty.
+  [[nodiscard]] int64_t wanted_blocks(int64_t fewest) const {
+    return std::clamp<int64_t>(ceil_div(fewest, wave()), 1, kTuning.most_even_waves) * wave();
+  }
+
   // A band is as many rows as the blend has room for. A tile, which is a box of planes, slices and
   // rows, has several bands where there are too few planes to share its tables.
   void choose_rows() {
@@ -175,8 +181,9 @@ class Tiler {
     const int64_t plane_bands = problem_.batches *
                                 ceil_div(problem_.target_row_size(), target_columns) * plane_rows /
                                 (groups * pack_);
+    const int64_t blocks = wanted_blocks(ceil_div(plane_bands, most_repeats(groups)));
     const int64_t bands =
-        std::clamp<int64_t>(ceil_div(plane_bands, kTuning.waves * wave()), 1, most_repeats(groups));
+        std::clamp<int64_t>(ceil_div(plane_bands, blocks), 1, most_repeats(groups));
     const int64_t rows = std::min(bands * groups * pack_, listed_rows());
 
     const auto cut = [&](int axis, int64_t limit, int unit) {
@@ -244,10 +251,11 @@ class Tiler {
       per_run *= tiles[axis];
     }
     tiling_.slabs = problem_.planes / tiling_.planes;
-    const int64_t full_runs =
-        std::clamp(kTuning.waves * wave() / per_run,
-                   ceil_div(tiling_.slabs, most_repeats(tiling_.band_groups)), tiling_.slabs);
-    const int64_t runs = full_runs + (problem_.planes % tiling_.planes == 0 ? 0 : 1);
+    const int64_t short_runs = problem_.planes % tiling_.planes == 0 ? 0 : 1;
+    const int64_t fewest = ceil_div(tiling_.slabs, most_repeats(tiling_.band_groups));
+    const int64_t wanted = wanted_blocks((fewest + short_runs) * per_run) / per_run;
+    const int64_t full_runs = std::clamp(wanted - short_runs, fewest, tiling_.slabs);
+    const int64_t runs = full_runs + short_runs;
     tiling_.blocks = per_run * runs;
     if (tiling_.blocks > kInt32Max) return false;
 

@@ -74,7 +74,7 @@ struct Tuning {
   int reading_repeats = 16;
   int writing_repeats = 4;
   int writing_rows_per_tap = 24;
-  int waves = 4;  // of blocks, below which repeats give way to an even finish
+  int most_even_waves = 4;  // of blocks, up to which repeats give way to filling the last
 
   // The separable kernel swaps height and width for 1-D problems of many channels and few planes,
   int least_upright_channels = 16;
