@@ -33,6 +33,9 @@ struct LaunchShape {
   size_t shared_bytes = 0;
   int cluster_blocks = 1;  // see cluster.cuh
   bool overlaps = false;   // see overlap.cuh
+  // The shared memory that a kernel which overlaps this one needs on a multiprocessor. That is
+  // divided from the L1 cache only while the multiprocessor is idle, so it must be asked for here.
+  int room_bytes = 0;
 };
 
 inline cudaStream_t stream_of(const Context& context) {
@@ -69,7 +72,7 @@ inline Status launch_erased(const Context& context, const void* kernel, const La
     MILLRACE_TRY(allow_large_shared_memory(context.device, kernel));
   const dim3 grid(static_cast<unsigned>(shape.blocks));
   const dim3 block(shape.threads);
-  std::array<cudaLaunchAttribute, 2> attributes{};
+  std::array<cudaLaunchAttribute, 3> attributes{};
   unsigned count = 0;
   if (shape.cluster_blocks > 1) {
     attributes[count].id = cudaLaunchAttributeClusterDimension;
@@ -78,6 +81,11 @@ inline Status launch_erased(const Context& context, const void* kernel, const La
   if (shape.overlaps && context.device.architecture >= kOverlapArchitecture) {
     attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[count++].val.programmaticStreamSerializationAllowed = 1;
+  }
+  if (shape.room_bytes > 0 && context.device.architecture >= kOverlapArchitecture) {
+    attributes[count].id = cudaLaunchAttributePreferredSharedMemoryCarveout;
+    attributes[count++].val.sharedMemCarveout =
+        std::min(100 * shape.room_bytes / context.device.shared_bytes_per_multiprocessor, 100);
   }
   if (count == 0) {
     return check(

@@ -115,7 +115,7 @@ Status scatter(const Backward<T>& call, const LaunchShape& shape, const Context&
 }
 
 // The grid's gradient needs nothing of the other two kernels, and runs beside one of them. With
-// several channels its blocks take long, so they go first.
+// many channels its blocks take long, so they go first.
 template <class T>
 Status run_sparse(const Backward<T>& call, const GridSampleBackwardArgs& args,
                   const GridSampleBackwardPlan& plan, const SparsePlan& sparse,
@@ -125,13 +125,14 @@ Status run_sparse(const Backward<T>& call, const GridSampleBackwardArgs& args,
   const bool is_nearest = problem.mode == SampleMode::kNearest;
   const bool clears = grad_grid.present && is_nearest && Zeros::can_be(grad_grid);
   const bool surveys = grad_grid.present && !clears;
-  const bool surveys_first = surveys && !is_nearest && problem.channels > 1;
+  const bool surveys_first = surveys && !is_nearest && problem.channels > kChunk;
   if (surveys_first) MILLRACE_TRY(survey(call, args, plan, /*overlaps=*/false, context));
 
   const Terms<T> terms(sparse, args.grad_input, context);
   const LaunchShape batches{.blocks = i64{problem.batch} * sparse.batches.value,
                             .threads = tuning::kTermSortingThreads,
-                            .overlaps = surveys_first};
+                            .overlaps = surveys_first,
+                            .room_bytes = sparse.room_bytes};
   MILLRACE_TRY(with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
     return launch(context, sort_terms<T, kRank, kTaps>, batches, call, terms,
                   clears ? Zeros(grad_grid, batches.blocks) : Zeros());

@@ -28,13 +28,22 @@ bool has_few_terms(const Problem& problem, i64 terms, i64 elements) {
   return terms <= std::min(elements / kElementsPerTerm + allowance, elements / 4);
 }
 
-// Batches are as even as fills whole waves of blocks. They are whole warps, so that those hold the
-// same quads on any card.
+i64 owners_at_once(const Device& device) { return i64{device.multiprocessors} * kResidentOwners; }
+
+bool has_waves_of_owners(const Problem& problem, const Device& device, const SparsePlan& plan) {
+  return i64{problem.batch} * plan.owners.value > owners_at_once(device);
+}
+
+// Batches reach every multiprocessor, and a second block on each too unless owners want that room.
+// They are whole warps, so that those hold the same quads on any card.
 void cut_batches(const Problem& problem, int element_bytes, const Device& device,
                  SparsePlan& plan) {
   const i64 quad = quad_terms(taps_of(problem.mode));
   const i64 fewest = ceil_div(plan.terms, kTermSortingThreads * terms_per_thread(element_bytes));
-  const i64 even = round_up(fewest * problem.batch, device.multiprocessors) / problem.batch;
+  const i64 blocks = has_waves_of_owners(problem, device, plan)
+                         ? std::max<i64>(fewest * problem.batch, device.multiprocessors)
+                         : round_up(fewest * problem.batch, device.multiprocessors);
+  const i64 even = blocks / problem.batch;
   const i64 terms =
       std::max(round_up(ceil_div(plan.terms, even), quad * kWarpSize), quad * kTermSortingThreads);
   plan.batch_terms = static_cast<u32>(terms);
@@ -45,9 +54,12 @@ void deal_stripes(const Problem& problem, int element_bytes, const Device& devic
                   SparsePlan& plan) {
   const i64 stripes = ceil_div(i64{plan.image_bytes} + kLineBytes - element_bytes, kStripeBytes);
   const i64 held = held_terms(element_bytes);
-  const i64 wanted = std::max(
-      {ceil_div(stripes, kOwnerStripes), ceil_div(i64{plan.terms} * 100, held * kHeldTermsPercent),
-       ceil_div(i64{device.multiprocessors} * kLeastOwners, problem.batch)});
+  i64 wanted = std::max({ceil_div(stripes, kOwnerStripes),
+                         ceil_div(i64{plan.terms} * 100, held * kHeldTermsPercent),
+                         ceil_div(i64{device.multiprocessors} * kLeastOwners, problem.batch)});
+  // An owner takes about as long whatever its share, so a last wave might as well be full.
+  if (const i64 wave = owners_at_once(device); wanted * problem.batch > wave)
+    wanted = std::max(wanted, round_up(wanted * problem.batch, wave) / problem.batch - 1);
   // With an odd count, a column of a wide image does not fall to a few of them.
   const i64 owners = std::min<i64>(std::min(wanted, stripes) | 1, kOwnerCounters - 1);
   plan.owners = Divisor(owners);
@@ -83,8 +95,8 @@ std::optional<SparsePlan> plan_sparse(const Problem& problem, const View& grad_i
   plan.image_bytes = static_cast<u32>(elements * bytes);
   plan.points = Divisor(points);
   plan.terms = static_cast<u32>(terms);
-  cut_batches(problem, bytes, device, plan);
   deal_stripes(problem, bytes, device, plan);
+  cut_batches(problem, bytes, device, plan);
   lay_out_owner(bytes, plan);
   const i64 batches = i64{problem.batch} * plan.batches.value;
   if (plan.turns * (kStripeBytes / bytes) > 1U << kPlaceBits ||
@@ -92,6 +104,8 @@ std::optional<SparsePlan> plan_sparse(const Problem& problem, const View& grad_i
       std::max(batches, i64{problem.batch} * plan.owners.value) > kMaxGrid)
     return std::nullopt;
 
+  if (has_waves_of_owners(problem, device, plan))
+    plan.room_bytes = kResidentOwners * (static_cast<int>(plan.shared_bytes) + kStaticBytes);
   plan.sorted = workspace.reserve(problem.batch * terms * 2 * std::max(bytes, 4));
   plan.starts = workspace.reserve<u16>(batches * (plan.owners.value + 1));
   return plan;

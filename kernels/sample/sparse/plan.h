@@ -65,6 +65,10 @@ struct SparsePlan {
   u32 cells_offset = 0;
   u32 shared_bytes = 0;
 
+  // Owners that take several waves are bound by writing zeros, so some start on that beside the
+  // sort. This is then the shared memory of a multiprocessor's owners.
+  int room_bytes = 0;
+
   Slot<std::byte> sorted;
   Slot<u16> starts;
 };
