@@ -31,6 +31,7 @@ struct PatchRules {
   int steps;
   int flat_row;  // a patch's width in separate 2-D planes
   int warp_row;
+  int whole_row = kWholeRow;
 };
 
 int warp_row_for(const View& images) {
@@ -59,7 +60,7 @@ Patches shape_patches(const Problem& problem, const PatchRules& rules) {
   int low_x = 0;
   if (rules.lanes > 1) {
     low_x = extent[0] = even_piece(size[0], std::min(left, left > kVolumeRow ? kVolumeRow : 8));
-  } else if (size[0] <= kWholeRow && size[0] % rules.warp_row != 0) {
+  } else if (size[0] <= rules.whole_row && size[0] % rules.warp_row != 0) {
     low_x = extent[0] = size[0];
   } else {
     extent[0] = problem.rank == 2 ? rules.flat_row : kVolumeRow;
@@ -117,13 +118,15 @@ Status plan_sampling(const GridSamplePlan& plan, const View& input, const Device
                      Patches& patches) {
   const Problem& problem = plan.problem;
   const bool is_thin = problem.channels <= kChunk && !plan.is_affine;
+  const bool may_turn_taps = plan.is_affine && problem.mode != SampleMode::kNearest;
   patches = shape_patches(
       problem,
       {.lanes = width > 1 ? vector_lanes(problem, input, width) : 1,
        .lane_channels = width,
        .steps = points_at_once(width * input.element_bytes, problem.rank, taps_of(problem.mode)),
        .flat_row = kSamplingRow,
-       .warp_row = plan.is_affine ? kShortWarpRow : warp_row_for(input)});
+       .warp_row = plan.is_affine ? kShortWarpRow : warp_row_for(input),
+       .whole_row = may_turn_taps ? kWholeTurnedRow : kWholeRow});
 
   // Channels are split to make up the blocks, and to keep neighbouring blocks on the same planes.
   const int rounds = ceil_div(problem.channels, patches.round_channels);

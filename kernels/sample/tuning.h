@@ -37,7 +37,8 @@ constexpr int surveying_patches(int element_bytes, int rank, bool is_thin) {
 inline constexpr int kSamplingRow = 64;
 inline constexpr int kSurveyingRow = 128;
 inline constexpr int kVolumeRow = 32;
-inline constexpr int kWholeRow = 256;  // ragged rows up to this length are not cut
+inline constexpr int kWholeRow = 256;       // ragged rows up to this length are not cut
+inline constexpr int kWholeTurnedRow = 24;  // the same, where a transform may turn a filter's rows
 // A warp is 32 x 1 points, or 16 x 2 where that still fills a line, or rows are likely to be
 // turned.
 inline constexpr int kWarpRow = 32;
