@@ -19,7 +19,9 @@
 namespace millrace::scan {
 
 // A block waits only for tiles with lower numbers. Taking numbers in order of arrival ensures that
-// those are running, however the hardware schedules blocks.
+// those are running, however the hardware schedules blocks. That takes a tenth of a single
+// wave's time, so one that the device can hold whole relies on blocks starting in order, as CUB
+// does.
 MILLRACE_DEVICE unsigned take_ticket(uint64_t* board) {
   __shared__ unsigned ticket;
   wait_for_kernel_ahead();
@@ -31,7 +33,7 @@ MILLRACE_DEVICE unsigned take_ticket(uint64_t* board) {
 // Blocks that started together would all load, and then all wait for one another while DRAM idled.
 // So the first wave starts at the pace that DRAM can serve it, and later ones keep that spacing.
 MILLRACE_DEVICE void await_turn(const Tiling& tiling, unsigned number) {
-  if (number >= tiling.paced_tiles) return;
+  if (number >= tiling.wave) return;
   const unsigned delay = number * tiling.clocks_per_tile;
   const auto now = [] { return static_cast<unsigned>(clock64()); };
   for (const unsigned start = now(); now() - start < delay;)
@@ -234,7 +236,7 @@ __global__ void __launch_bounds__(tuning::kThreads, tuning::kResidentBlocks + kI
   unsigned number = blockIdx.x;
   if (tiling.is_clustered) {
     number = join_cluster(tiling, board, packets_for(sizeof(typename Op::Value)));
-  } else if (tiling.is_chained()) {
+  } else if (tiling.is_chained() && gridDim.x > tiling.wave) {
     number = take_ticket(board);
     await_turn(tiling, number);
   }
@@ -246,7 +248,8 @@ __global__ void __launch_bounds__(tuning::kThreads, tuning::kResidentBlocks + kI
     tile.reduce_runs();
     __syncthreads();
 
-    if (tiling.is_clustered) wait_for_cluster();
+    // Either of these has cleared the board.
+    tiling.is_clustered ? wait_for_cluster() : wait_for_kernel_ahead();
     tile.find_prefixes(board);
     __syncthreads();
   }

@@ -76,6 +76,7 @@ class Planner {
 
     measure_input(tiling);
     tiling.has_short_lines = has_short_lines() && !tiling.has_prefixes() && stages;
+    tiling.wave = static_cast<unsigned>(wave());
     tiling.lookahead = plan.blocks > wave() ? lookahead(tiling) : 0;
     if (tiling.is_chained() && plan.blocks * 100 >= wave() * tuning::kLeastPacedPercent)
       pace_first_wave(tiling);
@@ -148,7 +149,8 @@ class Planner {
       extent.along = static_cast<int>(length_);
     } else {
       const int unit = kLineBytes / std::gcd(kLineBytes, extent.inner * sizes_.input);
-      extent.along = even_cut(length_, tallest, unit);
+      // Cutting rounds down to a unit, which must not make a fair share spill over one wave.
+      extent.along = even_cut(length_, std::min(tallest + unit, largest / row), unit);
     }
     pitch.outer = slab_pitch(extent, pitch.along);
     extent.outer = depth;
@@ -367,7 +369,6 @@ class Planner {
   void pace_first_wave(Tiling& tiling) const {
     if (device_.dram_bytes_per_clock == 0) return;
     const int64_t bytes = int64_t{tiling.lines()} * tiling.extent.along * traffic_per_element();
-    tiling.paced_tiles = static_cast<unsigned>(wave());
     tiling.clocks_per_tile = static_cast<unsigned>(bytes / device_.dram_bytes_per_clock);
   }
 

@@ -103,8 +103,8 @@ struct Tiling {
   int radix_bits = 0;            // log2 of the look-back tree's radix
   int64_t totals_per_line = 0;   // in the workspace
   int lookahead = 0;             // how many tiles ahead a block prefetches, if at all
-  unsigned paced_tiles = 0;      // the first of a launch, which start one after another,
-  unsigned clocks_per_tile = 0;  // this far apart
+  unsigned wave = 0;             // the tiles that the device holds at once
+  unsigned clocks_per_tile = 0;  // between the starts of the first so many, if they are paced
   bool is_clustered = false;     // whether each chain of tiles is a cluster of blocks
   bool has_short_lines = false;  // each a single run, with its results in shared memory
 

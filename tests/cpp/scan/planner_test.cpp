@@ -36,15 +36,23 @@ TEST(ScanPlanner, OnlyChainsOfSeveralWavesArePacedAndNeverBehindDram) {
     EXPECT_TRUE(Planner(dense_problem(outer, length, 1), kOperators[0], device).plan(plan).ok());
     return plan.tiling;
   };
-  EXPECT_EQ(tiling_for(1, 1 << 26).paced_tiles, 0) << "DRAM's rate is not known";
+  EXPECT_EQ(tiling_for(1, 1 << 26).clocks_per_tile, 0) << "DRAM's rate is not known";
 
   device.dram_bytes_per_clock = 1700;
-  EXPECT_EQ(tiling_for(1, 1 << 20).paced_tiles, 0);
-  EXPECT_EQ(tiling_for(1 << 16, 1 << 10).paced_tiles, 0);
+  EXPECT_EQ(tiling_for(1, 1 << 20).clocks_per_tile, 0);
+  EXPECT_EQ(tiling_for(1 << 16, 1 << 10).clocks_per_tile, 0);
   const Tiling paced = tiling_for(1, 1 << 26);
-  EXPECT_EQ(paced.paced_tiles, 3 * 132);
+  EXPECT_EQ(paced.wave, 3 * 132);
   EXPECT_GT(paced.clocks_per_tile, 0);
   EXPECT_LE(paced.clocks_per_tile * 1700, paced.extent.along * 8);
+}
+
+TEST(ScanPlanner, AVectorThatFitsOneWaveIsCutIntoNoMore) {
+  for (int64_t length = 100'000; length < 6'000'000; length += 9973) {
+    CudaPlan plan;
+    ASSERT_TRUE(Planner(dense_problem(1, length, 1), kOperators[0], kCards[3]).plan(plan).ok());
+    EXPECT_LE(plan.blocks, plan.tiling.wave) << length << " elements";
+  }
 }
 
 TEST(ScanPlanner, EveryPlanFitsItsCardAndTheWorkspaceBound) {
