@@ -173,26 +173,28 @@ __global__ void __launch_bounds__(kSumThreads, 1)
   });
 }
 
-// Each note has enough blocks for a whole bucket, and the notes of one bucket take turns.
+// Each note has a few blocks, and those of all the notes of one bucket share its bins.
 template <class Partial>
 __global__ void add_tables(const __grid_constant__ Problem problem,
                            const __grid_constant__ Round round,
                            const __grid_constant__ Results<Partial> results) {
   wait_for_kernel_ahead();
-  const u32 blocks_per_note = round.bucket_bins() / blockDim.x;
-  const u32 note = blockIdx.x / blocks_per_note;
+  const u32 note = blockIdx.x / kBlocksPerNote;
   const Span span = results.notes[note];
-  if (span.first == span.last) return;
-  const u32 turn = blockIdx.x % blocks_per_note * (span.last - span.first) + note - span.first - 1;
-  const u32 bin = turn * blockDim.x + threadIdx.x;
+  const u32 notes = span.last - span.first;
+  if (notes == 0) return;
+  const u32 turn = blockIdx.x % kBlocksPerNote * notes + note - span.first - 1;
   const Bucket bucket(problem, round, results, span);
-  if (bin >= bucket.bins()) return;
-  typename Results<Partial>::Total total = 0;
+#pragma unroll 1
+  for (u32 bin = turn * blockDim.x + threadIdx.x; bin < bucket.bins();
+       bin += kBlocksPerNote * notes * blockDim.x) {
+    typename Results<Partial>::Total total = 0;
 #pragma unroll 16
-  for (u32 block = span.first; block <= span.last; ++block) {
-    total += __ldg(results.table(round, block, span.bucket) + bin);
+    for (u32 block = span.first; block <= span.last; ++block) {
+      total += __ldg(results.table(round, block, span.bucket) + bin);
+    }
+    bucket.write_total(bin, total);
   }
-  bucket.write_total(bin, total);
 }
 
 template <class Partial>
@@ -218,9 +220,7 @@ Status run_round(const Problem& problem, const Plan& plan, const Round& round,
                         shape, problem, round, results, partition.sums));
   }
   return launch(context, add_tables<Partial>,
-                {.blocks = blocks * round.bucket_bins() / kUsualThreads,
-                 .threads = kUsualThreads,
-                 .overlaps = true},
+                {.blocks = blocks * kBlocksPerNote, .threads = kUsualThreads, .overlaps = true},
                 problem, round, results);
 }
 

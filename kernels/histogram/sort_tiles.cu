@@ -3,6 +3,7 @@
 // A key's rank in its bucket comes from a shared counter. There is a copy for every lane, or for
 // every few, so that skewed keys do not queue; a scan of all the copies turns ranks into places.
 // The order within a piece is left to chance, since nothing depends on it.
+#include "../core/clear.cuh"
 #include "output.cuh"
 #include "partition.h"
 #include "strided_reader.cuh"
@@ -115,6 +116,7 @@ __global__ void __launch_bounds__(kMaxThreads)
     if constexpr (kIsWeighted)
       sorted_weights.write(static_cast<Weight*>(round.weights) + first, kept);
   }
+  wait_for_kernel_ahead();
   if (bucket_words != 0) atomicAdd(round.totals + index * round.buckets + bucket, bucket_words);
 }
 
@@ -127,10 +129,10 @@ Status sort_tiles(const Problem& problem, const Plan& plan, const Round& round,
   const auto kernel = !problem.is_weighted()                ? sort_by_bucket<void>
                       : problem.weight_bytes == sizeof(f32) ? sort_by_bucket<f32>
                                                             : sort_by_bucket<f64>;
-  MILLRACE_TRY(fill_bytes(context, round.totals, 0, plan.partition.totals.bytes));
-  return launch(context, kernel,
-                shape_for(int64_t{round.rows} * parts, split.threads, split.shared_bytes), problem,
-                round, parts, plan.copies);
+  MILLRACE_TRY(clear_ahead(context, round.totals, int64_t{round.rows} * round.buckets));
+  LaunchShape shape = shape_for(int64_t{round.rows} * parts, split.threads, split.shared_bytes);
+  shape.overlaps = true;
+  return launch(context, kernel, shape, problem, round, parts, plan.copies);
 }
 
 }  // namespace millrace::histogram

@@ -79,6 +79,8 @@ inline constexpr int kMaxBucketShift = 15;
 inline constexpr int kBucketOverhead = 8192;
 inline constexpr int kKeysPerBin = 2;
 inline constexpr int kWordsPerPiece = 2;
+// Those that add up shared tables make one wave.
+inline constexpr int kBlocksPerNote = 3;
 // Below this many samples, global atomics have counted them before the two passes would have.
 inline constexpr int64_t kMinPartitionSamples = 3 << 20;
 
