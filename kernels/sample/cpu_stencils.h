@@ -19,8 +19,6 @@ bool has_vectors_of_channels(const Problem& problem, const Strided<A>& a, const 
   return a.channel == 1 && b.channel == 1 && problem.channels >= kFewestChannels;
 }
 
-constexpr int tap_count(int rank, int taps) { return rank == 2 ? taps * taps : taps * taps * taps; }
-
 // Calls body.operator()<kTaps>() with the problem's taps per axis.
 template <class Body>
 void with_taps(const Problem& problem, Body body) {

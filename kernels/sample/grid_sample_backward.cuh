@@ -115,7 +115,7 @@ Status scatter(const Backward<T>& call, const LaunchShape& shape, const Context&
 }
 
 // The grid's gradient needs nothing of the other two kernels, and runs beside one of them. With
-// many channels its blocks take long, so they go first.
+// many loads its blocks take long, so they go first.
 template <class T>
 Status run_sparse(const Backward<T>& call, const GridSampleBackwardArgs& args,
                   const GridSampleBackwardPlan& plan, const SparsePlan& sparse,
@@ -125,7 +125,9 @@ Status run_sparse(const Backward<T>& call, const GridSampleBackwardArgs& args,
   const bool is_nearest = problem.mode == SampleMode::kNearest;
   const bool clears = grad_grid.present && is_nearest && Zeros::can_be(grad_grid);
   const bool surveys = grad_grid.present && !clears;
-  const bool surveys_first = surveys && !is_nearest && problem.channels > kChunk;
+  const i64 loads = i64{problem.channels} * tap_count(problem.rank, taps_of(problem.mode));
+  const bool surveys_first =
+      surveys && !is_nearest && problem.channels > 1 && loads > tuning::kMostLateLoads;
   if (surveys_first) MILLRACE_TRY(survey(call, args, plan, /*overlaps=*/false, context));
 
   const Terms<T> terms(sparse, args.grad_input, context);

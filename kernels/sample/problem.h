@@ -36,6 +36,8 @@ constexpr int taps_of(SampleMode mode) {
   return mode == SampleMode::kLinear ? 2 : 4;
 }
 
+constexpr int tap_count(int rank, int taps) { return rank == 2 ? taps * taps : taps * taps * taps; }
+
 // A batch of images, or of grids, whose channels are then a point's coordinates. Offsets are linear
 // in the index, so that of an index outside the tensor may be formed, though not used.
 template <class T>

@@ -184,6 +184,9 @@ inline constexpr int kCellsPercent = 125;  // of the terms that it holds
 // Stripes that an owner has under way while it sums. One with very many is faster with none.
 inline constexpr int kStripesInFlight = 2;
 inline constexpr int kMostEarlyStripes = 64;
+// The grid's gradient goes last, with the little cache that owners leave, up to so many for a
+// point.
+inline constexpr int kMostLateLoads = 12;
 
 // --- Affine grids ---
 

@@ -87,8 +87,7 @@ std::optional<SparsePlan> plan_sparse(const Problem& problem, const View& grad_i
   const i64 elements = grad_input.count() / problem.batch;
   if (!grad_input.is_dense() && !grad_input.is_channels_last()) return std::nullopt;
   if (points > most_terms(bytes) || elements > kMostImageBytes / bytes) return std::nullopt;
-  const int taps = taps_of(problem.mode);
-  const i64 terms = points * problem.channels * point_quads(problem.rank, taps) * quad_terms(taps);
+  const i64 terms = points * problem.channels * tap_count(problem.rank, taps_of(problem.mode));
   if (terms > most_terms(bytes) || !has_few_terms(problem, terms, elements)) return std::nullopt;
 
   SparsePlan plan;

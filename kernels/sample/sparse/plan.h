@@ -30,9 +30,7 @@ struct alignas(2 * sizeof(R)) Term {
 
 // A thread works out the terms of a quad together: four taps, or the only one.
 constexpr int quad_terms(int taps) { return taps == 1 ? 1 : 4; }
-constexpr int point_quads(int rank, int taps) {
-  return taps * taps * (rank == 3 ? taps : 1) / quad_terms(taps);
-}
+constexpr int point_quads(int rank, int taps) { return tap_count(rank, taps) / quad_terms(taps); }
 
 // For 32 elements of an owner.
 struct alignas(8) Marks {
