@@ -26,7 +26,7 @@ struct Results {
   bool is_last;
 
   [[nodiscard]] MILLRACE_DEVICE Partial* table(const Round& round, u32 block, u32 bucket) const {
-    return tables + ((block + bucket) << round.shift);
+    return tables + size_t{block + bucket} * round.bucket_bins.value;
   }
 };
 
@@ -40,12 +40,12 @@ class Bucket {
         results_(results),
         row_(problem.row(round.first_row + span.bucket / round.buckets)),
         output_(problem, row_),
-        first_bin_(span.bucket % round.buckets << round.shift),
+        first_bin_(span.bucket % round.buckets * round.bucket_bins.value),
         table_(span.first == span.last ? nullptr : results.table(round, blockIdx.x, span.bucket)) {}
 
   [[nodiscard]] MILLRACE_DEVICE const Row& row() const { return row_; }
   [[nodiscard]] MILLRACE_DEVICE u32 bins() const {
-    return min(round_.bucket_bins(), round_.bins - first_bin_);
+    return min(round_.bucket_bins.value, round_.bins - first_bin_);
   }
 
   MILLRACE_DEVICE void write_total(u32 bin, typename Results<Partial>::Total total) const {
@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(kMaxThreads)
         if (first + i * kWarpSize >= pieces.words()) break;
         MILLRACE_UNROLL
         for (int k = 0; k < int{kWordKeys}; ++k) {
-          atomicAdd(counters + padded(words[i].key(loaded[i], k, round.bucket_bins())), 1);
+          atomicAdd(counters + padded(words[i].key(loaded[i], k, round.bucket_bins.value)), 1);
         }
       }
     }
@@ -231,7 +231,7 @@ Status run_partitioned(const Problem& problem, const Plan& plan, const Context& 
   const auto run = problem.is_weighted() ? run_round<f64> : run_round<u32>;
   Round round{};
   round.tile_keys = plan.split.threads * kItems;
-  round.shift = partition.shift;
+  round.bucket_bins = Divisor(partition.bucket_bins);
   round.keys = context.at(partition.keys);
   round.weights = context.at(partition.weights);
   round.pieces = context.at(partition.pieces);
@@ -240,8 +240,9 @@ Status run_partitioned(const Problem& problem, const Plan& plan, const Context& 
   for (round.first_row = 0; round.first_row < problem.rows; round.first_row += round.rows) {
     round.rows = std::min<int64_t>(partition.rows, problem.rows - round.first_row);
     for (round.first_bin = 0; round.first_bin < problem.bins; round.first_bin += round.bins) {
-      round.bins = std::min(partition.buckets << round.shift, problem.bins - round.first_bin);
-      round.buckets = ceil_div(round.bins, round.bucket_bins());
+      round.bins =
+          std::min(partition.buckets * partition.bucket_bins, problem.bins - round.first_bin);
+      round.buckets = ceil_div(round.bins, partition.bucket_bins);
       for (round.first_tile = 0; round.first_tile < tiles; round.first_tile += round.tiles) {
         round.tiles = std::min<int64_t>(partition.tiles, tiles - round.first_tile);
         MILLRACE_TRY(run(problem, plan, round, context));

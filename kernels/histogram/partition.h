@@ -7,6 +7,7 @@
 // than global atomics.
 #pragma once
 
+#include "../core/divisor.h"
 #include "../core/status.h"
 #include "plan.h"
 
@@ -25,13 +26,11 @@ struct Round {
   u32 bins;     // of each row
   u32 buckets;  // of each row
   u32 tile_keys;
-  int shift;
+  Divisor bucket_bins;
   u16* keys;      // [rows, tiles, tile_keys]
   void* weights;  // the same
   u32* pieces;    // [rows, buckets, tiles]
   u32* totals;    // [rows, buckets]: the words of all its pieces
-
-  [[nodiscard]] MILLRACE_HOST_DEVICE u32 bucket_bins() const { return 1U << shift; }
 };
 
 // The places of a tile that hold one bucket's keys.

@@ -142,7 +142,7 @@ SumTables sum_tables(const Problem& problem, u32 bins, int64_t terms, int room) 
 
 int sort_bytes(const Problem& problem, int threads) {
   return threads * (2 * 4 * kCountersPerThread + kItems * (2 + problem.weight_bytes)) +
-         2 * kStaggerBytes + 4 * kWarpSize;
+         2 * kStaggerBytes;
 }
 
 void plan_buckets(const Device& device, Plan& plan) {
@@ -151,12 +151,14 @@ void plan_buckets(const Device& device, Plan& plan) {
   // A block of the second pass lists the buckets in static shared memory.
   const int room = usable_shared_bytes(device) - 4 * kMaxBuckets;
   const u32 fitting = problem.is_weighted() ? fitting_sums(problem, room) : room / 4 * 32 / 33 - 4;
-  const bool is_long = problem.rows * problem.n >= kManySamples;
-  const auto buckets =
-      static_cast<u32>(ceil_div(wanted_buckets(problem.rows * problem.n), problem.rows));
-  partition.shift = std::clamp<int>(std::bit_width((problem.bins - 1) / buckets), kMinBucketShift,
-                                    std::min<int>(kMaxBucketShift, std::bit_width(fitting) - 1));
-  const u32 bins = 1U << partition.shift;
+  // Each share of a bucket has a fixed cost, so with even samples a block's end is a bucket's.
+  const auto sharing = static_cast<int>(std::bit_floor<u64>(
+      std::clamp<int64_t>(problem.n / kSamplesPerSharedBin / problem.bins, 1, kMostBucketBlocks)));
+  const int64_t even = ceil_div(device.multiprocessors, sharing);
+  const int64_t fewest = problem.rows * ceil_div(problem.bins, std::min(fitting, kMaxBucketBins));
+  const auto buckets = static_cast<u32>(round_up(fewest, even) / problem.rows);
+  const u32 bins = partition.bucket_bins =
+      std::max(ceil_div(problem.bins, buckets), kMinBucketBins);
   if (problem.is_weighted()) {
     const int64_t terms = std::min(problem.n, problem.rows * problem.n / device.multiprocessors);
     partition.sums = sum_tables(problem, bins, terms / 4, room);
@@ -166,12 +168,12 @@ void plan_buckets(const Device& device, Plan& plan) {
   }
 
   const u32 all_buckets = ceil_div(problem.bins, bins);
-  int threads = is_long ? kMaxThreads : kUsualThreads;
+  int threads = kMaxThreads;
   while (sort_bytes(problem, threads) > usable_shared_bytes(device)) threads /= 2;
   plan.split = {1, threads, sort_bytes(problem, threads)};
   partition.buckets = ceil_div(all_buckets, ceil_div(all_buckets, threads));
   plan.copies = std::min<int>(
-      kMaxCopies, std::bit_floor<u32>(kCountersPerThread * threads / partition.buckets));
+      kMaxCopies, std::bit_floor<u32>(kCountersPerThread * threads / (partition.buckets + 1)));
 }
 
 void plan_partition(const Device& device, Plan& plan) {
@@ -207,9 +209,9 @@ void plan_partition(const Device& device, Plan& plan) {
   partition.totals = plan.workspace.reserve<u32>(buckets);
   partition.notes = plan.workspace.reserve<u32>(3 * int64_t{device.multiprocessors});
   partition.tables = plan.workspace.reserve(
-      ((device.multiprocessors + buckets) << partition.shift) * (problem.is_weighted() ? 8 : 4));
+      (device.multiprocessors + buckets) * partition.bucket_bins * (problem.is_weighted() ? 8 : 4));
   if (partition.tiles < row_tiles)
-    partition.carry = plan.workspace.reserve<u64>(buckets << partition.shift);
+    partition.carry = plan.workspace.reserve<u64>(buckets * partition.bucket_bins);
 }
 
 // ---- Choosing

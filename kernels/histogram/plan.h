@@ -62,7 +62,7 @@ inline constexpr int kStaggerBytes = 32 * 16;
 inline constexpr int kPackedTallies = kMaxThreads / 32 * (kTallies + 1);
 
 struct PartitionPlan {
-  int shift = 0;  // a bucket holds 2^shift bins
+  u32 bucket_bins = 0;
   // What a round takes at most.
   u32 rows = 0;
   u32 buckets = 0;  // of each row

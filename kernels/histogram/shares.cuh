@@ -66,7 +66,7 @@ template <class Body>
 MILLRACE_DEVICE void for_each_share(const Round& round, Body body) {
   __shared__ u32 starts[kMaxBuckets + 1];
   const u32 buckets = round.rows * round.buckets;
-  const u32 overhead = (kKeysPerBin * round.bucket_bins() + kBucketOverhead) / kWordKeys;
+  const u32 overhead = (kKeysPerBin * round.bucket_bins.value + kBucketOverhead) / kWordKeys;
   // Looking through a bucket's pieces takes a while, even if few of them hold anything.
   const auto cost_of = [&](u32 bucket) -> u32 {
     if (bucket >= buckets) return 0;

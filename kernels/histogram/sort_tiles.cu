@@ -40,6 +40,16 @@ class Sorted {
   int shift_;
 };
 
+constexpr int kBinBits = 16;
+
+// A key's bucket, above its bin in that bucket. Keys that the round drops get one more bucket,
+// which sorts last and is not written.
+MILLRACE_DEVICE u32 split_key(const Round& round, u32 key) {
+  key -= round.first_bin;
+  if (key >= round.bins) key = round.buckets * round.bucket_bins.value;
+  return key + round.bucket_bins.divide(key) * ((1U << kBinBits) - round.bucket_bins.value);
+}
+
 // Weight is void for counts.
 template <class Weight>
 __global__ void __launch_bounds__(kMaxThreads)
@@ -49,8 +59,7 @@ __global__ void __launch_bounds__(kMaxThreads)
   using Load = std::conditional_t<kIsWeighted, Weight, f32>;
   using Counters = Vec<u32, kCountersPerThread>;
   Counters* counter_words = dynamic_shared<Counters>();
-  // Dropped keys count in a spare word for each lane, between the counters and the places.
-  Counters* place_words = counter_words + blockDim.x + kWarpSize / kCountersPerThread;
+  Counters* place_words = counter_words + blockDim.x;
   u32* counters = &counter_words[0][0];
   const u32* places = &place_words[0][0];
   const Sorted<u16> sorted_keys(place_words + blockDim.x);
@@ -60,7 +69,7 @@ __global__ void __launch_bounds__(kMaxThreads)
   const Row row = problem.row(round.first_row + index);
   const StridedReader reader(problem, row);
   const auto counter_of = [&](u32 key) {
-    return (key >> round.shift) * copies + (lane_id() & (copies - 1));
+    return (key >> kBinBits) * copies + (lane_id() & (copies - 1));
   };
   const u32 bucket = threadIdx.x;  // whose pieces this thread notes
   u32 bucket_words = 0;
@@ -77,9 +86,8 @@ __global__ void __launch_bounds__(kMaxThreads)
     items = StridedReader::next(items);
     MILLRACE_UNROLL
     for (int i = 0; i < kItems; ++i) {
-      keys[i] -= round.first_bin;
-      const u32 spare = blockDim.x * kCountersPerThread + lane_id();
-      ranks[i] = atomicAdd(counters + (keys[i] < round.bins ? counter_of(keys[i]) : spare), 1);
+      keys[i] = split_key(round, keys[i]);
+      ranks[i] = atomicAdd(counters + counter_of(keys[i]), 1);
     }
     __syncthreads();
 
@@ -87,28 +95,25 @@ __global__ void __launch_bounds__(kMaxThreads)
     u32 mine = 0;
     MILLRACE_UNROLL
     for (u32& count : counts.items) count = std::exchange(mine, mine + count);
-    const auto [before, kept] = block_prefix(mine);
+    const u32 before = block_prefix(mine).before;
     MILLRACE_UNROLL
     for (u32& count : counts.items) count += before;
     place_words[threadIdx.x] = counts;
     __syncthreads();
 
     MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) {
-      if (keys[i] < round.bins) ranks[i] += places[counter_of(keys[i])];
-    }
+    for (int i = 0; i < kItems; ++i) ranks[i] += places[counter_of(keys[i])];
     MILLRACE_UNROLL
     for (int i = 0; i < kItems; ++i) {
-      if (keys[i] >= round.bins) continue;
-      sorted_keys[ranks[i]] = static_cast<u16>(keys[i] & (round.bucket_bins() - 1));
+      sorted_keys[ranks[i]] = static_cast<u16>(keys[i]);
       if constexpr (kIsWeighted) sorted_weights[ranks[i]] = weights[i];
     }
     if (bucket < round.buckets) {
-      const Piece piece{places[bucket * copies],
-                        bucket + 1 < round.buckets ? places[(bucket + 1) * copies] : kept};
+      const Piece piece{places[bucket * copies], places[(bucket + 1) * copies]};
       round.pieces[(index * round.buckets + bucket) * round.tiles + tile] = piece.pack();
       bucket_words += piece.words();
     }
+    const u32 kept = places[round.buckets * copies];
     __syncthreads();
 
     const u32 first = (index * round.tiles + tile) * round.tile_keys;

@@ -64,16 +64,12 @@ inline constexpr int kCountersPerThread = 4;
 inline constexpr int kMaxBuckets = 1024;
 // Of that pass, for sums. Its tables leave the L1 cache no room for spilled registers.
 inline constexpr int kSumThreads = 768;
-// Fewer buckets have longer pieces, but larger tables to clear and to join, which only many samples
-// repay.
-inline constexpr int64_t kManySamples = 6 << 20;
-constexpr int wanted_buckets(int64_t samples) {
-  if (samples < 4 * kManySamples) return samples < kManySamples ? 256 : 128;
-  return samples < 16 * kManySamples ? 64 : 32;
-}
-inline constexpr int kMinBucketShift = 10;
-// No card's shared memory holds 2^16 counters.
-inline constexpr int kMaxBucketShift = 15;
+// Fewer buckets have longer pieces, but each block that shares one has a table of it to clear and
+// to join. That takes so many samples a bin to repay.
+inline constexpr int kSamplesPerSharedBin = 16;
+inline constexpr int kMostBucketBlocks = 4;
+inline constexpr u32 kMinBucketBins = 256;
+inline constexpr u32 kMaxBucketBins = 1 << 15;
 // Starting a bucket costs as much as this many keys, and each of its bins as this many. Starting a
 // piece costs as much as this many words of keys.
 inline constexpr int kBucketOverhead = 8192;

@@ -163,6 +163,8 @@ TEST_P(HistogramCounts, RowsLongEnoughToPartition) {
   constexpr int64_t kBins = 1200007;
   Values keys = skewed_keys(Skew::kHalfEqual, kCount, kBins);
   for (const double key : skewed_keys(Skew::kSorted, kCount, kBins / 2)) keys.push_back(key);
+  for (int64_t i = 0; i < kCount / 2; i += 3)
+    keys[i] = static_cast<double>(i % 2 == 0 ? -1 : kBins + i % 9000);
   EXPECT_TRUE(matches_oracle({.type = kI32,
                               .samples = keys,
                               .batch = {2},

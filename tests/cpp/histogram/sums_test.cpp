@@ -98,7 +98,7 @@ TEST_P(HistogramSums, RowsLongEnoughToPartition) {
     test.weights[12345] = kNan;
     EXPECT_TRUE(matches_oracle(test, where()));
 
-    // One bucket is left empty, and the last is full.
+    // One bucket is left empty.
     test = weighted(skewed_keys(Skew::kUniform, kCount, 1 << 20), 1 << 20,
                     wild_weights(kCount, octaves), kF64);
     for (double& key : test.samples) key = key >= 16384 && key < 32768 ? 0 : key;
