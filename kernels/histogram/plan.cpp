@@ -148,6 +148,10 @@ int sort_bytes(const Problem& problem, int threads) {
 void plan_buckets(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
   PartitionPlan& partition = plan.partition;
+  int threads = kMaxThreads;
+  while (sort_bytes(problem, threads) > usable_shared_bytes(device)) threads /= 2;
+  plan.split = {1, threads, sort_bytes(problem, threads)};
+
   // A block of the second pass lists the buckets in static shared memory.
   const int room = usable_shared_bytes(device) - 4 * kMaxBuckets;
   const u32 fitting = problem.is_weighted() ? fitting_sums(problem, room) : room / 4 * 32 / 33 - 4;
@@ -155,8 +159,10 @@ void plan_buckets(const Device& device, Plan& plan) {
   const auto sharing = static_cast<int>(std::bit_floor<u64>(
       std::clamp<int64_t>(problem.n / kSamplesPerSharedBin / problem.bins, 1, kMostBucketBlocks)));
   const int64_t even = ceil_div(device.multiprocessors, sharing);
-  const int64_t fewest = problem.rows * ceil_div(problem.bins, std::min(fitting, kMaxBucketBins));
-  const auto buckets = static_cast<u32>(round_up(fewest, even) / problem.rows);
+  const int64_t fewest = ceil_div(problem.bins, std::min(fitting, kMaxBucketBins));
+  // A round takes a bucket for each thread, and one more round would read the samples again.
+  const auto buckets = static_cast<u32>(
+      std::min(round_up(problem.rows * fewest, even) / problem.rows, round_up(fewest, threads)));
   const u32 bins = partition.bucket_bins =
       std::max(ceil_div(problem.bins, buckets), kMinBucketBins);
   if (problem.is_weighted()) {
@@ -168,9 +174,6 @@ void plan_buckets(const Device& device, Plan& plan) {
   }
 
   const u32 all_buckets = ceil_div(problem.bins, bins);
-  int threads = kMaxThreads;
-  while (sort_bytes(problem, threads) > usable_shared_bytes(device)) threads /= 2;
-  plan.split = {1, threads, sort_bytes(problem, threads)};
   partition.buckets = ceil_div(all_buckets, ceil_div(all_buckets, threads));
   plan.copies = std::min<int>(
       kMaxCopies, std::bit_floor<u32>(kCountersPerThread * threads / (partition.buckets + 1)));
