@@ -57,7 +57,10 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
   const bool makes_lists = lists.records != nullptr;
   const bool writes_grid = grad_grid.data != 0;
   const bool differentiates = kTaps > 1 && writes_grid;  // nearest is flat
-  if (!makes_lists) admit_next_kernel();
+  // Without lists the pass may run beside the sparse kernels, but never with an access by rows,
+  // which has no registers to spare for that.
+  const bool is_aside = !Window<T, kRank, kTaps, kAccess>::kHasRows && !makes_lists;
+  if (is_aside) admit_next_kernel();
 
   const auto [images, patch] = patches.count.divmod(block);
   Seat seat = take_seat<kRank>(problem, patches, images, patch);
@@ -133,7 +136,7 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
     gradients_at = advance(gradients_at, to_next.grad_output);
   }
 
-  if (makes_lists || block == 0) wait_for_kernel_ahead();
+  if (!is_aside || block == 0) wait_for_kernel_ahead();
   if (!makes_lists || !has_notes) return;
   const u32 first_number = number_of<kRank>(problem, seat.index) - patches.steps * to_next.number;
   lists.template enter_all<kRank>(tiles, notes, patches.steps, first_number, to_next.number);
