@@ -164,9 +164,12 @@ class Tiler {
   }
 
   // How many blocks to aim for, given the fewest that will do. Each builds its own tables, so more
-  // pay only where they fill a wave that would be part empty.
+  // pay only where they fill a wave that would be part empty, or shorten one that would be long.
   [[nodiscard]] int64_t wanted_blocks(int64_t fewest) const {
-    return std::clamp<int64_t>(ceil_div(fewest, wave()), 1, kTuning.most_even_waves) * wave();
+    const int64_t wave_elements = device_.multiprocessors * (kTuning.wave_bytes / element_bytes_);
+    const int64_t waves =
+        std::max(ceil_div(fewest, wave()), ceil_div(problem_.larger_count(), wave_elements));
+    return std::clamp<int64_t>(waves, 1, kTuning.most_even_waves) * wave();
   }
 
   // A band is as many rows as the blend has room for. A tile, which is a box of planes, slices and

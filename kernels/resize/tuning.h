@@ -74,7 +74,8 @@ struct Tuning {
   int reading_repeats = 16;
   int writing_repeats = 4;
   int writing_rows_per_tap = 24;
-  int most_even_waves = 4;  // of blocks, up to which repeats give way to filling the last
+  int most_even_waves = 4;     // of blocks, up to which repeats give way to filling the last
+  int wave_bytes = 192 << 10;  // of the larger tensor, that a multiprocessor moves in one of those
 
   // The separable kernel swaps height and width for 1-D problems of many channels and few planes,
   int least_upright_channels = 16;
