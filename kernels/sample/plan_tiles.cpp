@@ -50,6 +50,10 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
   const bool is_small =
       is_few && i64{problem.batch} * problem.channels * volume(problem.source) <= kFewSums;
   const bool is_dense = points >= kResidentDensity * volume(problem.source);
+  // Nearest reads all its gradients only to list the points, which many channels make dear.
+  const bool is_deep = problem.mode == SampleMode::kNearest && tiles.lane_bits == 0 &&
+                       problem.channels > kChunk && points <= kFewNearestPoints;
+  const bool may_thin = is_few || is_dense || is_deep;
   const auto leaves_card_idle = [&] {
     const i64 groups = ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
     return !is_few && 2 * groups * problem.batch < device.multiprocessors;
@@ -58,8 +62,8 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
   if (is_small) {
     while (tiles.lane_bits > 0 && !fits(limit)) --tiles.lane_bits;
   }
-  if (is_few || is_dense) limit = most_tile_bytes(device);
-  if (tiles.lane_bits == 0 && (is_few || is_dense)) {
+  if (may_thin) limit = most_tile_bytes(device);
+  if (tiles.lane_bits == 0 && may_thin) {
     while (tiles.depth > 1 && (!fits(limit) || leaves_card_idle())) --tiles.depth;
   }
   return fits(limit) && !leaves_card_idle();
@@ -141,6 +145,9 @@ Status plan_tiles(const Problem& problem, const View& grad_output, const Device&
   if (plan_whole_images(problem, grad_output, device, tiles))
     return deal_tiles(problem, grad_output, device, tiles);
   tiles = start;
+  // Even groups of planes are no more in number, and leave more of the L1 cache to the gathering.
+  if (tiles.lane_bits == 0 && tiles.depth > 1)
+    tiles.depth = ceil_div(problem.channels, ceil_div(problem.channels, kChunk));
   return plan_listed_tiles(problem, grad_output, resident_tiles(problem.rank), device, tiles);
 }
 

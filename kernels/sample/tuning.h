@@ -126,6 +126,8 @@ inline constexpr int kClaimingBlocks = 4;
 // Points that one block may walk alone, even if that leaves the rest of the card idle: they take
 // no longer than the launches that would list them.
 inline constexpr int kFewPoints = 4096;
+// Nearest finds this many as well, again and again, sooner than it lists them for many channels.
+inline constexpr int kFewNearestPoints = 8192;
 // Up to this many sums of those, a point has fewer lanes if that lets a block hold a whole image.
 inline constexpr int kFewSums = 1 << 20;
 // Up to this many gradients, sharing a launch saves the first pass more than its fastest access.

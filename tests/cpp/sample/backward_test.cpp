@@ -63,6 +63,21 @@ TEST_P(SampleBackward, FarFewerPointsThanPixels) {
   }
 }
 
+// Whole images in thinner groups of channels, and listed tiles in groups of three and two.
+TEST_P(SampleBackward, ChannelsInGroupsOfFewerThanFour) {
+  int turn = 0;
+  for (Case c : {Case{.input = {15, 9, 21, 17, 16}, .target = {21, 17, 16}, .mode = kNearest},
+                 Case{.input = {24, 5, 67, 71}, .target = {65, 67}, .mode = kNearest},
+                 Case{.input = {2, 9, 101, 103}, .target = {97, 99}, .mode = kNearest},
+                 Case{.input = {1, 5, 101, 103}, .target = {97, 99}, .warp = Warp::kZoomedIn}}) {
+    for (int i = 0; i < 2; ++i) {
+      c.type = kFloats[turn++ % kFloats.size()];
+      check(where(), c);
+    }
+    ++turn;
+  }
+}
+
 TEST_P(SampleBackward, EachGradientAloneHasTheSameBits) {
   for (const Case& c : each_path(Type::kF32)) {
     const Trial both(where(), c);
