@@ -93,11 +93,14 @@ Status list_points(const Backward<T>& call, const GridSampleBackwardArgs& args,
   MILLRACE_TRY(clear_lists(plan, context));
   const Batches& batches = plan.batches;
   if (batches.blocks == 0) return survey(call, args, plan, /*overlaps=*/true, context);
-  const LaunchShape shape{.blocks = batches.blocks,
+  const LaunchShape shape{.blocks = batches.blocks + batches.clearing_blocks,
                           .threads = batches.threads,
                           .shared_bytes = static_cast<size_t>(batches.shared_bytes),
                           .overlaps = true};
-  const Zeros zeros = batches.writes_grid ? Zeros(args.grad_grid, batches.blocks) : Zeros();
+  const i64 first_clearing = batches.clearing_blocks > 0 ? batches.blocks : 0;
+  const Zeros zeros = batches.writes_grid
+                          ? Zeros(args.grad_grid, shape.blocks - first_clearing, first_clearing)
+                          : Zeros();
   return with_filter(plan.problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
     return launch(context, sort_parcels<T, kRank, std::min(kTaps, 2)>, shape, call, batches, zeros);
   });

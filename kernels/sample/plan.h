@@ -99,13 +99,15 @@ struct Tiles {
 
 // How points are dealt to the blocks that sort them into parcels.
 struct Batches {
-  i64 blocks = 0;  // 0 if the lists hold only numbers
+  i64 blocks = 0;           // 0 if the lists come from the other first pass
+  i64 clearing_blocks = 0;  // behind those; with none, they clear nearest's grad_grid themselves
   int threads = 0;
   int points = 0;  // in a batch
   int shared_bytes = 0;
   Divisor count;  // in an image
   u32 last_point = 0;
   u32 image_tiles = 0;
+  bool has_parcels = true;   // or, for nearest, only numbers
   bool has_bins = false;     // unless an image has too many tiles, which only nearest allows
   bool writes_grid = false;  // unless the strides of its gradient call for the other first pass
   u32 grad_output_step = 0, grid_step = 0, grad_grid_step = 0;  // from point to point, in bytes

@@ -11,8 +11,13 @@ using namespace tuning;
 
 namespace {
 
-i64 even_share(const GridSampleBackwardPlan& plan) {
+// Of the points of an even grid: the mean tile's, and that of one which no edge cuts short.
+i64 mean_share(const GridSampleBackwardPlan& plan) {
   return ceil_div(plan.problem.all_points(), plan.tiles.count);
+}
+i64 whole_share(const GridSampleBackwardPlan& plan) {
+  const Problem& problem = plan.problem;
+  return ceil_div(volume(problem.target) * volume(plan.tiles.extent), volume(problem.source));
 }
 
 // Reserves pages of this size for the worst grid: one whose every point lies on a corner between
@@ -29,7 +34,8 @@ void reserve_pages(i64 page, const View& grad_input, GridSampleBackwardPlan& pla
   const i64 spare_pages =
       most_claimed + ceil_div(most_claimed, 8) + 1;  // a hash table is never full
   const i64 pages = tiles.count + spare_pages;
-  const i64 parcel_pages = plan.batches.blocks == 0 ? 0 : (is_nearest ? pages : tiles.count);
+  const bool has_parcels = plan.batches.blocks > 0 && plan.batches.has_parcels;
+  const i64 parcel_pages = has_parcels ? (is_nearest ? pages : tiles.count) : 0;
   const i64 place_bytes = is_nearest ? 2 : problem.rank * std::max(grad_input.element_bytes, 4);
   const i64 crowded = std::min(tiles.count, most_claimed);
   const i64 sums = std::min(grad_input.count(), crowded * volume(tiles.extent) * problem.channels);
@@ -57,7 +63,7 @@ bool fit_pages(i64 least, i64 most, const View& grad_input, GridSampleBackwardPl
   const auto shortened = [](i64 page) { return page * 7 / 8 / kGrain * kGrain; };
   const i64 promised = 16 * grad_input.count() + 64 * plan.problem.all_points() + 16'000'000;
   const i64 wanted =
-      std::clamp(kPageSlack * even_share(plan), std::max<i64>(least, kMinPage), most);
+      std::clamp(kPageSlack * whole_share(plan), std::max<i64>(least, kMinPage), most);
   for (const int spacing : {kRecordSpacing, 1}) {
     plan.record_spacing = spacing;
     for (i64 page = round_up(wanted, kGrain); page >= least; page = shortened(page)) {
@@ -68,7 +74,10 @@ bool fit_pages(i64 least, i64 most, const View& grad_input, GridSampleBackwardPl
   return false;
 }
 
-bool has_few_terms(const Problem& problem, const Tiles& tiles) {
+// It takes many points, with few terms to each.
+bool pays_to_sort(const Problem& problem, const Tiles& tiles) {
+  if (volume(problem.target) < kLeastImageParcels || problem.all_points() < kLeastParcels)
+    return false;
   if (problem.mode == SampleMode::kNearest) return tiles.lane_bits == 0;
   return problem.mode == SampleMode::kLinear && problem.channels == 1;
 }
@@ -109,7 +118,14 @@ Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem,
   const bool has_bins =
       image_tiles <= kMostBins && bytes_with_bins <= device.shared_bytes_per_block;
   if (!has_bins && (taps > 1 || image_tiles >= 1 << kParcelTileBits)) return {};
-  return {.blocks = count * problem.batch,
+  const i64 blocks = count * problem.batch;
+  const i64 wave = i64{kSortingBlocks} * device.multiprocessors;
+  const bool writes_grid =
+      args.grad_grid.present && (taps > 1 ? grad_grid_step.has_value() : args.grad_grid.is_dense());
+  const bool clears_last =
+      writes_grid && taps == 1 && blocks > wave && blocks <= kClearingWaves * wave;
+  return {.blocks = blocks,
+          .clearing_blocks = clears_last ? kClearingWaves * wave : 0,
           .threads = threads,
           .points = points,
           .shared_bytes = has_bins ? static_cast<int>(bytes_with_bins) : buffer_bytes,
@@ -117,8 +133,7 @@ Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem,
           .last_point = static_cast<u32>(volume(problem.target) - 1),
           .image_tiles = static_cast<u32>(image_tiles),
           .has_bins = has_bins,
-          .writes_grid = args.grad_grid.present &&
-                         (taps > 1 ? grad_grid_step.has_value() : args.grad_grid.is_dense()),
+          .writes_grid = writes_grid,
           .grad_output_step = *grad_output_step,
           .grid_step = *grid_step,
           .grad_grid_step = grad_grid_step.value_or(0)};
@@ -129,13 +144,15 @@ bool has_tiles_to_spare(const Problem& problem, const Tiles& tiles, const Device
          tiles.count >= i64{kManyTiles} * device.multiprocessors;
 }
 
-// Changes the plan to one with parcels, if they pay and there is room for them.
+// Whether 32 bits number all the entries.
+bool is_countable(const Tiles& tiles) {
+  return (tiles.count + tiles.spare_pages) * tiles.page.value <= kNoEntry;
+}
+
+// Changes the plan to one with parcels, if there is room for them.
 void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
                  GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
-  if (!has_few_terms(problem, plan.tiles) || volume(problem.target) < kLeastImageParcels ||
-      problem.all_points() < kLeastParcels)
-    return;
   GridSampleBackwardPlan trial = plan;
   Tiles& tiles = trial.tiles;
   const int fewest = problem.channels == 1 ? 1 : kLargeTiles;
@@ -152,22 +169,42 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
   const i64 room = most_block_terms(args.grad_output.dtype, tiles.depth);
   const i64 balanced =
       std::max<i64>(problem.all_points() / (kLargeTiles * device.multiprocessors), kMaxPage);
-  i64 least = even_share(trial) * kLeastParcelPagePercent / 100;
-  if (tiles.count < device.multiprocessors) least = std::min(least, balanced);
-  least = std::clamp<i64>(least, trial.batches.points, room);
-  if (!fit_pages(least, std::clamp(balanced, least, room), args.grad_input, trial)) return;
+  i64 least = std::max(mean_share(trial) * kLeastParcelPagePercent,
+                       whole_share(trial) * kLeastWholePagePercent) /
+              100;
+  i64 most = std::max(balanced, whole_share(trial) * kLeastParcelPagePercent / 100);
+  if (tiles.count < device.multiprocessors) most = balanced;
+  least = std::clamp<i64>(std::min(least, most), trial.batches.points, room);
+  if (!fit_pages(least, std::clamp(most, least, room), args.grad_input, trial)) return;
   if (tiles.count < kLargeTiles * device.multiprocessors)
     widen_blocks(problem,
                  most_scatter_threads(args.grad_output.element_bytes, problem.rank) / kLargeTiles,
                  tiles);
-  if ((tiles.count + tiles.spare_pages) * tiles.page.value <= kNoEntry) plan = trial;
+  if (is_countable(tiles)) plan = trial;
+}
+
+// Changes it to one that sorts only the points' numbers, which still spares a scattered grid an
+// atomic for each.
+void try_sorted_numbers(const GridSampleBackwardArgs& args, const Device& device,
+                        GridSampleBackwardPlan& plan) {
+  const Problem& problem = plan.problem;
+  if (problem.mode != SampleMode::kNearest || problem.channels > kMostSortedChannels) return;
+  GridSampleBackwardPlan trial = plan;
+  trial.batches = plan_batches(args, problem, trial.tiles, device);
+  trial.batches.has_parcels = false;
+  if (trial.batches.has_bins && fit_pages(trial.batches.points, kMaxPage, args.grad_input, trial) &&
+      is_countable(trial.tiles))
+    plan = trial;
 }
 
 }  // namespace
 
 Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
                   GridSampleBackwardPlan& plan) {
-  try_parcels(args, device, plan);
+  if (pays_to_sort(plan.problem, plan.tiles)) {
+    try_parcels(args, device, plan);
+    if (plan.batches.blocks == 0) try_sorted_numbers(args, device, plan);
+  }
   if (plan.batches.blocks == 0) fit_pages(1, kMaxPage, args.grad_input, plan);
 
   Tiles& tiles = plan.tiles;

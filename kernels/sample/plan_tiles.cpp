@@ -69,9 +69,11 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
   return fits(limit) && !leaves_card_idle();
 }
 
-// Doubles the tile along its shortest axis for as long as its sums fit. Rows of separate planes are
-// kept longer, as each is a run in memory.
-void grow_tile(const Problem& problem, DType dtype, int most_bytes, Tiles& tiles) {
+enum class Growth : u8 { kCompact, kRowsFirst };
+
+// Doubles the tile for as long as its sums fit: along its shortest axis, or the first that is not
+// yet whole. Rows of separate planes are kept longer anyway, as each is a run in memory.
+void grow_tile(const Problem& problem, DType dtype, int most_bytes, Growth growth, Tiles& tiles) {
   const auto fits = [&] {
     for (int a = 0; a < 3; ++a) tiles.extent[a] = std::min(1 << tiles.bits[a], problem.source[a]);
     return lay_out_sums(problem, dtype, tiles) <= most_bytes;
@@ -79,7 +81,9 @@ void grow_tile(const Problem& problem, DType dtype, int most_bytes, Tiles& tiles
   tiles.bits = {2, 2, 2};  // no footprint is wider, so none touches over two tiles along an axis
   while (!fits() && tiles.lane_bits > 0) --tiles.lane_bits;
   const int row_bias = tiles.lane_bits == 0 ? 1 : 0;
-  const auto length = [&](int a) { return tiles.bits[a] - (a == 0 ? row_bias : 0); };
+  const auto length = [&](int a) {
+    return growth == Growth::kRowsFirst ? a : tiles.bits[a] - (a == 0 ? row_bias : 0);
+  };
   while (true) {
     int shortest = -1;
     for (int a = 0; a < problem.rank; ++a) {
@@ -94,6 +98,12 @@ void grow_tile(const Problem& problem, DType dtype, int most_bytes, Tiles& tiles
       return;
     }
   }
+}
+
+i64 image_tiles(const Problem& problem, const Tiles& tiles) {
+  i64 count = 1;
+  for (int a = 0; a < 3; ++a) count *= ceil_div(problem.source[a], tiles.extent[a]);
+  return count;
 }
 
 // A thread starts on a few pixels, and steps on from each. Too few starts leave threads idle.
@@ -154,7 +164,17 @@ Status plan_tiles(const Problem& problem, const View& grad_output, const Device&
 Status plan_listed_tiles(const Problem& problem, const View& grad_output, int sharing,
                          const Device& device, Tiles& tiles) {
   tiles.is_listed = true;
-  grow_tile(problem, grad_output.dtype, tile_bytes(sharing, device), tiles);
+  const int most_bytes = tile_bytes(sharing, device);
+  grow_tile(problem, grad_output.dtype, most_bytes, Growth::kCompact, tiles);
+  // Nearest sums no point twice, so its tiles may be flat, and hold whole rows.
+  if (problem.mode == SampleMode::kNearest && tiles.lane_bits == 0 &&
+      problem.source[0] <= kWholeTileRow) {
+    Tiles flat = tiles;
+    grow_tile(problem, grad_output.dtype, most_bytes, Growth::kRowsFirst, flat);
+    if (flat.extent[0] == problem.source[0] &&
+        image_tiles(problem, flat) * 100 <= image_tiles(problem, tiles) * kFlatTilesPercent)
+      tiles = flat;
+  }
   return deal_tiles(problem, grad_output, device, tiles);
 }
 

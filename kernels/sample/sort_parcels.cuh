@@ -2,7 +2,8 @@
 // gradient, which is zero for nearest; a linear filter has only one channel here.
 //
 // A block takes a batch of consecutive points, and sorts them by tile in shared memory, a column at
-// a time. However scattered the grid is, a warp then writes runs of neighbouring entries.
+// a time. However scattered the grid is, a warp then writes runs of neighbouring entries. Where the
+// workspace has no room for nearest's parcels, those entries are the points' numbers.
 #pragma once
 
 #include "survey.cuh"
@@ -216,20 +217,22 @@ class Batch {
     return values;
   }
 
-  // What is sorted along with a point's tile: for nearest its place, and otherwise its number in
+  [[nodiscard]] MILLRACE_DEVICE bool labels_are_places() const {
+    return kTaps == 1 && batches_.has_parcels;
+  }
+
+  // What is sorted along with a point's tile: the place in nearest's parcel, or else its number in
   // the batch, which enters it if its entry is past the parcels.
   [[nodiscard]] MILLRACE_DEVICE u32 label(int k) const {
-    if constexpr (kTaps == 1) {
-      return static_cast<u16>(places_[0][k]);  // that of a point outside the image may be larger
-    } else {
-      return own_slot(k);
-    }
+    // The place of a point outside the image may be larger.
+    if (labels_are_places()) return static_cast<u16>(places_[0][k]);
+    return own_slot(k);
   }
 
   MILLRACE_DEVICE void send_label(u32 entry, u32 label) const {
     const u32 rows = call_.parcels.rows;
-    if constexpr (kTaps == 1) {
-      call_.parcels.template places<Part>(0).store_if(entry < rows, entry, label);
+    if (labels_are_places()) {
+      call_.parcels.template places<u16>(0).store_if(entry < rows, entry, label);
     } else if (entry - rows < kNoEntry - rows) {
       call_.lists.entries[entry - rows] = first_ + label;
     }
@@ -296,6 +299,7 @@ __global__ void __launch_bounds__(tuning::sorting_threads(sizeof(T), kRank, kTap
                                                   tuning::kSortingBlocks))
     sort_parcels(const __grid_constant__ Backward<T> call, const __grid_constant__ Batches batches,
                  const Zeros zeros) {
+  if (kTaps == 1 && blockIdx.x >= batches.blocks) return zeros.write();
   const auto [image, batch] = batches.count.divmod(blockIdx.x);
   Batch<T, kRank, kTaps>(call, batches, image, batch).run(zeros);
 }

@@ -109,12 +109,16 @@ constexpr int most_scatter_threads(int element_bytes, int rank) {
 constexpr int resident_tiles(int rank) { return rank == 3 ? 2 : 3; }
 inline constexpr int kMostResidentTiles = 4;  // smaller blocks spend too long starting up
 inline constexpr int kLeastTileBytes = 48 << 10;
+// Nearest's tiles take whole rows of up to this length, if that makes at most so many more of them.
+inline constexpr int kWholeTileRow = 256;
+inline constexpr int kFlatTilesPercent = 133;
 inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a smaller tile for all
 // With a row of points this long beside the image's, neighbours mostly add to the same pixels.
 inline constexpr int kEnlargedPercent = 175;
 // In writing a tile, finding a pixel costs as much as this many steps from one to the next.
 inline constexpr int kStepsPerStart = 2;
-// A tile's list holds this many times its even share of the points before it needs a second page.
+// A tile's list holds this many times a whole tile's share of the points before it needs a second
+// page.
 inline constexpr int kPageSlack = 4;
 inline constexpr int kMinPage = 2048;   // fewer points do not pay for merging a tile
 inline constexpr int kMaxPage = 16384;  // more would leave a crowded tile to too few blocks
@@ -156,10 +160,17 @@ inline constexpr int kLargeTiles = 2;
 constexpr int parcels_in_flight(int element_bytes, int taps, int width) {
   return sorted_points(element_bytes, taps) / (width > 1 ? 2 : 1);
 }
-// Parcels need this many points in an image and in all, and pages of this much of an even share.
+// Parcels need this many points in an image and in all. Their pages need this much of the mean
+// tile's share, and this much of a whole tile's.
 inline constexpr int kLeastImageParcels = 2048;
 inline constexpr int kLeastParcels = 1 << 18;
 inline constexpr int kLeastParcelPagePercent = 150;
+inline constexpr int kLeastWholePagePercent = 115;
+// Where they find no room, sorting the numbers alone pays with up to this many channels.
+inline constexpr int kMostSortedChannels = 16;
+// With up to this many waves of batches, as many waves of blocks follow that only clear the grid's
+// gradient, and fill the last.
+inline constexpr int kClearingWaves = 4;
 
 // --- Sparse gradients ---
 

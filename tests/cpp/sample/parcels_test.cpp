@@ -24,6 +24,12 @@ Case countless_tiles() {
           .has_awkward_gradient = true};
 }
 
+// Its parcels would take more than the workspace's bound.
+Case without_room() {
+  return {
+      .input = {2, 7, 43, 53, 59}, .target = {43, 53, 59}, .type = Type::kF64, .mode = kNearest};
+}
+
 void check_every_dtype(Where where, Case c) {
   for (const Type type : kFloats) {
     c.type = type;
@@ -49,6 +55,8 @@ TEST_P(SampleParcels, SeveralChannels) {
   check(where(), c);
 }
 
+TEST_P(SampleParcels, NumbersAloneWhereParcelsHaveNoRoom) { check(where(), without_room()); }
+
 TEST_P(SampleParcels, MoreTilesThanBinsInARaggedVolume) { check(where(), countless_tiles()); }
 
 class SampleParcelsHuge : public DeviceTest {};
@@ -56,7 +64,8 @@ MILLRACE_ON_CUDA(SampleParcelsHuge);
 
 TEST_P(SampleParcelsHuge, EveryWarp) {
   for (const Warp warp : kWarps) {
-    for (Case c : {flat(kNearest, 2), flat(kLinear), deep(kNearest), deep(kLinear)}) {
+    for (Case c :
+         {flat(kNearest, 2), flat(kLinear), deep(kNearest), deep(kLinear), without_room()}) {
       c.warp = warp;
       check(where(), c);
     }
@@ -97,7 +106,8 @@ TEST_P(SampleParcelsHuge, TheSameBitsOnEveryRun) {
 
 // A tile that missed the news of its one large gradient would overflow.
 TEST_P(SampleParcelsHuge, AnyPointInAnyChannelMaySetItsTilesScale) {
-  for (const Case& c : {flat(kNearest, 3), flat(kLinear), deep(kLinear), countless_tiles()}) {
+  for (const Case& c :
+       {flat(kNearest, 3), flat(kLinear), deep(kLinear), countless_tiles(), without_room()}) {
     SCOPED_TRACE(::testing::PrintToString(c));
     const Trial trial(where(), c);
     Values gradients(trial.grad_output.count(), 0);
@@ -134,6 +144,11 @@ TEST_P(SampleParcelsHuge, MoreTilesThanBins) {
                       .has_awkward_gradient = true});
     }
   }
+}
+
+TEST_P(SampleParcelsHuge, AGridGradientThatBlocksOfItsOwnClear) {
+  check(where(),
+        {.input = {1, 1, 67, 69, 132}, .target = {101, 103, 107}, .offset = 1, .mode = kNearest});
 }
 
 TEST_P(SampleParcelsHuge, AGridGradientWithOtherStridesThanTheGrids) {
