@@ -70,13 +70,13 @@ class TileGather {
   }
 
   // Puts the exponent of a page's largest gradient on its tile's record.
-  MILLRACE_DEVICE void survey(PageName name, u32 page) const {
+  MILLRACE_DEVICE void survey(const Page& page) const {
     constexpr int kAtOnce = tuning::kSurveyedBytes / sizeof(Fetched<T>);
-    const u32 size = call_.tiles.page.value;
-    const u32 points = call_.lists.record(name.tile).standing.points;
-    const auto entries = entries_of(page, min(points - name.page * size, size));
+    const u32 tile = page.name.tile;
+    const u32 listed = call_.lists.record(tile).standing.points;
+    const auto entries = entries_of(page.number, page.points(call_.tiles, listed));
     const auto numbers = entries.read(numbers_of(call_.lists));
-    Plane<T> gradients{call_.grad_output.start(plan_.image_tiles.divide(name.tile), first_channel_),
+    Plane<T> gradients{call_.grad_output.start(plan_.image_tiles.divide(tile), first_channel_),
                        plan_.point_step};
     Real<T> largest = 0;
 #pragma unroll 1
@@ -92,7 +92,7 @@ class TileGather {
       gradients.start += call_.grad_output.channel;
     }
     const u32 exponent = warp_max(exponent_of(largest));
-    if (lane_id() == 0) call_.lists.raise(name.tile, exponent);
+    if (lane_id() == 0) call_.lists.raise(tile, exponent);
   }
 
  private:
@@ -127,8 +127,7 @@ class TileGather {
   }
 
   [[nodiscard]] MILLRACE_DEVICE u32 offset_of(const Index& pixel) const {
-    const Index& size = call_.problem.source;
-    return (static_cast<u32>(pixel[2]) * size[1] + pixel[1]) * size[0] + pixel[0];
+    return number_of<3>(call_.problem.source, pixel);
   }
 
   [[nodiscard]] MILLRACE_DEVICE CalmPixel calm_pixel(const Roster& roster, const TileBox& box,
@@ -258,16 +257,14 @@ __global__ void __launch_bounds__(kThreads,
   const u32 claimed = lists.claims->pages;
   if (!block.gather(roster, tile)) {
     if (group == 0 && threadIdx.x == 0) lists.leave_over(tile);
-    block.survey({tile, 0}, tile);
+    block.survey(first_page(tile));
   }
 
   // The further pages of crowded tiles are shared among all the blocks.
   const auto first_pages = static_cast<u32>(call.tiles.count);
 #pragma unroll 1
-  for (u32 claim = tile; claim < claimed; claim += first_pages) {
-    const u32 slot = lists.claimed_pages[claim];
-    block.survey(bit_cast<PageName>(lists.page_keys[slot]), first_pages + slot);
-  }
+  for (u32 claim = tile; claim < claimed; claim += first_pages)
+    block.survey(lists.claimed_page(call.tiles, claim));
 }
 
 }  // namespace millrace::sample

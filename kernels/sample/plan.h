@@ -107,11 +107,13 @@ struct Batches {
   Divisor count;  // in an image
   u32 last_point = 0;
   u32 image_tiles = 0;
-  bool has_parcels = true;   // or, to be gathered, only places and numbers
   bool has_bins = false;     // unless an image has too many tiles, which only nearest allows
   bool writes_grid = false;  // unless the strides of its gradient call for the other first pass
   u32 grad_output_step = 0, grid_step = 0, grad_grid_step = 0;  // from point to point, in bytes
   u32 pages = 0;                                                // of the lists, that hold parcels
+
+  // Or, to be gathered, only places and numbers.
+  [[nodiscard]] MILLRACE_HOST_DEVICE bool has_parcels() const { return pages > 0; }
 };
 
 // How the blocks that gather nearest's gradient share the tiles.

@@ -193,7 +193,6 @@ void try_gathering(const GridSampleBackwardArgs& args, const Device& device,
   if (!plan_listed_tiles(problem, args.grad_output, limits, device, tiles).ok()) return;
   trial.batches = plan_batches(args, problem, tiles, device);
   if (trial.batches.blocks == 0) return;
-  trial.batches.has_parcels = false;
   trial.gathering = plan_gathering(trial, args.grad_output, *pixel_step, device);
   const int held = kHeldEntries * trial.gathering.threads;
   if (!fit_pages(trial.batches.points, held, args.grad_input, trial)) return;

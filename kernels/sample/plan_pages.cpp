@@ -24,7 +24,7 @@ void reserve_pages(i64 page, i64 parcel_tiles, const View& grad_input,
   const i64 spare_pages =
       most_claimed + ceil_div(most_claimed, 8) + 1;  // a hash table is never full
   const i64 pages = tiles.count + spare_pages;
-  const bool is_gathered = !plan.batches.has_parcels;
+  const bool is_gathered = plan.gathering.blocks > 0;
   const i64 parcel_pages = is_nearest && parcel_tiles > 0 ? pages : parcel_tiles;
   const i64 place_bytes = is_nearest ? 2 : problem.rank * std::max(grad_input.element_bytes, 4);
   const i64 crowded = std::min(tiles.count, most_claimed);

@@ -5,6 +5,7 @@
 // numbers in the run, and moves to that slot.
 #pragma once
 
+#include "halves.cuh"
 #include "parcels.cuh"
 
 namespace millrace::sample {
@@ -75,7 +76,7 @@ class Roster {
     // An entry's key is first its place and its rank there, and then its pixel's word.
     auto keys = entries.read(all_places);
     const auto numbers = entries.read(all_numbers);
-    entries.for_each([&](int k) { keys[k] += atomicAdd(&word_of(keys[k]), 1) << kHalfBits; });
+    entries.for_each([&](int k) { keys[k] = halves(atomicAdd(&word_of(keys[k]), 1), keys[k]); });
     __syncthreads();
     for_each_quad([&](u32 quad, Quad& words) { words = deal_slots(quad, words); });
     __syncthreads();
@@ -114,7 +115,6 @@ class Roster {
 
  private:
   using Quad = Vec<u32, 4>;
-  static constexpr int kHalfBits = 16;
   static constexpr int kPixels = tuning::kRosterPixels * kThreads;
   static constexpr int kCompared = 4;  // at once
 
@@ -129,9 +129,6 @@ class Roster {
     std::array<u16, kPixels> busy_places;
     Totals totals;
   };
-
-  static MILLRACE_DEVICE u32 low_of(u32 word) { return word & ((1 << kHalfBits) - 1); }
-  static MILLRACE_DEVICE u32 high_of(u32 word) { return word >> kHalfBits; }
 
   [[nodiscard]] MILLRACE_DEVICE Memory& memory() const { return *shared_at<Memory>(memory_); }
   [[nodiscard]] MILLRACE_DEVICE u32& word_of(u32 place) const {
@@ -152,13 +149,13 @@ class Roster {
     Totals& totals = memory().totals;
     u32 wanted = 0;
     MILLRACE_UNROLL
-    for (const u32 count : counts.items) wanted += count + (u32{is_light(count)} << kHalfBits);
+    for (const u32 count : counts.items) wanted += halves(u32{is_light(count)}, count);
     const u32 given = atomicAdd(&totals.slots_and_light, wanted);
 
     Quad words;
     u32 slot = low_of(given);
     MILLRACE_UNROLL
-    for (int k = 0; k < 4; slot += counts[k++]) words[k] = (counts[k] << kHalfBits) + slot;
+    for (int k = 0; k < 4; slot += counts[k++]) words[k] = halves(counts[k], slot);
     if (!is_busy(max(max(counts[0], counts[1]), max(counts[2], counts[3])))) return words;
 
     u32 light = high_of(given);

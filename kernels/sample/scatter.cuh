@@ -18,29 +18,27 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
   const TileLists& lists = call.lists;
   wait_for_kernel_ahead();
   const bool follows_gather = kTaps == 1 && lists.leftovers != nullptr;
-  const auto all_tiles = static_cast<u32>(tiles.count);
-  const u32 first_pages = follows_gather ? lists.claims->leftovers : all_tiles;
+  const u32 first_pages = follows_gather ? lists.claims->leftovers : static_cast<u32>(tiles.count);
   const u32 pages = first_pages + (tiles.is_listed ? lists.claims->pages : 0);
   u32 job = blockIdx.x;
   do {
-    auto [page, group] = tiles.groups.divmod(job);
-    PageName name{};
-    if (page < first_pages) {
-      page = name.tile = follows_gather ? lists.leftovers[page] : first_pages - 1 - page;
+    const auto [turn, group] = tiles.groups.divmod(job);
+    Page page{};
+    if (turn < first_pages) {
+      page = first_page(follows_gather ? lists.leftovers[turn] : first_pages - 1 - turn);
     } else {
-      if (page >= pages) return;
-      const u32 slot = lists.claimed_pages[page - first_pages];
-      name = bit_cast<PageName>(lists.page_keys[slot]);
-      page = all_tiles + slot;
+      if (turn >= pages) return;
+      page = lists.claimed_page(tiles, turn - first_pages);
     }
+    const PageName name = page.name;
     Standing record{static_cast<u32>(volume(call.problem.target)), 0};
     u32 points = record.points;
     if (tiles.is_listed) {
       record = lists.record(name.tile).standing;
-      points = min(tiles.page.value, record.points - name.page * tiles.page.value);
+      points = page.points(tiles, record.points);
     }
 
-    const TileSum<T, kRank, kTaps, kWidth> tile(call, name.tile, group, page, points);
+    const TileSum<T, kRank, kTaps, kWidth> tile(call, name.tile, group, page.number, points);
     const FixedPoint<T> fixed(
         tiles.is_listed ? record.largest_exponent : tile.find_largest_exponent(shared_exponent),
         tiles.depth);

@@ -36,11 +36,11 @@ class Batch {
     if (has_bins()) tally_.clear();
     locate(points);
     // Nearest does not need its gradients until the lists have answered.
-    if (kTaps == 1 && batches_.has_parcels) fetch_gradients(0);
+    if (kTaps == 1 && batches_.has_parcels()) fetch_gradients(0);
     wait_for_kernel_ahead();
     if (has_bins() && !take_slots()) return;
     const PerPoint<Seat> seats = has_bins() ? seat_in_bins() : seat_directly();
-    if (kTaps == 1 && !batches_.has_parcels) return send_numbers(seats);
+    if (kTaps == 1 && !batches_.has_parcels()) return send_numbers(seats);
     send_residents(seats);
     if (has_bins()) tally_.finish();
     if constexpr (kTaps > 1) send_visitors();
@@ -51,7 +51,6 @@ class Batch {
   using PerPoint = std::array<Value, kPoints>;
   using Buffer = std::array<R, kPoints * kThreads>;
   using Seat = Tally::Seat;
-  static constexpr int kLabelBits = 16;
 
   template <class Visit>
   static MILLRACE_DEVICE void for_each_point(Visit visit) {
@@ -186,12 +185,12 @@ class Batch {
   // Both of these send the labels, and return the seats of this thread's share of the slots.
   MILLRACE_DEVICE PerPoint<Seat> seat_in_bins() {
     PerPoint<u32> keys;
-    for_each_point([&](int k) { keys[k] = notes_[k].home << kLabelBits | label(k); });
+    for_each_point([&](int k) { keys[k] = halves(notes_[k].home, label(k)); });
     keys = sort(keys);
     PerPoint<Seat> seats;
     for_each_point([&](int k) {
-      seats[k] = tally_.seat_at(keys[k] >> kLabelBits, own_slot(k));
-      send_label(seats[k].entry, keys[k] & ((1 << kLabelBits) - 1));
+      seats[k] = tally_.seat_at(high_of(keys[k]), own_slot(k));
+      send_label(seats[k].entry, low_of(keys[k]));
     });
     return seats;
   }

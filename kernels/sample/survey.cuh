@@ -11,12 +11,12 @@
 
 namespace millrace::sample {
 
-// A point's number within its image.
+// A point's or a pixel's number within its image.
 template <int kRank>
-MILLRACE_HOST_DEVICE u32 number_of(const Problem& problem, const Index& index) {
+MILLRACE_HOST_DEVICE u32 number_of(const Index& extent, const Index& index) {
   u32 number = 0;
   MILLRACE_UNROLL
-  for (int a = kRank - 1; a >= 0; --a) number = number * problem.target[a] + index[a];
+  for (int a = kRank - 1; a >= 0; --a) number = number * extent[a] + index[a];
   return number;
 }
 
@@ -41,7 +41,7 @@ struct Backward {
     i64 grad_output, grid, grad_grid;
     u32 number;
   } step{grad_output.bytes_of(patches.step), grid.bytes_of(patches.step),
-         grad_grid.bytes_of(patches.step), number_of<3>(problem, patches.step)};
+         grad_grid.bytes_of(patches.step), number_of<3>(problem.target, patches.step)};
 };
 
 inline constexpr size_t kNoteBytes = tuning::kPatchThreads / kWarpSize * sizeof(WarpNotes);
@@ -138,7 +138,8 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
 
   if (!is_aside || block == 0) wait_for_kernel_ahead();
   if (!makes_lists || !has_notes) return;
-  const u32 first_number = number_of<kRank>(problem, seat.index) - patches.steps * to_next.number;
+  const u32 first_number =
+      number_of<kRank>(problem.target, seat.index) - patches.steps * to_next.number;
   lists.template enter_all<kRank>(tiles, notes, patches.steps, first_number, to_next.number);
 }
 

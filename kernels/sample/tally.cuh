@@ -5,6 +5,7 @@
 // them by tile, and each slot has an entry of a list.
 #pragma once
 
+#include "halves.cuh"
 #include "tile_lists.cuh"
 
 namespace millrace::sample {
@@ -100,23 +101,23 @@ class Tally {
   [[nodiscard]] MILLRACE_DEVICE u32 count_resident(u32 tile) const {
     const Streak streak(tile);
     const u32 length = streak.length();
-    return streak.count_from(streak.leads() ? atomicAdd(&counts_of(tile), length) & kLowHalf : 0);
+    return streak.count_from(streak.leads() ? low_of(atomicAdd(&counts_of(tile), length)) : 0);
   }
 
   MILLRACE_DEVICE void count_visitor(u32 tile, u32 exponent) const {
     atomicMax(&exponent_in(tile), exponent);
-    atomicAdd(&counts_of(tile), 1 << kHalfBits);
+    atomicAdd(&counts_of(tile), halves(1, 0));
   }
 
   // Every thread of the block must call this, after a barrier.
   MILLRACE_DEVICE void settle() const {
 #pragma unroll 1
     for (u32 tile = threadIdx.x; tile <= nowhere_; tile += blockDim.x) {
-      const u32 residents = counts_of(tile) & kLowHalf;
-      const u32 points = residents + (counts_of(tile) >> kHalfBits);
+      const u32 residents = low_of(counts_of(tile));
+      const u32 points = residents + high_of(counts_of(tile));
       if (points == 0) continue;
       const u32 slot = atomicAdd(&slots_given(), residents);
-      counts_of(tile) = slot | (slot + residents) << kHalfBits;
+      counts_of(tile) = halves(slot + residents, slot);
       bin_of(tile) = tile == nowhere_ ? Bin{kNoEntry, kNoEntry, 0, Mark::of_no_tile().bits()}
                                       : claim(tile, slot, points);
     }
@@ -124,7 +125,7 @@ class Tally {
   }
 
   [[nodiscard]] MILLRACE_DEVICE u32 slot_of(u32 tile, u32 rank) const {
-    return (counts_of(tile) & kLowHalf) + rank;
+    return low_of(counts_of(tile)) + rank;
   }
 
   [[nodiscard]] MILLRACE_DEVICE Seat seat_at(u32 tile, u32 slot) const {
@@ -135,7 +136,7 @@ class Tally {
   // Returns its entry. Visitors are numbered on from the residents' slots, which must all have been
   // looked up.
   [[nodiscard]] MILLRACE_DEVICE u32 seat_visitor(u32 tile) const {
-    return seat_at(tile, atomicAdd(&counts_of(tile), 1 << kHalfBits) >> kHalfBits).entry;
+    return seat_at(tile, high_of(atomicAdd(&counts_of(tile), halves(1, 0)))).entry;
   }
 
   // Where there are no bins, points go straight to the lists in two steps, so that several atomics
@@ -181,9 +182,6 @@ class Tally {
   }
 
  private:
-  static constexpr int kHalfBits = 16;
-  static constexpr u32 kLowHalf = (1 << kHalfBits) - 1;
-
   [[nodiscard]] MILLRACE_DEVICE Bin& bin_of(u32 tile) const {
     return *shared_at<Bin>(bins_ + tile * sizeof(Bin));
   }

@@ -20,6 +20,19 @@ struct PageName {
   u32 page;  // never 0 in the table, so that an empty slot is all zeros
 };
 
+// One of all the lists' pages, and which of whose it is.
+struct Page {
+  u32 number;
+  PageName name;
+
+  // Of a list with so many.
+  [[nodiscard]] MILLRACE_DEVICE u32 points(const Tiles& tiles, u32 listed) const {
+    return min(tiles.page.value, listed - name.page * tiles.page.value);
+  }
+};
+
+MILLRACE_DEVICE Page first_page(u32 tile) { return {tile, {tile, 0}}; }
+
 // Where a tile lies.
 struct TileBox {
   int image;
@@ -120,6 +133,11 @@ struct TileLists {
 
   [[nodiscard]] MILLRACE_DEVICE u32* page(const Tiles& tiles, u32 number) const {
     return entries + u64{number} * tiles.page.value;
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE Page claimed_page(const Tiles& tiles, u32 claim) const {
+    const u32 slot = claimed_pages[claim];
+    return {static_cast<u32>(tiles.count) + slot, bit_cast<PageName>(page_keys[slot])};
   }
 
   // The slot of a further page, which is claimed if need be.

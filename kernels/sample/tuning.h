@@ -133,10 +133,10 @@ inline constexpr int kClaimingBlocks = 4;
 // Points that one block may walk alone, even if that leaves the rest of the card idle: they take
 // no longer than the launches that would list them.
 inline constexpr int kFewPoints = 4096;
-// In one launch, nearest finds this many again and again sooner than it lists them.
-inline constexpr int kFewNearestPoints = 8192;
 // Up to this many sums of those, a point has fewer lanes if that lets a block hold a whole image.
 inline constexpr int kFewSums = 1 << 20;
+// In one launch, nearest finds this many points again and again sooner than it lists them.
+inline constexpr int kFewNearestPoints = 8192;
 // Up to this many gradients, sharing a launch saves the first pass more than its fastest access.
 inline constexpr int kMostValuesInOneLaunch = 1 << 21;
 
