@@ -11,12 +11,29 @@ namespace {
 // Both kernels count in 32 bits. A launch of this size is long enough that another costs nothing.
 constexpr int64_t kMaxElementsPerLaunch = (int64_t{1} << 31) - (1 << 16);
 
+bool moves_whole_rows(const Transfer& transfer) {
+  const Axis& inner = transfer.axes[0];
+  return inner.from == inner.to && inner.size * inner.to >= kDirectRowBytes;
+}
+
+// Whether a short run of the output is one of the input in another order.
+bool shuffles_short_runs(const Transfer& transfer) {
+  int64_t bytes = transfer.element_bytes;
+  int64_t reach = bytes;
+  for (int a = 0; a < transfer.rank; ++a) {
+    const Axis& axis = transfer.axes[a];
+    if (axis.to != bytes || axis.size > kMostShuffledBytes / bytes) return false;
+    bytes *= axis.size;
+    reach += (axis.size - 1) * std::abs(axis.from);
+    if (reach == bytes && bytes >= kDirectRowBytes) return true;
+  }
+  return false;
+}
+
 bool gains_from_tiles(const Transfer& transfer) {
   if (transfer.count() <= kSmallCopyElements || input_chain(transfer).empty()) return false;
-  const Axis& inner = transfer.axes[0];
-  const bool moves_whole_rows = transfer.element_bytes == kMaxElementBytes &&
-                                inner.from == inner.to && inner.size * inner.to >= kDirectRowBytes;
-  return !moves_whole_rows;
+  return transfer.element_bytes < kMaxElementBytes ||
+         !(moves_whole_rows(transfer) || shuffles_short_runs(transfer));
 }
 
 // Cuts the longest axis, which shortens runs least. A power of two keeps the second part as aligned

@@ -35,6 +35,8 @@ inline constexpr int64_t kSmallCopyElements = 1 << 15;
 
 // Rows that stay whole gain nothing from tiles once they are two cache lines long.
 inline constexpr int kDirectRowBytes = 256;
+// Nor do runs up to this long that are shuffled within, which the L1 cache holds meanwhile.
+inline constexpr int kMostShuffledBytes = 4096;
 
 // About 16 bytes in flight for each thread: with more, the accesses of neighbouring blocks drift
 // apart.

@@ -85,6 +85,11 @@ TEST_P(Permute, KeepsRowsWhole) {
   check({5, 7, 1001}, {1, 0, 2});
 }
 
+TEST_P(Permute, ShufflesWithinShortRuns) {
+  check({1009, 13, 5}, {0, 2, 1});
+  check({31, 29, 3, 4, 7}, {1, 0, 4, 2, 3});
+}
+
 TEST_P(Permute, ReordersManyShortAxes) {
   check({6, 5, 7, 11, 4, 13}, {5, 2, 0, 4, 1, 3});
   check({70, 90, 2, 3}, {1, 0, 3, 2});
