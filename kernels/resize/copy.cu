@@ -130,7 +130,7 @@ __global__ void __launch_bounds__(kCopyThreads)
     const T* column =
         source + problem.source.offset(digits.rest, 0, channel) + problem.source.offset(from);
     T* copy = target + problem.target.offset(digits.rest, 0, channel) + problem.target.offset(to);
-#pragma unroll 4
+#pragma unroll 8
     for (int64_t plane = run; plane < problem.planes; plane += runs) {
       copy[plane * problem.target.plane] = exists ? column[plane * problem.source.plane] : T{};
     }
@@ -175,8 +175,8 @@ Status copy(const Problem& problem, const void* from, void* to, const Context& c
     return launch(context, kernel, {periods->blocks, kCopyThreads}, *periods, source, target);
   }
   const int64_t total = problem.target_count();
-  const int64_t runs = ceil_div(
-      problem.planes, is_far ? kPlanesPerFarElement : kVecSize<T> * copy_repeats(sizeof(T)));
+  const int64_t runs = is_far ? problem.planes / kPlanesPerFarElement
+                              : ceil_div(problem.planes, kVecSize<T> * copy_repeats(sizeof(T)));
   const int64_t count = total / problem.planes * runs;
   return launch(context, copy_elements_kernel<T>,
                 {std::min(ceil_div(count, kCopyThreads), kMaxBlocks), kCopyThreads}, problem, runs,

@@ -165,7 +165,7 @@ bool has_far_sources(const Problem& problem, int element_bytes) {
            static_cast<double>(problem.axes[axis].targets());
   };
   const bool spans_rows = problem.target_row_size() * element_bytes < kWordBytes;
-  return kWordBytes * shrink(kWidth) * (spans_rows ? shrink(kHeight) : 1) >= kLineBytes;
+  return shrink(kWidth) * (spans_rows ? shrink(kHeight) : 1) >= least_far_step(element_bytes);
 }
 
 std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target,

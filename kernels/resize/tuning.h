@@ -45,7 +45,9 @@ MILLRACE_HOST_DEVICE constexpr int words_in_flight(int element_bytes) {
 MILLRACE_HOST_DEVICE constexpr int copy_repeats(int element_bytes) {
   return std::max(8 / element_bytes, 2);
 }
-// Planes in which a thread copies the same element, where words would gather from too far apart.
+// From this many sources to a target, each lane's word would come from a cache line of its own, or
+// nearly. A thread then copies the same element of at least so many planes.
+constexpr double least_far_step(int element_bytes) { return element_bytes == 1 ? 8 : 6.5; }
 inline constexpr int kPlanesPerFarElement = 16;
 
 struct Tuning {
