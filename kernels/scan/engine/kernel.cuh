@@ -230,7 +230,7 @@ class TileScan {
 };
 
 template <Operator Op>
-__global__ void __launch_bounds__(tuning::kThreads, tuning::kResidentBlocks + kIsCheap<Op>)
+__global__ void __launch_bounds__(tuning::kThreads, tuning::kUsualResidence.blocks + kIsCheap<Op>)
     scan_kernel(const Op op, const Buffers<Op> buffers, const __grid_constant__ Tiling tiling,
                 uint64_t* board) {
   unsigned number = blockIdx.x;

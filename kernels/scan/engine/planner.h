@@ -19,7 +19,9 @@ class Planner {
         sizes_(sizes),
         device_(device),
         length_(std::max<int64_t>(problem.along.size, 1)),
-        word_(kWordBytes / std::gcd(kWordBytes, sizes.input)) {}
+        word_(kWordBytes / std::gcd(kWordBytes, sizes.input)) {
+    if (barely_spills_over()) residence_ = tuning::kSpillingResidence;
+  }
 
   Status plan(CudaPlan& plan) const {
     plan = {};
@@ -78,8 +80,7 @@ class Planner {
     tiling.has_short_lines = has_short_lines() && !tiling.has_prefixes() && stages;
     tiling.wave = static_cast<unsigned>(wave());
     tiling.lookahead = plan.blocks > wave() ? lookahead(tiling) : 0;
-    if (tiling.is_chained() && plan.blocks * 100 >= wave() * tuning::kLeastPacedPercent)
-      pace_first_wave(tiling);
+    if (tiling.is_chained() && plan.blocks > wave()) pace_first_wave(tiling);
     reserve_board(chains, plan);
     return {};
   }
@@ -164,7 +165,17 @@ class Planner {
 
   // The tiles that the device holds at once.
   [[nodiscard]] int64_t wave() const {
-    return int64_t{tuning::kResidentBlocks} * device_.multiprocessors;
+    return int64_t{residence_.blocks} * device_.multiprocessors;
+  }
+
+  // Whether one line of plain elements needs a second wave of tiles, but would leave it mostly
+  // idle.
+  [[nodiscard]] bool barely_spills_over() const {
+    const int64_t held = wave() * tile_bytes();
+    const bool is_plain =
+        !sizes_.is_indexed && sizes_.overwrites_input && sizes_.input == sizes_.value;
+    return is_plain && problem_.lines() == 1 && input_bytes() > held &&
+           input_bytes() <= held * tuning::kMostSpillingPercent / 100;
   }
 
   // Whether the problem is too small to keep the device busy.
@@ -178,9 +189,9 @@ class Planner {
 
   // Each block also needs two totals per thread, and the system keeps 1 KB.
   [[nodiscard]] int tile_bytes() const {
-    const int room = device_.shared_bytes_per_multiprocessor / tuning::kResidentBlocks -
+    const int room = device_.shared_bytes_per_multiprocessor / residence_.blocks -
                      2 * tuning::kThreads * sizes_.value - 2048;
-    return std::clamp(room, tuning::kSmallestTileBytes, tuning::kChainedTileBytes);
+    return std::clamp(room, tuning::kSmallestTileBytes, residence_.tile_bytes);
   }
 
   [[nodiscard]] int results_per_pass() const {
@@ -430,6 +441,7 @@ class Planner {
   Device device_;
   int64_t length_;  // at least 1: empty lines still get a tile, which writes `final`
   int word_;        // the fewest input elements that fill whole words
+  tuning::Residence residence_ = tuning::kUsualResidence;
 };
 
 }  // namespace millrace::scan

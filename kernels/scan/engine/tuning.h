@@ -6,10 +6,16 @@ namespace millrace::scan::tuning {
 // With half as many, a large tile's runs take so long that the tiles after it are kept waiting.
 inline constexpr int kThreads = 256;
 
-// A tile that waits for its predecessors is large, which spreads the wait over many bytes...
-inline constexpr int kChainedTileBytes = 68 << 10;
-// ...but leaves room for other blocks to keep memory busy meanwhile.
-inline constexpr int kResidentBlocks = 3;
+// A tile that waits for its predecessors is large, which spreads the wait over many bytes, but
+// leaves room for other blocks to keep memory busy meanwhile.
+struct Residence {
+  int blocks;  // on a multiprocessor
+  int tile_bytes;
+};
+inline constexpr Residence kUsualResidence{3, 68 << 10};
+// Up to this much of a wave of those, smaller tiles end sooner.
+inline constexpr int kMostSpillingPercent = 145;
+inline constexpr Residence kSpillingResidence{4, 40 << 10};
 // A tile of whole lines waits for nobody, and smaller blocks overlap their phases better.
 inline constexpr int kWholeTileBytes = 24 << 10;
 // Small problems are cut finer to reach every multiprocessor, down to this.
@@ -45,8 +51,7 @@ inline constexpr int kTeamLanes = 8;
 // Each level of the look-back tree costs a round trip to L2, and a wider one costs more traffic.
 inline constexpr int kRadixBits = 6;
 
-// From this much of a wave on, the first chained tiles start in turn, and nap until theirs comes.
-inline constexpr int kLeastPacedPercent = 115;
+// With more than a wave of chained tiles, the first start in turn, and nap until theirs comes.
 inline constexpr int kPacingNapNanoseconds = 100;
 
 // How far ahead blocks prefetch, as a share of L2. Any further, and lines are evicted before use.

@@ -107,6 +107,13 @@ TEST_P(Scan, BusyDevice) {
   }
 }
 
+// On an H100, such a line gets smaller tiles.
+TEST_P(Scan, ALineThatBarelyNeedsASecondWave) {
+  const Types& types = *std::ranges::find_if(
+      all_types(), [](const Types& each) { return std::string_view(each.input.name) == "i64"; });
+  EXPECT_TRUE(matches_oracle(Case{.types = types, .shape = {3'600'007}, .axis = 0}, where()));
+}
+
 TEST_P(Scan, Seams) {
   for (const int64_t seam : {2, 16, 32, 64, 256, 1024, 4096, 17408, 18432}) {
     for (const int64_t size : {seam - 1, seam, seam + 1}) {
