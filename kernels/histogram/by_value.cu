@@ -1,5 +1,6 @@
 // Bytes have only 256 values, so long rows of them are counted or summed by value, whatever the
-// bins are. This kernel then takes each value's result to its bin.
+// bins are. So are 16-bit samples counted, where the bins far outnumber their values. These kernels
+// then take each value's result to its bin.
 #include "count_shared.cuh"
 #include "dense_reader.cuh"
 #include "methods.h"
@@ -7,9 +8,15 @@
 namespace millrace::histogram {
 namespace {
 
-MILLRACE_DEVICE u32 key_of(const Problem& problem, const Row& row, u32 value) {
+MILLRACE_DEVICE f64 sample_of(DType type, u16 bits) {
+  if (type == DType::kF16) return to_f64(bit_cast<f16>(bits));
+  if (type == DType::kBf16) return to_f64(bit_cast<bf16>(bits));
+  return type == DType::kI16 ? to_f64(bit_cast<i16>(bits)) : to_f64(bits);
+}
+
+MILLRACE_DEVICE u32 key_of(const Problem& problem, const Row& row, u16 value) {
   if (problem.rule == Rule::kInteger) return value;
-  const f64 x = value;
+  const f64 x = sample_of(problem.sample_type, value);
   const Axis axis = problem.axis(row, 0);
   u32 bin = 0;
   if (problem.rule == Rule::kEdges) {
@@ -47,6 +54,28 @@ __global__ void gather_values(const __grid_constant__ Problem problem, const Tot
   output.write(key, total);
 }
 
+// A thread takes one value. Those of a bin need not be consecutive, but counts add in any order.
+__global__ void scatter_values(const __grid_constant__ Problem problem, const int64_t* totals) {
+  const int64_t i = int64_t{blockIdx.x} * kUsualThreads + threadIdx.x;
+  if (totals[i] == 0) return;
+  const Row row = problem.row(i / values_of(2));
+  const u32 key = key_of(problem, row, i % values_of(2));
+  if (key < problem.bins) Output(problem, row).add(key, totals[i]);
+}
+
+template <class Reader, class Counters>
+Status total_by_value(const Problem& values, const Plan& plan, const Context& context) {
+  return plan.is_dense ? launch_count_in_shared<Reader, Counters>(values, plan, context)
+                       : run_strided(values, plan, context);
+}
+
+Status scatter(const Problem& problem, const void* totals, const Context& context) {
+  MILLRACE_TRY(clear_counts(problem, context));
+  return launch(context, scatter_values,
+                {problem.rows * values_of(2) / kUsualThreads, kUsualThreads}, problem,
+                static_cast<const int64_t*>(totals));
+}
+
 template <class Total>
 Status gather(const Problem& problem, const void* totals, const Context& context) {
   return launch(context, gather_values<Total>,
@@ -62,9 +91,13 @@ Status run_by_value(const Problem& problem, const Plan& plan, const ByValuePlan&
   values.samples = problem.samples;
   values.weights = problem.weights;
   values.counts = context.at(by_value.totals);
+  if (problem.sample_bytes == 2) {
+    using Halves = DenseReader<u16, Rule::kInteger, 1, kPackedWords>;
+    MILLRACE_TRY((total_by_value<Halves, PackedCounters>(values, plan, context)));
+    return scatter(problem, values.counts, context);
+  }
   using Bytes = DenseReader<u8, Rule::kInteger, 1>;
-  MILLRACE_TRY(plan.is_dense ? (launch_count_in_shared<Bytes, WideCounters>(values, plan, context))
-                             : run_strided(values, plan, context));
+  MILLRACE_TRY((total_by_value<Bytes, WideCounters>(values, plan, context)));
   return problem.is_weighted() ? gather<f64>(problem, values.counts, context)
                                : gather<int64_t>(problem, values.counts, context);
 }

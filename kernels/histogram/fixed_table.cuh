@@ -90,14 +90,18 @@ class FixedTable {
   // Rounded once.
   [[nodiscard]] MILLRACE_DEVICE f64 sum(u32 bin) const {
     __int128_t total = read(bin, lane_id() & (shape_.copies - 1));
-    if (kWords == 2 && shape_.copies == 1) return static_cast<f64>(static_cast<i64>(total));
 #pragma unroll 1
     for (u32 turn = 1; turn < shape_.copies; ++turn) {
       total += read(bin, (lane_id() + turn) & (shape_.copies - 1));
     }
-    const auto high = static_cast<f64>(static_cast<i64>(total >> 48));
-    const auto low = static_cast<f64>(static_cast<i64>(total) & 0xffffffffffff);
-    return fma(high, 0x1p48, low) * (kWords == 2 ? 1 : 0x1p-32);
+    return rounded(total);
+  }
+
+  // The same, for a table with one copy.
+  [[nodiscard]] MILLRACE_DEVICE f64 only_sum(u32 bin) const {
+    __builtin_assume(shape_.copies == 1);
+    const __int128_t total = read(bin, 0);
+    return kWords == 2 ? static_cast<f64>(static_cast<i64>(total)) : rounded(total);
   }
 
   [[nodiscard]] MILLRACE_DEVICE bool has_any(int plane, u32 bin) const {
@@ -121,6 +125,12 @@ class FixedTable {
     u32 old = 0;
     asm volatile("atom.shared.add.u32 %0, [%1], %2;" : "=r"(old) : "r"(address), "r"(amount));
     return old;
+  }
+
+  static MILLRACE_DEVICE f64 rounded(__int128_t total) {
+    const auto high = static_cast<f64>(static_cast<i64>(total >> 48));
+    const auto low = static_cast<f64>(static_cast<i64>(total) & 0xffffffffffff);
+    return fma(high, 0x1p48, low) * (kWords == 2 ? 1 : 0x1p-32);
   }
 
   static MILLRACE_DEVICE u32 seat_of(u32 key) { return key * kGoldenRatio >> (32 - kSeatBits); }

@@ -3,8 +3,26 @@
 
 #include "../core/launch.cuh"
 #include "problem.h"
+#include "tuning.h"
 
 namespace millrace::histogram {
+
+// Where sums need only be stored: side by side, but for a gap after each stripe of bins.
+struct PlainSums {
+  void* data = nullptr;  // null if they need more than that
+  bool are_f32 = false;
+  u32 gap = 0;  // in stripes
+
+  MILLRACE_DEVICE void write(u32 bin, f64 sum) const {
+    __builtin_assume(__isGlobal(data));
+    const u32 index = bin + bin / kStripeBins * kStripeBins * gap;
+    if (are_f32) {
+      static_cast<f32*>(data)[index] = static_cast<f32>(sum);
+    } else {
+      static_cast<f64*>(data)[index] = sum;
+    }
+  }
+};
 
 // One histogram of the counts tensor.
 class Output {
@@ -16,6 +34,13 @@ class Output {
   template <class Sum>
   MILLRACE_DEVICE void write(u32 bin, Sum sum) const {
     problem_.write(offset(bin), sum);
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE PlainSums plain_from(u32 bin, u32 gap = 0) const {
+    if (problem_.accumulate || !problem_.counts_are_dense) return {};
+    const bool are_f32 = problem_.count_type == DType::kF32;
+    const int64_t bytes = (row_ + bin) * (are_f32 ? 4 : 8);
+    return {static_cast<std::byte*>(problem_.counts) + bytes, are_f32, gap};
   }
 
   // For counts that several blocks contribute to, after clear_counts().

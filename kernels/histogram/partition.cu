@@ -7,8 +7,8 @@
 #include "../core/overlap.cuh"
 #include "methods.h"
 #include "output.cuh"
+#include "pieces.cuh"
 #include "shared_sums.cuh"
-#include "shares.cuh"
 #include "strided_reader.cuh"
 
 namespace millrace::histogram {
@@ -26,7 +26,7 @@ struct Results {
   bool is_last;
 
   [[nodiscard]] MILLRACE_DEVICE Partial* table(const Round& round, u32 block, u32 bucket) const {
-    return tables + size_t{block + bucket} * round.bucket_bins.value;
+    return tables + size_t{block + bucket} * round.bucket_bins;
   }
 };
 
@@ -38,22 +38,25 @@ class Bucket {
                          const Results<Partial>& results, const Span& span)
       : round_(round),
         results_(results),
-        row_(problem.row(round.first_row + span.bucket / round.buckets)),
+        row_(problem.row(round.first_row + round.buckets.divide(span.bucket))),
         output_(problem, row_),
-        first_bin_(span.bucket % round.buckets * round.bucket_bins.value),
+        first_bin_(round.buckets.divmod(span.bucket).remainder * kStripeBins),
         table_(span.first == span.last ? nullptr : results.table(round, blockIdx.x, span.bucket)) {}
 
   [[nodiscard]] MILLRACE_DEVICE const Row& row() const { return row_; }
   [[nodiscard]] MILLRACE_DEVICE u32 bins() const {
-    return min(round_.bucket_bins.value, round_.bins - first_bin_);
+    const u32 stripes = round_.buckets.divide((round_.bins - first_bin_) / kStripeBins);
+    const u32 whole = stripes * kStripeBins;
+    return whole + min(round_.bins - first_bin_ - whole * round_.buckets.value, kStripeBins);
   }
 
   MILLRACE_DEVICE void write_total(u32 bin, typename Results<Partial>::Total total) const {
-    if (!results_.is_first) total += results_.carry[first_bin_ + bin];
+    bin += first_bin_ + bin / kStripeBins * kStripeBins * (round_.buckets.value - 1);
+    if (!results_.is_first) total += results_.carry[bin];
     if (results_.is_last) {
-      output_.write(round_.first_bin + first_bin_ + bin, total);
+      output_.write(round_.first_bin + bin, total);
     } else {
-      results_.carry[first_bin_ + bin] = total;
+      results_.carry[bin] = total;
     }
   }
 
@@ -64,6 +67,12 @@ class Bucket {
     } else {
       table_[bin] = partial;
     }
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE PlainSums plain() const {
+    if (table_ != nullptr) return {table_};
+    if (!results_.is_first || !results_.is_last) return {};
+    return output_.plain_from(round_.first_bin + first_bin_, round_.buckets.value - 1);
   }
 
  private:
@@ -81,7 +90,7 @@ MILLRACE_DEVICE void for_each_bucket(const Problem& problem, const Round& round,
                                      const Results<Partial>& results, Body body) {
   wait_for_kernel_ahead();
   if (threadIdx.x == 0) results.notes[blockIdx.x] = {};
-  for_each_share(round, [&](const Share& share) {
+  Deal(round).for_each_share([&](const Share& share) {
     if (threadIdx.x == 0 && share.span.first != blockIdx.x) results.notes[blockIdx.x] = share.span;
     body(share, Bucket(problem, round, results, share.span));
   });
@@ -105,7 +114,7 @@ __global__ void __launch_bounds__(kMaxThreads)
         if (first + i * kWarpSize >= pieces.words()) break;
         MILLRACE_UNROLL
         for (int k = 0; k < int{kWordKeys}; ++k) {
-          atomicAdd(counters + padded(words[i].key(loaded[i], k, round.bucket_bins.value)), 1);
+          atomicAdd(counters + padded(words[i].key(loaded[i], k, round.bucket_bins)), 1);
         }
       }
     }
@@ -169,7 +178,7 @@ __global__ void __launch_bounds__(kSumThreads, 1)
             return read_terms<Weight>(round, pieces, sink);
           });
         },
-        [&](u32 bin, f64 sum) { bucket.write(bin, sum); });
+        bucket);
   });
 }
 
@@ -231,7 +240,7 @@ Status run_partitioned(const Problem& problem, const Plan& plan, const Context& 
   const auto run = problem.is_weighted() ? run_round<f64> : run_round<u32>;
   Round round{};
   round.tile_keys = plan.split.threads * kItems;
-  round.bucket_bins = Divisor(partition.bucket_bins);
+  round.bucket_bins = partition.bucket_bins;
   round.keys = context.at(partition.keys);
   round.weights = context.at(partition.weights);
   round.pieces = context.at(partition.pieces);
@@ -242,7 +251,7 @@ Status run_partitioned(const Problem& problem, const Plan& plan, const Context& 
     for (round.first_bin = 0; round.first_bin < problem.bins; round.first_bin += round.bins) {
       round.bins =
           std::min(partition.buckets * partition.bucket_bins, problem.bins - round.first_bin);
-      round.buckets = ceil_div(round.bins, partition.bucket_bins);
+      round.buckets = Divisor(ceil_div(round.bins, partition.bucket_bins));
       for (round.first_tile = 0; round.first_tile < tiles; round.first_tile += round.tiles) {
         round.tiles = std::min<int64_t>(partition.tiles, tiles - round.first_tile);
         MILLRACE_TRY(run(problem, plan, round, context));

@@ -1,10 +1,10 @@
 // Histograms with too many bins for shared memory, in two passes that both work there.
 //
-// The bins are cut into buckets that fit. The first pass, in sort_tiles.cu, sorts each tile's keys
-// by bucket and writes them as 16 bits each, with their weights and a note of where each bucket's
-// piece of the tile lies. The second, in partition.cu, gives every multiprocessor an equal share of
-// the pieces, bucket after bucket. That moves two or three times the bytes, and is still faster
-// than global atomics.
+// The bins are dealt into buckets that fit. The first pass, in sort_tiles.cu, sorts each tile's
+// keys by bucket and writes them as 16 bits each, with their weights and a note of where each
+// bucket's piece of the tile lies. The second, in partition.cu, gives every multiprocessor an equal
+// share of the pieces, bucket after bucket. That moves two or three times the bytes, and is still
+// faster than global atomics.
 #pragma once
 
 #include "../core/divisor.h"
@@ -22,15 +22,15 @@ struct Round {
   int64_t first_tile;
   u32 first_bin;
   u32 rows;
-  u32 tiles;    // of each row
-  u32 bins;     // of each row
-  u32 buckets;  // of each row
+  u32 tiles;        // of each row
+  u32 bins;         // of each row
+  Divisor buckets;  // of each row
   u32 tile_keys;
-  Divisor bucket_bins;
-  u16* keys;      // [rows, tiles, tile_keys]
-  void* weights;  // the same
-  u32* pieces;    // [rows, buckets, tiles]
-  u32* totals;    // [rows, buckets]: the words of all its pieces
+  u32 bucket_bins;  // at most
+  u16* keys;        // [rows, tiles, tile_keys]
+  void* weights;    // the same
+  u32* pieces;      // [rows, buckets, tiles]
+  u32* totals;      // [rows, buckets]: the words of all its pieces
 };
 
 // The places of a tile that hold one bucket's keys.

@@ -83,20 +83,25 @@ void plan_guides(Plan& plan) {
   plan.guides = plan.workspace.reserve<u64>(problem.dims * problem.cells);
 }
 
+int64_t wide_bytes(u32 bins) {
+  return (padded(bins) + 1) * int64_t{4};  // the last slot takes the dropped samples
+}
+
+int64_t packed_bytes(u32 bins) {
+  return (kPackedTallies + padded(bins / 2 + kWarpSize) + 1) * int64_t{4};
+}
+
 bool plan_shared_counts(const Device& device, Plan& plan) {
   const Problem& problem = plan.problem;
-  const int64_t slots = padded(problem.bins) + 1;  // the last one takes the dropped samples
-  const int64_t packed_bytes =
-      (kPackedTallies + padded(problem.bins / 2 + kWarpSize) + 1) * int64_t{4};
   int64_t bytes = 0;
-  if (slots * 4 <= usable_shared_bytes(device)) {
+  if (wide_bytes(problem.bins) <= usable_shared_bytes(device)) {
     plan.method = Method::kSharedCounts;
     plan.copies =
         copies_for(problem, std::min<int64_t>(kMaxCopies, kMaxCopiesBytes / 4 / problem.bins));
-    bytes = slots * 4 * plan.copies;
-  } else if (packed_bytes <= usable_shared_bytes(device)) {
+    bytes = wide_bytes(problem.bins) * plan.copies;
+  } else if (packed_bytes(problem.bins) <= usable_shared_bytes(device)) {
     plan.method = Method::kPackedCounts;
-    bytes = packed_bytes;
+    bytes = packed_bytes(problem.bins);
   } else {
     return false;
   }
@@ -159,12 +164,13 @@ void plan_buckets(const Device& device, Plan& plan) {
   const auto sharing = static_cast<int>(std::bit_floor<u64>(
       std::clamp<int64_t>(problem.n / kSamplesPerSharedBin / problem.bins, 1, kMostBucketBlocks)));
   const int64_t even = ceil_div(device.multiprocessors, sharing);
-  const int64_t fewest = ceil_div(problem.bins, std::min(fitting, kMaxBucketBins));
+  const int64_t fewest =
+      ceil_div(problem.bins, std::min(fitting / kStripeBins * kStripeBins, kMaxBucketBins));
   // A round takes a bucket for each thread, and one more round would read the samples again.
   const auto buckets = static_cast<u32>(
       std::min(round_up(problem.rows * fewest, even) / problem.rows, round_up(fewest, threads)));
   const u32 bins = partition.bucket_bins =
-      std::max(ceil_div(problem.bins, buckets), kMinBucketBins);
+      std::max(round_up(ceil_div(problem.bins, buckets), kStripeBins), kMinBucketBins);
   if (problem.is_weighted()) {
     const int64_t terms = std::min(problem.n, problem.rows * problem.n / device.multiprocessors);
     partition.sums = sum_tables(problem, bins, terms / 4, room);
@@ -310,23 +316,34 @@ void plan_method(const Device& device, Plan& plan) {
   }
 }
 
-bool is_quicker_by_value(const Problem& problem) {
-  if (problem.sample_bytes != 1 || problem.dims != 1) return false;
+// Whether packed counters, and only those, hold the values of 16 bits but not the bins.
+bool packs_only_values(const Device& device, u32 bins) {
+  const int room = usable_shared_bytes(device);
+  return packed_bytes(values_of(2)) <= room && wide_bytes(values_of(2)) > room &&
+         packed_bytes(bins) > room;
+}
+
+bool is_quicker_by_value(const Device& device, const Problem& problem) {
+  if (problem.sample_bytes > 2 || problem.dims != 1) return false;
+  if (problem.sample_bytes == 2) {
+    return !problem.is_weighted() && packs_only_values(device, problem.bins) &&
+           problem.n >= 16 * values_of(2) && problem.rows * problem.n >= kMinHalvesByValue;
+  }
   if (problem.rule == Rule::kInteger && problem.bins <= kByteValues) return false;
   // The totals then fit the allowance of the bins, or that of the input.
   return problem.bins >= kMinBinsByValue ||
          (problem.n >= 16 * kByteValues && problem.rows * problem.n >= kMinSamplesByValue);
 }
 
-Problem bincount_of_bytes(Problem problem) {
-  problem.bins = kByteValues;
+Problem bincount_of_values(Problem problem) {
+  problem.bins = values_of(problem.sample_bytes);
   problem.rule = Rule::kInteger;
   problem.accumulate = false;
   problem.count_type = problem.is_weighted() ? DType::kF64 : DType::kI64;
   problem.counts_are_dense = true;
   problem.grid = {};
-  problem.grid.push(kByteValues, {1});
-  int64_t stride = kByteValues;
+  problem.grid.push(problem.bins, {1});
+  int64_t stride = problem.bins;
   for (int axis = problem.batch.rank - 1; axis >= 0; --axis) {
     problem.batch.strides[axis].back() = std::exchange(stride, stride * problem.batch.sizes[axis]);
   }
@@ -337,11 +354,11 @@ template <class Args>
 Status plan_histograms(const Args& args, const Device& device, Plan& plan) {
   MILLRACE_TRY(describe(args, plan.problem));
   if (!device.is_cuda || args.counts.empty()) return {};
-  if (is_quicker_by_value(plan.problem)) {
-    const Problem binned = std::exchange(plan.problem, bincount_of_bytes(plan.problem));
+  if (is_quicker_by_value(device, plan.problem)) {
+    const Problem binned = std::exchange(plan.problem, bincount_of_values(plan.problem));
     plan_method(device, plan);
     plan.by_value = {std::exchange(plan.problem, binned),
-                     plan.workspace.reserve<u64>(binned.rows * kByteValues)};
+                     plan.workspace.reserve<u64>(binned.rows * values_of(binned.sample_bytes))};
   } else {
     plan_method(device, plan);
   }

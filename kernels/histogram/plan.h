@@ -85,7 +85,8 @@ struct SharedSumsPlan {
   Slot<f64> partials;
 };
 
-inline constexpr int kByteValues = 256;
+constexpr int values_of(int sample_bytes) { return 1 << 8 * sample_bytes; }
+inline constexpr int kByteValues = values_of(1);
 
 // See by_value.cu.
 struct ByValuePlan {

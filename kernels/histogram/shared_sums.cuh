@@ -7,6 +7,7 @@
 #pragma once
 
 #include "fixed_table.cuh"
+#include "output.cuh"
 
 namespace millrace::histogram {
 
@@ -62,6 +63,8 @@ class Strays {
     __syncthreads();
     return true;
   }
+
+  [[nodiscard]] MILLRACE_DEVICE bool empty() const { return size_ == 0; }
 
   [[nodiscard]] MILLRACE_DEVICE f64 sum(u32 key) const {
     u32 i = 0;
@@ -129,9 +132,9 @@ struct Window {
 };
 
 // Returns false, with nothing written, if there are too many strays.
-template <class Weight, class Read, class Write>
+template <class Weight, class Read, class Target>
 MILLRACE_DEVICE bool sum_quickly(const SumTables& tables, const SumTask& task, Weight specimen,
-                                 Read read, Write write) {
+                                 Read read, const Target& target) {
   constexpr int kWords = Window<Weight>::kWords;
   Strays strays(tables);
   clear_shared(tables.quick.plane * kWords * 4);
@@ -158,19 +161,26 @@ MILLRACE_DEVICE bool sum_quickly(const SumTables& tables, const SumTask& task, W
   table.finish();
   if (!strays.sort()) return false;
 
-#pragma unroll 1
-  for (u32 bin = threadIdx.x; bin < task.bins; bin += blockDim.x) {
-    write(bin, fma(table.sum(bin), power_of_two(-window.shift), strays.sum(bin)));
+  const f64 unit = power_of_two(-window.shift);
+  const PlainSums plain = target.plain();
+  if (plain.data != nullptr && tables.quick.copies == 1 && strays.empty()) {
+#pragma unroll 2
+    for (u32 bin = threadIdx.x; bin < task.bins; bin += blockDim.x)
+      plain.write(bin, table.only_sum(bin) * unit);
+    return true;
   }
+#pragma unroll 1
+  for (u32 bin = threadIdx.x; bin < task.bins; bin += blockDim.x)
+    target.write(bin, fma(table.sum(bin), unit, strays.sum(bin)));
   return true;
 }
 
 // Sums the bins from `first` on, as many as the careful table holds. A fourth plane has each bin's
 // scale: the exponent of its largest weight. A bin that has met a NaN or an infinity only counts
 // the terms that pull it up, and above those the ones that pull it down. A NaN does both.
-template <class Weight, class Read, class Write>
+template <class Weight, class Read, class Target>
 MILLRACE_DEVICE void sum_carefully(const SumTables& tables, const SumTask& task, u32 first,
-                                   Read read, Write write) {
+                                   Read read, const Target& target) {
   constexpr u32 kMinScale = 2;  // so that a scale's factor and its inverse are both normal
   const u32 bins = min(tables.careful.bins, task.bins - first);
   const int shift = term_bits(task.terms) - 2;
@@ -219,21 +229,22 @@ MILLRACE_DEVICE void sum_carefully(const SumTables& tables, const SumTask& task,
     constexpr f64 kInfinity = std::numeric_limits<f64>::infinity();
     const f64 unit = power_of_two(static_cast<int>(max(scale(bin), kMinScale)) - 1024);
     const auto pull = [&](int plane) { return table.has_any(plane, bin) ? kInfinity : 0; };
-    write(first + bin, scale(bin) == kNotFinite ? pull(0) - pull(1)
-                                                : table.sum(bin) * power_of_two(-shift) * unit);
+    target.write(first + bin, scale(bin) == kNotFinite
+                                  ? pull(0) - pull(1)
+                                  : table.sum(bin) * power_of_two(-shift) * unit);
   }
 }
 
 // The whole block calls this. read(sink) calls sink(keys, weights), a warp at a time, for all the
-// terms or until it returns false; keys from task.bins on are dropped. write(bin, sum) takes the
-// results. `specimen` is some weight of the row.
-template <class Weight, class Read, class Write>
+// terms or until it returns false; keys from task.bins on are dropped. target.write(bin, sum)
+// takes the results, or target.plain() may. `specimen` is some weight of the row.
+template <class Weight, class Read, class Target>
 MILLRACE_DEVICE void sum_terms(const SumTables& tables, const SumTask& task, Weight specimen,
-                               Read read, Write write) {
-  if (!sum_quickly(tables, task, specimen, read, write)) {
+                               Read read, const Target& target) {
+  if (!sum_quickly(tables, task, specimen, read, target)) {
 #pragma unroll 1
     for (u32 first = 0; first < task.bins; first += tables.careful.bins) {
-      sum_carefully<Weight>(tables, task, first, read, write);
+      sum_carefully<Weight>(tables, task, first, read, target);
     }
   }
   __syncthreads();

@@ -42,19 +42,44 @@ class Sorted {
 
 constexpr int kBinBits = 16;
 
-// A key's bucket, above its bin in that bucket. Keys that the round drops get one more bucket,
-// which sorts last and is not written.
-MILLRACE_DEVICE u32 split_key(const Round& round, u32 key) {
-  key -= round.first_bin;
-  if (key >= round.bins) key = round.buckets * round.bucket_bins.value;
-  return key + round.bucket_bins.divide(key) * ((1U << kBinBits) - round.bucket_bins.value);
-}
+// Turns a key into its bucket, above its bin in that bucket. Keys that the round drops get one more
+// bucket, which sorts last and is not written.
+class Splitter {
+ public:
+  explicit Splitter(const Round& round)
+      : first_bin_(round.first_bin), bins_(round.bins), dropped_(round.buckets.value << kBinBits) {
+    const u32 buckets = round.buckets.value;
+    if (buckets == 1) return;
+    reciprocal_ = ~0U / buckets + 1;
+    per_stripe_ = (1U << kBinBits) - kStripeBins;
+    per_lap_ = kStripeBins - dropped_;
+  }
+
+  // Each stripe goes to the next bucket, and each lap of the buckets one stripe further into them.
+  [[nodiscard]] MILLRACE_DEVICE u32 split(u32 key) const {
+    key -= first_bin_;
+    const u32 stripe = key / kStripeBins;
+    const u32 split = key + stripe * per_stripe_ + __umulhi(stripe, reciprocal_) * per_lap_;
+    return key < bins_ ? split : dropped_;
+  }
+
+ private:
+  // So that the reciprocal divides exactly.
+  static_assert(u64{kMaxBucketBins} / kStripeBins * kMaxThreads * kMaxThreads <= u64{1} << 32);
+
+  u32 first_bin_;
+  u32 bins_;
+  u32 dropped_;
+  u32 reciprocal_ = 0;
+  u32 per_stripe_ = 0;
+  u32 per_lap_ = 0;
+};
 
 // Weight is void for counts.
 template <class Weight>
 __global__ void __launch_bounds__(kMaxThreads)
     sort_by_bucket(const __grid_constant__ Problem problem, const __grid_constant__ Round round,
-                   u32 parts, u32 copies) {
+                   const Splitter splitter, u32 parts, u32 copies) {
   constexpr bool kIsWeighted = !std::is_void_v<Weight>;
   using Load = std::conditional_t<kIsWeighted, Weight, f32>;
   using Counters = Vec<u32, kCountersPerThread>;
@@ -65,6 +90,7 @@ __global__ void __launch_bounds__(kMaxThreads)
   const Sorted<u16> sorted_keys(place_words + blockDim.x);
   const Sorted<Load> sorted_weights(sorted_keys.end());
 
+  admit_next_kernel();
   const u32 index = blockIdx.x / parts;
   const Row row = problem.row(round.first_row + index);
   const StridedReader reader(problem, row);
@@ -86,7 +112,7 @@ __global__ void __launch_bounds__(kMaxThreads)
     items = StridedReader::next(items);
     MILLRACE_UNROLL
     for (int i = 0; i < kItems; ++i) {
-      keys[i] = split_key(round, keys[i]);
+      keys[i] = splitter.split(keys[i]);
       ranks[i] = atomicAdd(counters + counter_of(keys[i]), 1);
     }
     __syncthreads();
@@ -108,12 +134,12 @@ __global__ void __launch_bounds__(kMaxThreads)
       sorted_keys[ranks[i]] = static_cast<u16>(keys[i]);
       if constexpr (kIsWeighted) sorted_weights[ranks[i]] = weights[i];
     }
-    if (bucket < round.buckets) {
+    if (bucket < round.buckets.value) {
       const Piece piece{places[bucket * copies], places[(bucket + 1) * copies]};
-      round.pieces[(index * round.buckets + bucket) * round.tiles + tile] = piece.pack();
+      round.pieces[(index * round.buckets.value + bucket) * round.tiles + tile] = piece.pack();
       bucket_words += piece.words();
     }
-    const u32 kept = places[round.buckets * copies];
+    const u32 kept = places[round.buckets.value * copies];
     __syncthreads();
 
     const u32 first = (index * round.tiles + tile) * round.tile_keys;
@@ -122,7 +148,8 @@ __global__ void __launch_bounds__(kMaxThreads)
       sorted_weights.write(static_cast<Weight*>(round.weights) + first, kept);
   }
   wait_for_kernel_ahead();
-  if (bucket_words != 0) atomicAdd(round.totals + index * round.buckets + bucket, bucket_words);
+  if (bucket_words != 0)
+    atomicAdd(round.totals + index * round.buckets.value + bucket, bucket_words);
 }
 
 }  // namespace
@@ -134,10 +161,10 @@ Status sort_tiles(const Problem& problem, const Plan& plan, const Round& round,
   const auto kernel = !problem.is_weighted()                ? sort_by_bucket<void>
                       : problem.weight_bytes == sizeof(f32) ? sort_by_bucket<f32>
                                                             : sort_by_bucket<f64>;
-  MILLRACE_TRY(clear_ahead(context, round.totals, int64_t{round.rows} * round.buckets));
+  MILLRACE_TRY(clear_ahead(context, round.totals, int64_t{round.rows} * round.buckets.value));
   LaunchShape shape = shape_for(int64_t{round.rows} * parts, split.threads, split.shared_bytes);
   shape.overlaps = true;
-  return launch(context, kernel, shape, problem, round, parts, plan.copies);
+  return launch(context, kernel, shape, problem, round, Splitter(round), parts, plan.copies);
 }
 
 }  // namespace millrace::histogram

@@ -10,6 +10,25 @@
 namespace millrace::histogram {
 namespace {
 
+// Where a block's sums go.
+struct Slice {
+  Output output;
+  u32 first_bin;
+  f64* partials;  // null if the row has one part
+
+  MILLRACE_DEVICE void write(u32 bin, f64 sum) const {
+    if (partials == nullptr) {
+      output.write(first_bin + bin, sum);
+    } else {
+      partials[bin] = sum;
+    }
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE PlainSums plain() const {
+    return partials == nullptr ? output.plain_from(first_bin) : PlainSums{partials};
+  }
+};
+
 // The slices of one part are neighbouring blocks, so all but one of them read it from the L2 cache.
 template <class Weight>
 __global__ void __launch_bounds__(kMaxThreads)
@@ -40,18 +59,11 @@ __global__ void __launch_bounds__(kMaxThreads)
         if (!sink(keys, weights)) return;
       }
     };
-    const Output output(problem, row);
     f64* partial = partials + (index * parts + part) * problem.bins + first_bin;
-    const auto write = [&](u32 bin, f64 sum) {
-      if (parts == 1) {
-        output.write(first_bin + bin, sum);
-      } else {
-        partial[bin] = sum;
-      }
-    };
+    const Slice slice{Output(problem, row), first_bin, parts == 1 ? nullptr : partial};
     const u32 bins = min(plan.tables.quick.bins, problem.bins - first_bin);
     sum_terms(plan.tables, {bins, plan.terms, plan.terms / plan.tables.quick.copies}, specimen,
-              read, write);
+              read, slice);
   }
 }
 

@@ -34,12 +34,14 @@ inline constexpr int64_t kMinGuidedSamples = 1 << 19;
 inline constexpr int kCellsPerBin = 32;
 inline constexpr int kMaxCells = 1 << 18;
 
-// ---- Bytes, by value
+// ---- Narrow samples, by value
 
 // Fewer samples do not repay the launch that takes the values to their bins.
 inline constexpr int64_t kMinSamplesByValue = 1 << 22;
 // Any number do with this many bins, which would otherwise need a large table.
 inline constexpr u32 kMinBinsByValue = 1 << 14;
+// Of 16 bits, it takes this many to repay adding up the blocks' large tables.
+inline constexpr int64_t kMinHalvesByValue = 1 << 23;
 inline constexpr int kGatheredBins = 4096;
 
 // ---- Counting in shared memory
@@ -68,6 +70,8 @@ inline constexpr int kSumThreads = 768;
 // to join. That takes so many samples a bin to repay.
 inline constexpr int kSamplesPerSharedBin = 16;
 inline constexpr int kMostBucketBlocks = 4;
+// Bins are dealt to the buckets in stripes of this many, so that a smooth peak fills them evenly.
+inline constexpr u32 kStripeBins = 32;
 inline constexpr u32 kMinBucketBins = 256;
 inline constexpr u32 kMaxBucketBins = 1 << 15;
 // Starting a bucket costs as much as this many keys, and each of its bins as this many. Starting a
@@ -118,7 +122,7 @@ inline constexpr double kAxisCost = 1.7;  // of finding a sample's bin
 inline constexpr double kBinCost = 8;     // of clearing it, and writing its sum
 inline constexpr double kCachedByteCost = 0.67;
 inline constexpr double kMovedByteCost = 1.25;       // in a partition
-inline constexpr double kPartitionCost = 640 << 10;  // its launches and tables
+inline constexpr double kPartitionCost = 400 << 10;  // its launches and tables
 
 // ---- minmax
 

@@ -202,6 +202,35 @@ TEST_P(HistogramCounts, BytesByValue) {
   }
 }
 
+// Every value once, and then so many of one that they go by value.
+Case sixteen_bits_in_more_bins(const Type& type) {
+  Case test{.type = type, .bins = {150001}, .lower = -3, .upper = 1021};
+  for (u32 bits = 0; bits < 1 << 16; ++bits) test.samples.push_back(type.decode(&bits));
+  test.samples.resize((1 << 23) + 6, 7);
+  return test;
+}
+
+TEST_P(HistogramCounts, SixteenBitsByValue) {
+  EXPECT_TRUE(matches_oracle(sixteen_bits_in_more_bins(kF16), where()));
+}
+
+class HistogramCountsHuge : public DeviceTest {};
+MILLRACE_ON_CUDA(HistogramCountsHuge);
+
+TEST_P(HistogramCountsHuge, SixteenBitsByValueInEveryDtypeAndSourceOfBins) {
+  for (const auto& [type, source] : {std::pair{kBf16, Bins::kRange},
+                                     {kI16, Bins::kEdges},
+                                     {kU16, Bins::kOptions},
+                                     {kU16, Bins::kIntegers}}) {
+    Case test = sixteen_bits_in_more_bins(type);
+    test.batch = {2};
+    test.source = source;
+    test.accumulate = source == Bins::kEdges;
+    test.awkward = source == Bins::kRange;
+    EXPECT_TRUE(matches_oracle(test, where())) << type.name;
+  }
+}
+
 TEST_P(HistogramCounts, ManySamplesAmongExplicitEdges) {
   Values edges{-kInfinity, -5, 0};
   for (int i = -300; i < 20; ++i) edges.push_back(std::exp2(i / 8.0));

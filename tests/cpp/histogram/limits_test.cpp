@@ -169,15 +169,18 @@ class HistogramHuge : public DeviceTest {
 MILLRACE_ON_CUDA(HistogramHuge);
 
 TEST_P(HistogramHuge, CountsByEveryMethod) {
-  const Tensor<u16> samples = make_samples();
-  for (const int64_t bins : {256, 65536, 1 << 20, 1 << 28}) {
-    const Tensor<i64> counts(where(), {bins});
-    ASSERT_TRUE(succeeded(run(MILLRACE_OP(bincount), {}, samples, kAbsent, counts)));
-    EXPECT_EQ((Sizes{counts.at(0), counts.at(1), counts.at(2), counts.at(3), counts.at(200),
-                     counts.at(bins - 1)}),
-              (Sizes{0, kRepeats, 2 * kRepeats, 0, 1, 0}))
-        << bins << " bins";
-  }
+  const auto check = [](const auto& samples, const Sizes& all_bins) {
+    for (const int64_t bins : all_bins) {
+      const Tensor<i64> counts(where(), {bins});
+      ASSERT_TRUE(succeeded(run(MILLRACE_OP(bincount), {}, samples, kAbsent, counts)));
+      EXPECT_EQ((Sizes{counts.at(0), counts.at(1), counts.at(2), counts.at(3), counts.at(200),
+                       counts.at(bins - 1)}),
+                (Sizes{0, kRepeats, 2 * kRepeats, 0, 1, 0}))
+          << bins << " bins";
+    }
+  };
+  check(make_samples(), {256, 65536, 1 << 20});
+  check(make_samples<u32>(), {1 << 20, 1 << 28});  // too wide to go by value
 }
 
 TEST_P(HistogramHuge, CountsByValue) {

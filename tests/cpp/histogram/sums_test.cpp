@@ -98,12 +98,26 @@ TEST_P(HistogramSums, RowsLongEnoughToPartition) {
     test.weights[12345] = kNan;
     EXPECT_TRUE(matches_oracle(test, where()));
 
-    // One bucket is left empty.
+    // Every other stripe of bins is left empty, and so half of the buckets are.
     test = weighted(skewed_keys(Skew::kUniform, kCount, 1 << 20), 1 << 20,
                     wild_weights(kCount, octaves), kF64);
-    for (double& key : test.samples) key = key >= 16384 && key < 32768 ? 0 : key;
+    for (double& key : test.samples) key = static_cast<double>(static_cast<int64_t>(key) & ~32);
     test.accumulate = true;
     EXPECT_TRUE(matches_oracle(test, where()));
+  }
+}
+
+// Each block takes one whole bucket, or several. The last stripe of bins is short, or just whole.
+TEST_P(HistogramSums, EvenBuckets) {
+  constexpr int64_t kCount = 600011;
+  for (const auto& [bins, type] : {std::pair{300007, kF64}, {422400, kF32}, {2500001, kF64}}) {
+    for (const int64_t rows : {1, 2}) {
+      Case test = weighted(skewed_keys(Skew::kUniform, rows * kCount, bins), bins,
+                           wild_weights(rows * kCount, 4), type);
+      test.samples.back() = bins - 1;
+      test.batch = {rows};
+      EXPECT_TRUE(matches_oracle(test, where())) << rows << " rows of " << bins;
+    }
   }
 }
 
