@@ -112,9 +112,28 @@ class FixedPoint {
     }
   }
 
+  // What a term that is not finite leaves in the notes.
+  static MILLRACE_DEVICE u32 note_of(int channel, R term) {
+    return ((term < 0 ? 0 : kPositive) | (term > 0 ? 0 : kNegative)) << channel * kFlagBits;
+  }
+
   static MILLRACE_DEVICE void add_non_finite(u32* cell, int channel, R term) {
-    const u32 flags = (term < 0 ? 0 : kPositive) | (term > 0 ? 0 : kNegative);
-    atomicOr(cell, flags << channel * kFlagBits);
+    atomicOr(cell, note_of(channel, term));
+  }
+
+  // For sums in registers: a finite gradient's term, and the value of a sum of those.
+  [[nodiscard]] MILLRACE_DEVICE Sum term_of(R gradient) const {
+    if constexpr (kWords == 3) {
+      const auto [upper, lower] = split(scale(gradient));
+      return (Sum{upper} << 32) + lower;
+    } else {
+      return __float2ll_rn(scale(gradient));
+    }
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE R read(Sum sum, u32 notes, int channel) const {
+    const u32 flags = flags_of(&notes, channel);
+    return flags != 0 ? flagged_value(flags) : unscale(sum);
   }
 
   // The value of a sum whose cell has no notes, as nearly all do.
@@ -127,8 +146,7 @@ class FixedPoint {
   }
 
   [[nodiscard]] MILLRACE_DEVICE R read(const u32* cell, int channel) const {
-    const u32 flags = flags_of(cell, channel);
-    return flags != 0 ? flagged_value(flags) : unscale(sum_of(cell, channel));
+    return read(sum_of(cell, channel), *cell, channel);
   }
 
   // Adds a block's sum to a merged one in global memory, whose words are `stride` apart. The top
@@ -203,13 +221,18 @@ class FixedPoint {
 
   static MILLRACE_DEVICE R times(R x, const Power& power) { return x * power[0] * power[1]; }
 
+  // Rounds a term, as a multiple of 2^32 and a signed rest.
+  static MILLRACE_DEVICE std::array<i64, 2> split(f64 term) {
+    const f64 upper = rint(term * 0x1p-32);
+    return {__double2ll_rn(upper), __double2ll_rn(fma(upper, -0x1p32, term))};
+  }
+
   // Adds a term to all the words but the top one, and returns what that one must be given.
   static MILLRACE_DEVICE u32 add_below_top(u32* words, R term) {
     i64 rest = 0;
     if constexpr (kWords == 3) {
-      const f64 upper = rint(term * 0x1p-32);
-      const i64 lower = __double2ll_rn(fma(upper, -0x1p32, term));
-      rest = __double2ll_rn(upper) + ((lower + atomicAdd(words++, static_cast<u32>(lower))) >> 32);
+      const auto [upper, lower] = split(term);
+      rest = upper + ((lower + atomicAdd(words++, static_cast<u32>(lower))) >> 32);
     } else {
       rest = __float2ll_rn(term);
     }

@@ -1,11 +1,12 @@
 // The second pass of grid_sample_backward for nearest, where parcels would be wide.
 //
 // A point has one pixel, the same in every channel. So a block sorts a tile's list by pixel once,
-// and each pixel then fetches its own gradients and adds them in a fixed order: no atomic and no
-// barrier is spent on a channel. A tile that is too crowded to sort is left to scatter.cuh, with
+// and each pixel then fetches its own gradients and adds them in registers: no atomic and no
+// barrier is spent on a channel. A tile that is too crowded for that is left to scatter.cuh, with
 // the scale that its sums will need.
 #pragma once
 
+#include "pixel_sums.cuh"
 #include "roster.cuh"
 #include "survey.cuh"
 
@@ -66,6 +67,7 @@ class TileGather {
     sum_calm_pixels(roster, box, planes);
     sum_busy_pixels<Roster::kLight, 1>(roster, planes);
     sum_busy_pixels<Roster::kHeavy, tuning::kHeavyTeam>(roster, planes);
+    sum_busy_pixels<Roster::kPile, kWarpSize>(roster, planes);
     return true;
   }
 
@@ -206,28 +208,25 @@ class TileGather {
       const int depth = static_cast<int>(channels_ - channel);
       const Plane<T> gradients = first_planes.gradients.further(channel, call_.grad_output);
       const auto run = roster.run_of(place);
-      Chunk<f64> sums{};
+      const auto read = [&](auto visit) {
 #pragma unroll 1
-      for (u32 first = member; first < run.count; first += kAtOnce * kTeam) {
-        std::array<Chunk<Fetched<T>>, kAtOnce> terms;
-        MILLRACE_UNROLL
-        for (int k = 0; k < kAtOnce; ++k) {
-          const u32 i = first + k * kTeam;
-          const Address from = gradients.at(run.numbers[min(i, run.count - 1)]);
-          terms[k] = fetch_chunk<T>(from, call_.grad_output.channel, i < run.count ? depth : 0);
+        for (u32 first = member; first < run.count; first += kAtOnce * kTeam) {
+          std::array<Chunk<Fetched<T>>, kAtOnce> terms;
+          MILLRACE_UNROLL
+          for (int k = 0; k < kAtOnce; ++k) {
+            const u32 i = first + k * kTeam;
+            const Address from = gradients.at(run.numbers[min(i, run.count - 1)]);
+            terms[k] = fetch_chunk<T>(from, call_.grad_output.channel, i < run.count ? depth : 0);
+          }
+          MILLRACE_UNROLL
+          for (int k = 0; k < kAtOnce; ++k) visit(values_of<T>(terms[k]));
         }
-        MILLRACE_UNROLL
-        for (int i = 0; i < kAtOnce * kChunk; ++i)
-          sums[i % kChunk] += value_of<T>(terms[i / kChunk][i % kChunk]);
-      }
-      const u32 team = ((1U << kTeam) - 1) << (lane_id() - member);
+      };
       Chunk<Real<T>> values;
-      MILLRACE_UNROLL
-      for (int j = 0; j < kChunk; ++j) {
-        MILLRACE_UNROLL
-        for (int apart = kTeam / 2; apart > 0; apart /= 2)
-          sums[j] += __shfl_xor_sync(team, sums[j], apart);
-        values[j] = static_cast<Real<T>>(sums[j]);
+      if constexpr (kLoad == Roster::kPile) {
+        values = sum_in_any_order<Real<T>>(read);
+      } else {
+        values = sum_in_order<Real<T>, kTeam>(read);
       }
       const Address to =
           first_planes.results.further(channel, call_.grad_input).at(offset_of(pixel_at(place)));

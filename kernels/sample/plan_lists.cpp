@@ -92,6 +92,12 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
        --sharing) {
     if (!plan_listed_tiles(problem, args.grad_output, {sharing}, device, tiles).ok()) return;
   }
+  const int threads = most_scatter_threads(args.grad_output.element_bytes, problem.rank);
+  if (tiles.count < kLargeTiles * device.multiprocessors)
+    widen_blocks(problem, threads / kLargeTiles, tiles);
+  const int sharing = threads / tiles.threads;
+  fit_waves(problem, args.grad_output.dtype, {sharing}, i64{sharing} * device.multiprocessors,
+            tiles.groups.value, device, tiles);
   trial.batches = plan_batches(args, problem, tiles, device);
   if (trial.batches.blocks == 0) return;
 
@@ -113,24 +119,34 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
         parcel_tiles * 100 < tiles.count * kLeastParcelTilesPercent)
       return;
   }
-  if (tiles.count < kLargeTiles * device.multiprocessors)
-    widen_blocks(problem,
-                 most_scatter_threads(args.grad_output.element_bytes, problem.rank) / kLargeTiles,
-                 tiles);
   if (is_countable(tiles)) plan = trial;
 }
 
-bool has_thin_parcels(const Problem& problem, int element_bytes) {
-  const bool is_dense = volume(problem.target) >= kDensePoints * volume(problem.source);
-  return i64{problem.channels} * element_bytes <= kMostParcelBytes * (is_dense ? 2 : 1);
+bool is_dense(const Problem& problem) {
+  return volume(problem.target) >= kDensePoints * volume(problem.source);
 }
 
-// Of a tile: as many as a block holds, with their points. Wide pixels are fewer, to make up blocks.
+bool has_thin_parcels(const Problem& problem, int element_bytes) {
+  return i64{problem.channels} * element_bytes <= kMostParcelBytes * (is_dense(problem) ? 2 : 1);
+}
+
+i64 gathering_wave(int threads, const Device& device) {
+  return i64{device.multiprocessors} * kGatheringThreads / threads;
+}
+
+// As many as a block holds, with their points.
+i64 held_pixels(const Problem& problem, int threads) {
+  const i64 pixels = volume(problem.source);
+  return i64{kRosterPixels} * threads * pixels / std::max(pixels, volume(problem.target));
+}
+
+// Of a tile. Wide pixels are fewer than a block holds, to make up blocks.
 i64 most_gathered_pixels(const Problem& problem, const View& grad_output, const Device& device) {
   const i64 pixels = volume(problem.source);
   const i64 larger = std::max(pixels, volume(problem.target));
-  const bool is_large = larger > i64{kMostSmallTiles} * kRosterPixels * kSmallGather;
-  const i64 held = i64{kRosterPixels} * (is_large ? kLargeGather : kSmallGather) * pixels / larger;
+  const bool is_large = larger > i64{kMostSmallTiles} * kRosterPixels * kSmallGather ||
+                        (is_dense(problem) && !has_adjacent_channels(grad_output));
+  const i64 held = held_pixels(problem, is_large ? kLargeGather : kSmallGather);
   if (!has_adjacent_channels(grad_output)) return held;
   const i64 share = problem.batch * pixels / (i64{device.multiprocessors} * kWideTiles);
   const i64 least = kLeastWideTileBytes / (i64{problem.channels} * grad_output.element_bytes);
@@ -146,7 +162,7 @@ int gathered_channels(const Problem& problem, const View& grad_output, i64 tiles
                                                 kMostGatheredPlanes));
   }
   const int bytes = grad_output.element_bytes;
-  const i64 to_fill = std::min<i64>(wave / tiles, channels / (kLaneGroupBytes / bytes));
+  const i64 to_fill = std::min<i64>(wave / tiles, channels / (kSectorBytes / bytes));
   const i64 groups = std::max<i64>(to_fill, ceil_div(channels, kMostGatheredChannels));
   const i64 even = round_up(ceil_div(channels, groups), kSectorBytes / bytes);
   return static_cast<int>(std::min<i64>(even, channels));
@@ -158,7 +174,7 @@ Gathering plan_gathering(const GridSampleBackwardPlan& plan, const View& grad_ou
   const i64 pixels = volume(tiles.extent);
   const bool is_small = std::max(pixels, whole_share(plan)) <= i64{kRosterPixels} * kSmallGather;
   const int threads = is_small ? kSmallGather : kLargeGather;
-  const i64 wave = i64{device.multiprocessors} * kGatheringThreads / threads;
+  const i64 wave = gathering_wave(threads, device);
   const int channels = gathered_channels(plan.problem, grad_output, tiles.count, wave);
   const int groups = ceil_div(plan.problem.channels, channels);
   // If they can, a pixel's lanes finish it in one turn, and so write its sectors whole.
@@ -168,7 +184,7 @@ Gathering plan_gathering(const GridSampleBackwardPlan& plan, const View& grad_ou
   const int slots = threads / lanes;
   return {.blocks = tiles.count * groups,
           .threads = threads,
-          .image_tiles = Divisor(plan.batches.image_tiles),
+          .image_tiles = Divisor(tiles.count / plan.problem.batch),
           .groups = Divisor(groups),
           .group_channels = static_cast<u32>(channels),
           .lanes = Divisor(lanes),
@@ -191,6 +207,12 @@ void try_gathering(const GridSampleBackwardArgs& args, const Device& device,
   Tiles& tiles = trial.tiles;
   const TileLimits limits{kLargeTiles, most_gathered_pixels(problem, args.grad_output, device)};
   if (!plan_listed_tiles(problem, args.grad_output, limits, device, tiles).ok()) return;
+  const Gathering first = plan_gathering(trial, args.grad_output, *pixel_step, device);
+  const i64 wave = gathering_wave(first.threads, device);
+  if (problem.channels <= kMostGatheredPlanes && first.blocks <= kMostFittedGathers * wave) {
+    fit_waves(problem, args.grad_output.dtype, {kLargeTiles, held_pixels(problem, first.threads)},
+              wave, first.groups.value, device, tiles);
+  }
   trial.batches = plan_batches(args, problem, tiles, device);
   if (trial.batches.blocks == 0) return;
   trial.gathering = plan_gathering(trial, args.grad_output, *pixel_step, device);

@@ -55,12 +55,12 @@ Residence plan_forward_residence(const Problem& problem, const View& input, cons
   int sharing = kMostResidentBlocks;
   const int ample = std::min(problem.channels, kAmpleChannels);
   while (sharing > 1 && fitting_planes(problem, input, device, sharing) < ample) sharing /= 2;
-  int channels = fitting_planes(problem, input, device, sharing);
+  const int fitting = fitting_planes(problem, input, device, sharing);
   const bool is_worth_one =
       problem.mode == SampleMode::kCubic
           ? problem.rank == 3 || 2 * points <= pixels
           : problem.mode == SampleMode::kLinear && is_oversampled(problem, input);
-  if (channels < std::min(problem.channels, is_worth_one ? 1 : kFewestChannels)) return {};
+  if (fitting < std::min(problem.channels, is_worth_one ? 1 : kFewestChannels)) return {};
 
   // A part is one turn of the block. Threads that its points leave over take other channels.
   const int threads = resident_threads(input.element_bytes) / sharing;
@@ -74,12 +74,18 @@ Residence plan_forward_residence(const Problem& problem, const View& input, cons
   const i64 wave = i64{device.multiprocessors} * sharing;
   const i64 plane_parts = parts * problem.batch * problem.channels;
   const i64 least = std::min<i64>(kAmpleChannels * (threads / slots), ceil_div(plane_parts, wave));
-  channels = static_cast<int>(
-      std::min<i64>(channels, std::max(plane_parts / (kPartsPerBlock * wave), least)));
+  const auto channels = static_cast<int>(
+      std::min<i64>(fitting, std::max(plane_parts / (kPartsPerBlock * wave), least)));
 
   Residence residence = grouped(problem, channels);
   const i64 all_parts = parts * problem.batch * residence.groups.value;
   if (all_parts > kMaxGrid) return {};
+  // Blocks that each stage all of a few large planes, for some of their points, mostly wait.
+  const bool is_restaged = fitting < ample && 2 * residence.channels > fitting &&
+                           all_parts / parts * kMostStagings <= std::min(all_parts, wave);
+  if (is_restaged && problem.rank == 2 && problem.mode != SampleMode::kCubic &&
+      !is_oversampled(problem, input))
+    return {};
   residence.parts = Divisor(parts);
   residence.part_points = slots * at_once;
   residence.slots = Divisor(slots);

@@ -72,6 +72,9 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
   return fits(limit) && !leaves_card_idle();
 }
 
+// No footprint is wider, so none touches over two tiles along an axis.
+constexpr int kLeastTileBits = 2;
+
 enum class Growth : u8 { kCompact, kRowsFirst };
 
 // Doubles the tile for as long as its sums fit: along its shortest axis, or the first that is not
@@ -82,7 +85,7 @@ void grow_tile(const Problem& problem, DType dtype, int most_bytes, i64 most_pix
     for (int a = 0; a < 3; ++a) tiles.extent[a] = std::min(1 << tiles.bits[a], problem.source[a]);
     return lay_out_sums(problem, dtype, tiles) <= most_bytes;
   };
-  tiles.bits = {2, 2, 2};  // no footprint is wider, so none touches over two tiles along an axis
+  tiles.bits.fill(kLeastTileBits);
   while (!fits() && tiles.lane_bits > 0) --tiles.lane_bits;
   const int row_bias = tiles.lane_bits == 0 ? 1 : 0;
   const auto length = [&](int a) {
@@ -124,17 +127,20 @@ void choose_layers(int all_layers, Tiles& tiles) {
       std::ranges::min({filled_by(1), filled_by(2), filled_by(3), filled_by(4)}, {}, cost);
 }
 
-// Counts tiles of the chosen shape, and gives them blocks.
-Status deal_tiles(const Problem& problem, const View& grad_output, const Device& device,
-                  Tiles& tiles) {
-  tiles.shared_bytes = static_cast<int>(lay_out_sums(problem, grad_output.dtype, tiles));
+void count_tiles(const Problem& problem, DType dtype, Tiles& tiles) {
+  tiles.shared_bytes = static_cast<int>(lay_out_sums(problem, dtype, tiles));
   tiles.pixels = {Divisor(tiles.extent[0]), Divisor(tiles.extent[1])};
   for (int a = 0; a < 3; ++a)
     tiles.counts[a] = Divisor(ceil_div(problem.source[a], tiles.extent[a]));
   tiles.count = problem.batch * image_tiles(problem, tiles);
   tiles.groups = Divisor(ceil_div(problem.channels, tiles.depth << tiles.lane_bits));
   tiles.blocks = tiles.count * tiles.groups.value;
+}
 
+// Counts tiles of the chosen shape, and gives them blocks.
+Status deal_tiles(const Problem& problem, const View& grad_output, const Device& device,
+                  Tiles& tiles) {
+  count_tiles(problem, grad_output.dtype, tiles);
   // A multiprocessor's threads are divided among the blocks that share it.
   const i64 fitting =
       device.shared_bytes_per_multiprocessor / (tiles.shared_bytes + kReservedBytes);
@@ -178,6 +184,27 @@ Status plan_listed_tiles(const Problem& problem, const View& grad_output, TileLi
       tiles = flat;
   }
   return deal_tiles(problem, grad_output, device, tiles);
+}
+
+void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave, i64 groups,
+               const Device& device, Tiles& tiles) {
+  const i64 blocks = tiles.count * groups;
+  const i64 waves = ceil_div(blocks, wave);
+  if (blocks <= device.multiprocessors || waves > kMostFittedWaves) return;
+  const i64 abreast = blocks / tiles.counts[1].value;
+  for (const i64 wanted : {waves - 1, waves}) {
+    const i64 rows = wanted * wave / abreast;
+    if (rows == 0) continue;
+    Tiles fitted = tiles;
+    fitted.extent[1] = static_cast<int>(ceil_div(problem.source[1], rows));
+    if (fitted.extent[1] < 1 << kLeastTileBits || volume(fitted.extent) > limits.pixels ||
+        lay_out_sums(problem, dtype, fitted) > tile_bytes(limits.sharing, device))
+      continue;
+    count_tiles(problem, dtype, fitted);
+    widen_blocks(problem, fitted.threads, fitted);
+    tiles = fitted;
+    return;
+  }
 }
 
 void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles) {

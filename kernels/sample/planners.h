@@ -37,6 +37,10 @@ struct TileLimits {
 // For the lanes and the depth that `tiles` comes with.
 Status plan_listed_tiles(const Problem& problem, const View& grad_output, TileLimits limits,
                          const Device& device, Tiles& tiles);
+// Changes the height of listed tiles, so that blocks which take a few waves of so many fill the
+// last. `groups` blocks share each tile.
+void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave, i64 groups,
+               const Device& device, Tiles& tiles);
 void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles);
 
 // Of the points of an even grid: the mean tile's, that of one which no edge cuts short, and the

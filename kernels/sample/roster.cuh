@@ -1,8 +1,8 @@
 // A tile's list of nearest's points, sorted by pixel in shared memory.
 //
 // A counting sort gives each pixel a run of slots, in which its points arrive in any order. One or
-// two have the same sum either way. A pixel with more is busy: each of its points counts the lesser
-// numbers in the run, and moves to that slot.
+// two have the same sum either way. A pixel with more is busy. Each of its points counts the lesser
+// numbers in the run, and moves to that slot, unless they are a pile, where that takes too long.
 #pragma once
 
 #include "halves.cuh"
@@ -56,8 +56,8 @@ class Roster {
     u32 count;
   };
 
-  // Busy pixels, by whether one thread or a team sums each.
-  enum Load : u8 { kLight, kHeavy };
+  // Busy pixels, by whether one thread, a team or a warp sums each.
+  enum Load : u8 { kLight, kHeavy, kPile };
 
   static MILLRACE_DEVICE bool is_busy(u32 count) { return count > 2; }
 
@@ -70,7 +70,7 @@ class Roster {
     __syncthreads();
   }
 
-  // Returns false, in the whole block, if that would take too long.
+  // Returns false, in the whole block, if a pile is too high even for a warp.
   [[nodiscard]] MILLRACE_DEVICE bool sort(const Entries<kThreads>& entries, Column<u16> all_places,
                                           Column<u32> all_numbers) const {
     // An entry's key is first its place and its rank there, and then its pixel's word.
@@ -80,8 +80,7 @@ class Roster {
     __syncthreads();
     for_each_quad([&](u32 quad, Quad& words) { words = deal_slots(quad, words); });
     __syncthreads();
-    const u32 comparisons = memory().totals.comparisons;
-    if (comparisons > tuning::kMostComparisons * kThreads) return false;
+    if (memory().totals.is_crowded) return false;
 
     entries.for_each([&](int k) {
       const u32 rank = high_of(keys[k]);
@@ -89,14 +88,14 @@ class Roster {
       memory().slots[low_of(keys[k]) + rank] = numbers[k];
     });
     __syncthreads();
-    if (comparisons == 0) return true;
+    if (count_of(kLight) + count_of(kHeavy) == 0) return true;
 
     entries.for_each([&](int k) {
-      if (is_busy(high_of(keys[k]))) keys[k] += count_lesser(run_in(keys[k]), numbers[k]);
+      if (needs_order(high_of(keys[k]))) keys[k] += count_lesser(run_in(keys[k]), numbers[k]);
     });
     __syncthreads();
     entries.for_each([&](int k) {
-      if (is_busy(high_of(keys[k]))) memory().slots[low_of(keys[k])] = numbers[k];
+      if (needs_order(high_of(keys[k]))) memory().slots[low_of(keys[k])] = numbers[k];
     });
     __syncthreads();
     return true;
@@ -106,29 +105,42 @@ class Roster {
 
   [[nodiscard]] MILLRACE_DEVICE u32 count_of(Load load) const {
     const Totals& totals = memory().totals;
-    return load == kLight ? high_of(totals.slots_and_light) : totals.heavy;
+    if (load == kLight) return high_of(totals.slots_and_light);
+    return load == kHeavy ? totals.heavy : totals.piles;
   }
 
   [[nodiscard]] MILLRACE_DEVICE u16& busy_place(Load load, u32 i) const {
+    if (load == kPile) return memory().pile_places[i];
     return memory().busy_places[load == kLight ? i : kPixels - 1 - i];
   }
 
  private:
   using Quad = Vec<u32, 4>;
   static constexpr int kPixels = tuning::kRosterPixels * kThreads;
+  static constexpr int kSlots = Entries<kThreads>::kMost * kThreads;
   static constexpr int kCompared = 4;  // at once
 
   struct Totals {
-    u32 slots_and_light, heavy, comparisons;
+    u32 slots_and_light, heavy, piles;
+    bool is_crowded;
   };
 
   struct Memory {
     // A pixel's word counts its points. Once it has slots, that count is above the first of them.
     std::array<Quad, kPixels / 4> words;
-    std::array<u32, Entries<kThreads>::kMost * kThreads> slots;
+    std::array<u32, kSlots> slots;
     std::array<u16, kPixels> busy_places;
+    std::array<u16, kSlots / tuning::kMostHeavyPoints> pile_places;
     Totals totals;
   };
+
+  static MILLRACE_DEVICE bool is_light(u32 count) {
+    return is_busy(count) && count <= tuning::kMostLightPoints;
+  }
+
+  static MILLRACE_DEVICE bool needs_order(u32 count) {
+    return is_busy(count) && count <= tuning::kMostHeavyPoints;
+  }
 
   [[nodiscard]] MILLRACE_DEVICE Memory& memory() const { return *shared_at<Memory>(memory_); }
   [[nodiscard]] MILLRACE_DEVICE u32& word_of(u32 place) const {
@@ -145,7 +157,6 @@ class Roster {
   }
 
   [[nodiscard]] MILLRACE_DEVICE Quad deal_slots(u32 quad, Quad counts) const {
-    const auto is_light = [](u32 n) { return is_busy(n) && n <= tuning::kMostLightPoints; };
     Totals& totals = memory().totals;
     u32 wanted = 0;
     MILLRACE_UNROLL
@@ -156,18 +167,25 @@ class Roster {
     u32 slot = low_of(given);
     MILLRACE_UNROLL
     for (int k = 0; k < 4; slot += counts[k++]) words[k] = halves(counts[k], slot);
-    if (!is_busy(max(max(counts[0], counts[1]), max(counts[2], counts[3])))) return words;
+    const u32 most = max(max(counts[0], counts[1]), max(counts[2], counts[3]));
+    if (!is_busy(most)) return words;
 
     u32 light = high_of(given);
-    u32 comparisons = 0;
     MILLRACE_UNROLL
     for (int k = 0; k < 4; ++k) {
-      comparisons += counts[k] * counts[k];
       if (is_light(counts[k])) busy_place(kLight, light++) = 4 * quad + k;
-      if (counts[k] > tuning::kMostLightPoints)
-        busy_place(kHeavy, atomicAdd(&totals.heavy, 1)) = 4 * quad + k;
     }
-    atomicAdd(&totals.comparisons, comparisons);
+    if (most <= tuning::kMostLightPoints) return words;
+
+    MILLRACE_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      if (counts[k] > tuning::kMostHeavyPoints) {
+        busy_place(kPile, atomicAdd(&totals.piles, 1)) = 4 * quad + k;
+      } else if (counts[k] > tuning::kMostLightPoints) {
+        busy_place(kHeavy, atomicAdd(&totals.heavy, 1)) = 4 * quad + k;
+      }
+    }
+    if (most > tuning::kMostPiledPoints) totals.is_crowded = true;
     return words;
   }
 

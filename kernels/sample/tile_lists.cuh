@@ -74,16 +74,28 @@ struct alignas(8) Note {
 
 using WarpNotes = std::array<Note, tuning::kMaxSteps * kWarpSize>;
 
+// A tile's extents are powers of two, but the height may be any where batches make the lists.
+enum class Heights : u8 { kPowersOfTwo, kAny };
+
+// Which tile holds a pixel along an axis, and where.
+template <Heights kHeights>
+MILLRACE_DEVICE Divisor::Result tile_along(const Tiles& tiles, int axis, u32 pixel) {
+  if (kHeights == Heights::kAny && axis == 1) return tiles.pixels.height.divmod(pixel);
+  return {pixel >> tiles.bits[axis], pixel & ((1 << tiles.bits[axis]) - 1)};
+}
+
 // For a footprint that touches the image.
-template <int kRank, int kTaps, class R>
+template <int kRank, int kTaps, Heights kHeights = Heights::kPowersOfTwo, class R>
 MILLRACE_DEVICE Note note_of(const Problem& problem, const Tiles& tiles, int image,
                              const Footprint<R, kRank, kTaps>& footprint, u32 exponent) {
   u32 home = image;
   u32 crossings = 0;
   MILLRACE_UNROLL
   for (int a = kRank - 1; a >= 0; --a) {
-    const int first = max(footprint[a].first, 0) >> tiles.bits[a];
-    const int last = min(footprint[a].first + kTaps - 1, problem.source[a] - 1) >> tiles.bits[a];
+    const auto tile_of = [&](int pixel) { return tile_along<kHeights>(tiles, a, pixel).quotient; };
+    const int tap = footprint[a].first;
+    const u32 first = tile_of(kTaps > 1 ? max(tap, 0) : tap);
+    const u32 last = tile_of(min(tap + kTaps - 1, problem.source[a] - 1));
     home = home * tiles.counts[a].value + first;
     crossings = 2 * crossings + (kTaps > 1 ? last - first : 0);
   }

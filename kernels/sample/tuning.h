@@ -94,6 +94,7 @@ inline constexpr int kLeastResidentValues = 1 << 16;
 constexpr int most_pixels_per_point(int element_bytes, int taps) {
   return taps == 1 && element_bytes >= 4 ? 4 : 9;
 }
+inline constexpr int kMostStagings = 2;  // of a stack that takes most of the shared memory
 // Points per pixel from which a linear filter repays staging a single plane.
 inline constexpr int kResidentDensity = 2;
 // The backward cuts an image's points into up to this many times more parts than fill the card, to
@@ -159,6 +160,10 @@ inline constexpr int kMostBins = 2048;    // with more, few points of a scattere
 inline constexpr int kFewBins = 128;
 inline constexpr int kManyTiles = 3;
 inline constexpr int kLargeTiles = 2;
+// Beyond so many waves of tiles, a ragged last one matters little. A gather's blocks end more
+// unevenly.
+inline constexpr int kMostFittedWaves = 4;
+inline constexpr int kMostFittedGathers = 3;
 // That a thread of the second pass loads at once.
 constexpr int parcels_in_flight(int element_bytes, int taps, int width) {
   return sorted_points(element_bytes, taps) / (width > 1 ? 2 : 1);
@@ -179,13 +184,13 @@ inline constexpr int kClearingWaves = 4;
 
 // It takes this many elements in either gradient to repay a launch for the crowded tiles.
 inline constexpr int kLeastGatheredValues = 3 << 18;
-inline constexpr int kDensestGather = 64;  // points to a pixel, which are sorted in quadratic time
+inline constexpr int kDensestGather = 64;  // points to a pixel; more would crowd the smallest tile
 // A scattered grid is faster with parcels, and a smooth one not much slower, while they hold up to
 // this many bytes of gradients. That doubles from this many points to a pixel on.
 inline constexpr int kMostParcelBytes = 8;
 inline constexpr int kDensePoints = 3;
 // Small blocks hide each other's barriers, but an image that makes more than so many of their tiles
-// would leave a scattered batch too few points for each.
+// would leave a scattered batch too few points for each, and dense points too short a row.
 inline constexpr int kGatheringThreads = 1024;  // per multiprocessor
 inline constexpr int kSmallGather = 256;
 inline constexpr int kLargeGather = 512;
@@ -193,22 +198,23 @@ inline constexpr int kMostSmallTiles = 768;
 // For each thread: the most pixels of a tile, or points of an even grid, and the most entries.
 inline constexpr int kRosterPixels = 5;
 inline constexpr int kHeldEntries = 16;
-// Of numbers, for each thread. A tile that needs more to sort is summed sooner in fixed point.
-inline constexpr u32 kMostComparisons = 1024;
 // With adjacent channels, tiles shrink until a multiprocessor has this many, but not below these.
 inline constexpr int kWideTiles = 8;
 inline constexpr int kLeastWideTileBytes = 32 << 10;
 inline constexpr int kLeastWideTilePixels = 64;
 // The planes of a block: enough to spread the cost of sorting, and few enough for neighbouring
-// blocks to stay on the same ones. Adjacent channels go from a cache line's worth up to the last.
+// blocks to stay on the same ones. Adjacent channels go from a sector's worth up to the last.
 inline constexpr int kLeastGatheredPlanes = 4;
 inline constexpr int kMostGatheredPlanes = 8;
 inline constexpr int kMostGatheredChannels = 128;
 // Pixels of up to two points that a thread takes at once, and their channels.
 inline constexpr int kCalmPixels = 4;
 constexpr int calm_channels(int element_bytes) { return element_bytes == 8 ? 1 : 2; }
-// A pixel with more points than this has a team of so many threads.
+// The points of a pixel that one thread sums, a team, and a warp. With more, the tile is summed
+// sooner by a whole block.
 inline constexpr u32 kMostLightPoints = 16;
+inline constexpr u32 kMostHeavyPoints = 64;
+inline constexpr u32 kMostPiledPoints = 2048;
 inline constexpr int kHeavyTeam = 8;
 inline constexpr int kSurveyedBytes = 32;  // in flight, for each thread of a crowded tile
 

@@ -100,14 +100,22 @@ TEST_P(SampleGatherHuge, MoreTilesThanBins) {
   check(where(), {.input = {1, 3, 2401, 2403}, .target = {1100, 1000}, .mode = kNearest});
 }
 
-// From pixels that one thread sums, through those of a team, to tiles with too many to put in
-// order, and too many for one page.
+// From pixels that one thread sums, through those of a team and of a warp, to tiles with too many
+// on one pixel, and too many for one page.
 TEST_P(SampleGatherHuge, PilesOfEveryHeightHaveTheirSumAndTheSameBits) {
   Case c = flat();
-  c.type = Type::kF64;
   c.coordinates = kPixel;
-  for (const auto& [pixels, each] : std::vector<std::pair<size_t, size_t>>{
-           {60, 3}, {60, 12}, {60, 40}, {1, 450}, {1, 800}, {60, 85}, {7, 5000}}) {
+  for (const auto& [pixels, each] : std::vector<std::pair<size_t, size_t>>{{60, 3},
+                                                                           {60, 12},
+                                                                           {60, 40},
+                                                                           {30, 65},
+                                                                           {1, 450},
+                                                                           {2, 1000},
+                                                                           {1, 1900},
+                                                                           {1, 2100},
+                                                                           {60, 85},
+                                                                           {7, 5000}}) {
+    c.type = each == 65 || each == 1000 ? Type::kF32 : Type::kF64;
     SCOPED_TRACE(::testing::Message() << each << " points on each of " << pixels);
     const Trial trial(where(), c);
     pile_up(trial, pixels, each);
@@ -116,6 +124,31 @@ TEST_P(SampleGatherHuge, PilesOfEveryHeightHaveTheirSumAndTheSameBits) {
     spread_gradients(trial);
     ASSERT_TRUE(succeeded(trial.backward()));
     expect_the_same_bits_again(trial);
+  }
+}
+
+// The other channels of its chunk, and the next pile, keep their sums.
+TEST_P(SampleGather, ANanOrAnInfinityInAPileStaysInItsChannel) {
+  for (const Type type : {Type::kF32, Type::kF64}) {
+    Case c = flat();
+    c.type = type;
+    c.coordinates = kPixel;
+    const Trial trial(where(), c);
+    pile_up(trial, 2, 300);
+    const auto points = static_cast<size_t>(count_of(c.target));
+    const auto pixels = static_cast<size_t>(c.input[2] * c.input[3]);
+    Values gradients = trial.grad_output.read();
+    gradients[20] = gradients[points + 14] = INFINITY;
+    gradients[points + 598] = gradients[4 * points] = -INFINITY;
+    gradients[6 * points + 66] = NAN;
+    trial.grad_output.write(gradients);
+    ASSERT_TRUE(succeeded(trial.backward(true, false)));
+    const Values sums = trial.grad_input.read();
+    EXPECT_EQ(sums[0], INFINITY);
+    EXPECT_TRUE(std::isnan(sums[pixels]));
+    EXPECT_EQ(sums[4 * pixels], -INFINITY);
+    EXPECT_TRUE(std::isnan(sums[6 * pixels]));
+    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
   }
 }
 

@@ -63,6 +63,18 @@ TEST_P(SampleParcelsHuge, EveryWarp) {
   }
 }
 
+// On an H100, these tiles are stretched or squeezed to heights that are no power of two.
+TEST_P(SampleParcelsHuge, TilesThatAreFittedToTheWaves) {
+  for (const Warp warp : {Warp::kRandom, Warp::kRotated}) {
+    for (Case c : {Case{.input = {4, 2, 600, 500}, .target = {401, 333}, .mode = kNearest},
+                   Case{.input = {1, 1, 1500, 1500}, .target = {701, 703}, .mode = kLinear},
+                   Case{.input = {1, 1, 132, 132, 132}, .target = {71, 73, 75}, .mode = kLinear}}) {
+      c.warp = warp;
+      check(where(), c);
+    }
+  }
+}
+
 TEST_P(SampleParcelsHuge, NumbersInTheTilesThatHaveNoRoomForParcels) {
   for (const Warp warp : {Warp::kRandom, Warp::kSmooth, Warp::kZoomedIn}) {
     Case c = short_of_room();
