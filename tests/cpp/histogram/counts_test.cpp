@@ -65,10 +65,15 @@ TEST_P(HistogramCounts, SamplesOnAnEdgeAndOneStepToEitherSide) {
   }
 }
 
+Case every_value_of_sixteen_bits(const Type& type) {
+  Case test{.type = type, .lower = -3, .upper = 1021};
+  for (u32 bits = 0; bits < 1 << 16; ++bits) test.samples.push_back(type.decode(&bits));
+  return test;
+}
+
 TEST_P(HistogramCounts, EveryValueOfSixteenBits) {
   for (const Type& type : {kF16, kBf16, kU16, kI16}) {
-    Case test{.type = type, .lower = -3, .upper = 1021};
-    for (u32 bits = 0; bits < 1 << 16; ++bits) test.samples.push_back(type.decode(&bits));
+    Case test = every_value_of_sixteen_bits(type);
     for (const int64_t bins : {300, 4096, 65536}) {
       test.bins = {bins};
       EXPECT_TRUE(matches_oracle(test, where()));
@@ -204,8 +209,8 @@ TEST_P(HistogramCounts, BytesByValue) {
 
 // Every value once, and then so many of one that they go by value.
 Case sixteen_bits_in_more_bins(const Type& type) {
-  Case test{.type = type, .bins = {150001}, .lower = -3, .upper = 1021};
-  for (u32 bits = 0; bits < 1 << 16; ++bits) test.samples.push_back(type.decode(&bits));
+  Case test = every_value_of_sixteen_bits(type);
+  test.bins = {150001};
   test.samples.resize((1 << 23) + 6, 7);
   return test;
 }

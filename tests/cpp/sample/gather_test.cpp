@@ -105,17 +105,21 @@ TEST_P(SampleGatherHuge, MoreTilesThanBins) {
 TEST_P(SampleGatherHuge, PilesOfEveryHeightHaveTheirSumAndTheSameBits) {
   Case c = flat();
   c.coordinates = kPixel;
-  for (const auto& [pixels, each] : std::vector<std::pair<size_t, size_t>>{{60, 3},
-                                                                           {60, 12},
-                                                                           {60, 40},
-                                                                           {30, 65},
-                                                                           {1, 450},
-                                                                           {2, 1000},
-                                                                           {1, 1900},
-                                                                           {1, 2100},
-                                                                           {60, 85},
-                                                                           {7, 5000}}) {
-    c.type = each == 65 || each == 1000 ? Type::kF32 : Type::kF64;
+  struct Piles {
+    size_t pixels, each;
+    Type type = Type::kF64;
+  };
+  for (const auto& [pixels, each, type] : {Piles{60, 3},
+                                           {60, 12},
+                                           {60, 40},
+                                           {30, 65, Type::kF32},
+                                           {1, 450},
+                                           {2, 1000, Type::kF32},
+                                           {1, 1900},
+                                           {1, 2100},
+                                           {60, 85},
+                                           {7, 5000}}) {
+    c.type = type;
     SCOPED_TRACE(::testing::Message() << each << " points on each of " << pixels);
     const Trial trial(where(), c);
     pile_up(trial, pixels, each);

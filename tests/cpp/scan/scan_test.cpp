@@ -78,6 +78,12 @@ TEST_P(Scan, EveryKindOfTileInEveryDtype) {
   }
 }
 
+const Types& types_named(std::string_view input, std::string_view output) {
+  return *std::ranges::find_if(all_types(), [&](const Types& each) {
+    return each.input.name == input && each.output.name == output;
+  });
+}
+
 // Strips get a halo, and wider results go out in passes, only where a GPU has megabytes to scan.
 TEST_P(Scan, BusyDevice) {
   constexpr int64_t kInputBytes = 3'600'000;
@@ -90,10 +96,7 @@ TEST_P(Scan, BusyDevice) {
            {"i32", "i64", 9001, 3},
            {"u8", "i32", 30001, 1},
        }) {
-    const Types& types = *std::ranges::find_if(all_types(), [&](const Types& each) {
-      return std::string_view(each.input.name) == input &&
-             std::string_view(each.output.name) == output;
-    });
+    const Types& types = types_named(input, output);
     const int64_t slabs = ceil_div(kInputBytes, length * columns * types.input.dtype.bits / 8);
     for (const bool reverse : {false, true}) {
       Case scan = Case{.types = types,
@@ -109,8 +112,7 @@ TEST_P(Scan, BusyDevice) {
 
 // On an H100, such a line gets smaller tiles.
 TEST_P(Scan, ALineThatBarelyNeedsASecondWave) {
-  const Types& types = *std::ranges::find_if(
-      all_types(), [](const Types& each) { return std::string_view(each.input.name) == "i64"; });
+  const Types& types = types_named("i64", "i64");
   EXPECT_TRUE(matches_oracle(Case{.types = types, .shape = {3'600'007}, .axis = 0}, where()));
 }
 
