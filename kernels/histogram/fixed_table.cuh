@@ -89,6 +89,7 @@ class FixedTable {
 
   // Rounded once.
   [[nodiscard]] MILLRACE_DEVICE f64 sum(u32 bin) const {
+    if (shape_.copies == 1) return only_sum(bin);
     __int128_t total = read(bin, lane_id() & (shape_.copies - 1));
 #pragma unroll 1
     for (u32 turn = 1; turn < shape_.copies; ++turn) {

@@ -7,6 +7,11 @@
 
 namespace millrace::histogram {
 
+// Where a bin lies, if a gap of so many stripes follows each stripe of bins.
+MILLRACE_DEVICE u32 spread_out(u32 bin, u32 gap) {
+  return bin + bin / kStripeBins * kStripeBins * gap;
+}
+
 // Where sums need only be stored: side by side, but for a gap after each stripe of bins.
 struct PlainSums {
   void* data = nullptr;  // null if they need more than that
@@ -15,7 +20,7 @@ struct PlainSums {
 
   MILLRACE_DEVICE void write(u32 bin, f64 sum) const {
     __builtin_assume(__isGlobal(data));
-    const u32 index = bin + bin / kStripeBins * kStripeBins * gap;
+    const u32 index = spread_out(bin, gap);
     if (are_f32) {
       static_cast<f32*>(data)[index] = static_cast<f32>(sum);
     } else {

@@ -51,7 +51,7 @@ class Bucket {
   }
 
   MILLRACE_DEVICE void write_total(u32 bin, typename Results<Partial>::Total total) const {
-    bin += first_bin_ + bin / kStripeBins * kStripeBins * (round_.buckets.value - 1);
+    bin = first_bin_ + spread_out(bin, gap());
     if (!results_.is_first) total += results_.carry[bin];
     if (results_.is_last) {
       output_.write(round_.first_bin + bin, total);
@@ -72,10 +72,13 @@ class Bucket {
   [[nodiscard]] MILLRACE_DEVICE PlainSums plain() const {
     if (table_ != nullptr) return {table_};
     if (!results_.is_first || !results_.is_last) return {};
-    return output_.plain_from(round_.first_bin + first_bin_, round_.buckets.value - 1);
+    return output_.plain_from(round_.first_bin + first_bin_, gap());
   }
 
  private:
+  // The other buckets' stripes.
+  [[nodiscard]] MILLRACE_DEVICE u32 gap() const { return round_.buckets.value - 1; }
+
   const Round& round_;
   const Results<Partial>& results_;
   Row row_;

@@ -59,24 +59,25 @@ MILLRACE_DEVICE Share find_share(const Round& round, const Span& span, u32 from,
 // Deals the buckets of a round to its blocks. The whole block constructs and uses this together.
 //
 // The buckets' costs are laid end to end, and each block takes an equal stretch. If they are so
-// even that sharing a bucket would cost more than it saves, each takes as many whole ones.
+// even that sharing a bucket would cost more than it saves, they take whole ones in turn:
+// neighbouring buckets share sectors, both of the pieces and of the results.
 class Deal {
  public:
   MILLRACE_DEVICE explicit Deal(const Round& round)
       : round_(round), buckets_(round.rows * round.buckets.value) {
-    const u32 each = ceil_div(buckets_, gridDim.x);
-    if (!are_even(each)) {
+    if (!are_even(ceil_div(buckets_, gridDim.x))) {
       cut_stretches();
       return;
     }
-    begin_ = blockIdx.x * each;
-    end_ = min(begin_ + each, buckets_);
+    begin_ = blockIdx.x;
+    end_ = buckets_;
   }
 
   // Calls body(share) for each bucket that this block has a part in.
   template <class Body>
   MILLRACE_DEVICE void for_each_share(Body body) const {
-    for (u32 bucket = begin_; bucket < end_; ++bucket) body(share_of(bucket));
+    for (u32 bucket = begin_; bucket < end_; bucket += stretch_ == 0 ? gridDim.x : 1)
+      body(share_of(bucket));
   }
 
  private:
@@ -96,7 +97,7 @@ class Deal {
   // Looking through a bucket's pieces takes a while, even if few of them hold anything.
   [[nodiscard]] MILLRACE_DEVICE u32 cost_of(u32 bucket) const {
     if (bucket >= buckets_) return 0;
-    const u32 words = round_.totals[bucket];
+    const u32 words = words_of(bucket);
     const u32 pieces = min(words, round_.tiles);  // that are not empty, at most
     return overhead() + words + (words != 0 ? round_.tiles : 0) + kWordsPerPiece * pieces;
   }
@@ -150,7 +151,7 @@ class Deal {
   }
 
   [[nodiscard]] MILLRACE_DEVICE Share share_of(u32 bucket) const {
-    const u32 words = round_.totals[bucket];
+    const u32 words = words_of(bucket);
     Span span{bucket, blockIdx.x, blockIdx.x};
     u32 start = 0;
     u32 length = 0;

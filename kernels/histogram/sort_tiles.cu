@@ -46,8 +46,7 @@ constexpr int kBinBits = 16;
 // bucket, which sorts last and is not written.
 class Splitter {
  public:
-  explicit Splitter(const Round& round)
-      : first_bin_(round.first_bin), bins_(round.bins), dropped_(round.buckets.value << kBinBits) {
+  explicit Splitter(const Round& round) : dropped_(round.buckets.value << kBinBits) {
     const u32 buckets = round.buckets.value;
     if (buckets == 1) return;
     reciprocal_ = ~0U / buckets + 1;
@@ -56,19 +55,17 @@ class Splitter {
   }
 
   // Each stripe goes to the next bucket, and each lap of the buckets one stripe further into them.
-  [[nodiscard]] MILLRACE_DEVICE u32 split(u32 key) const {
-    key -= first_bin_;
+  [[nodiscard]] MILLRACE_DEVICE u32 split(const Round& round, u32 key) const {
+    key -= round.first_bin;
     const u32 stripe = key / kStripeBins;
     const u32 split = key + stripe * per_stripe_ + __umulhi(stripe, reciprocal_) * per_lap_;
-    return key < bins_ ? split : dropped_;
+    return key < round.bins ? split : dropped_;
   }
 
  private:
   // So that the reciprocal divides exactly.
   static_assert(u64{kMaxBucketBins} / kStripeBins * kMaxThreads * kMaxThreads <= u64{1} << 32);
 
-  u32 first_bin_;
-  u32 bins_;
   u32 dropped_;
   u32 reciprocal_ = 0;
   u32 per_stripe_ = 0;
@@ -112,7 +109,7 @@ __global__ void __launch_bounds__(kMaxThreads)
     items = StridedReader::next(items);
     MILLRACE_UNROLL
     for (int i = 0; i < kItems; ++i) {
-      keys[i] = splitter.split(keys[i]);
+      keys[i] = splitter.split(round, keys[i]);
       ranks[i] = atomicAdd(counters + counter_of(keys[i]), 1);
     }
     __syncthreads();
