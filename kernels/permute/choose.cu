@@ -30,8 +30,17 @@ bool shuffles_short_runs(const Transfer& transfer) {
   return false;
 }
 
+// Whether each element or short row of the output comes from a fetch of its own.
+bool is_scattered(const Transfer& transfer) {
+  const AxisList chain = input_chain(transfer);
+  const Axis& inner = transfer.axes[0];
+  return chain.empty() ||
+         (chain.size == 1 && chain[0] == 0 && inner.size <= kScatteredRowElements &&
+          inner.size * std::abs(inner.from) <= kFetchedBytes);
+}
+
 bool gains_from_tiles(const Transfer& transfer) {
-  if (transfer.count() <= kSmallCopyElements || input_chain(transfer).empty()) return false;
+  if (transfer.count() <= kSmallCopyElements || is_scattered(transfer)) return false;
   return transfer.element_bytes < kMaxElementBytes ||
          !(moves_whole_rows(transfer) || shuffles_short_runs(transfer));
 }

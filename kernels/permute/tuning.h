@@ -38,6 +38,9 @@ inline constexpr int kDirectRowBytes = 256;
 // Nor do runs up to this long that are shuffled within, which the L1 cache holds meanwhile.
 inline constexpr int kMostShuffledBytes = 4096;
 
+// Nor do rows of up to this many elements that lie far from each other.
+inline constexpr int kScatteredRowElements = 16;
+
 // About 16 bytes in flight for each thread: with more, the accesses of neighbouring blocks drift
 // apart.
 inline constexpr int kDirectThreads = 256;
