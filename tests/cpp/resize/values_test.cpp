@@ -236,6 +236,15 @@ TEST_P(ResizeValues, NearestByInexactSteps) {
              method);
 }
 
+// Positions come nearer to whole numbers than 32 bits of fraction can tell, or are whole.
+TEST_P(ResizeValues, NearestOnLongAxes) {
+  for (const Method& method : {kNearest, kNearestExact}) {
+    check<u8>(where(), {{1, 1, 300'007}, {1, 1, 600'013}}, method);
+    check<u8>(where(), {{1, 1, 700'001}, {1, 1, 700'002}}, method);
+    check<u8>(where(), {{1, 17, 40'000}, {1, 17, 60'000}}, method);
+  }
+}
+
 TEST_P(ResizeValues, ExplicitSteps) {
   // Some leave inputs unread, and some put most outputs beyond the last input.
   for (const double step : {1e-300, 0.1, 0.25, 1 / 1.5, 1.0, 1 / 0.3, 7.0, 1e12}) {
