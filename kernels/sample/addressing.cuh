@@ -85,12 +85,25 @@ template <class T>
 using Fetched = std::conditional_t<sizeof(T) < 4, u32, T>;
 
 template <class T>
+MILLRACE_DEVICE Fetched<T> fetch_at(Address address) {
+  return load_if<T, Fetched<T>>(true, address);
+}
+
+template <class T>
 MILLRACE_DEVICE T element_of(Fetched<T> fetched) {
   if constexpr (sizeof(T) < 4) {
     return bit_cast<T>(static_cast<Word<sizeof(T)>>(fetched));
   } else {
     return fetched;
   }
+}
+
+template <class T, int N>
+MILLRACE_DEVICE Vec<T, N> elements_of(const Vec<Fetched<T>, N>& fetched) {
+  Vec<T, N> elements;
+  MILLRACE_UNROLL
+  for (int j = 0; j < N; ++j) elements[j] = element_of<T>(fetched[j]);
+  return elements;
 }
 
 template <class T>
@@ -208,6 +221,14 @@ struct Source : Layout {
 
   explicit Source(const View& view) : Layout(view), lead(bytes_of({kLead, kLead, kLead})) {
     data -= lead;
+  }
+
+  // Of a copy in which each element has become so many.
+  [[nodiscard]] Source widened(int width) const {
+    Source wide = *this;
+    for (i64* bytes : {&wide.channel, &wide.axis[0], &wide.axis[1], &wide.axis[2], &wide.lead})
+      *bytes *= width;
+    return wide;
   }
 
   // The address of the first tap, which may lie outside the image.

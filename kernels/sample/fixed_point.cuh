@@ -42,15 +42,13 @@ class FixedPoint {
   // Terms for f16 are so short that one signed word hardly ever wraps.
   static constexpr bool kIsShort = std::is_same_v<T, f16>;
   static constexpr int kExponentBias = std::numeric_limits<R>::max_exponent - 1;
-  static constexpr int kFlagBits = 2;
-  static constexpr int kAllFlagBits = kFlagBits * tuning::kChunk;
   static constexpr u32 kPositive = 1;
   static constexpr u32 kNegative = 2;
-  static constexpr u32 kFlags = kPositive | kNegative;
 
  public:
+  static constexpr int kFlagBits = 2;
+  static constexpr u32 kFlags = kPositive | kNegative;
   static constexpr int kWords = sum_words(kDType);
-  static constexpr int kMergedWords = merged_words(kDType);
   // The largest gradient becomes at least 2^kBits. With under 2^(kBits + 2) for a term, that leaves
   // room for most_block_terms in a block's sum and kMaxPoints in a merged one.
   static constexpr int kBits = kIsShort ? 20 : (kWords == 3 ? 72 : 40);
@@ -112,28 +110,9 @@ class FixedPoint {
     }
   }
 
-  // What a term that is not finite leaves in the notes.
-  static MILLRACE_DEVICE u32 note_of(int channel, R term) {
-    return ((term < 0 ? 0 : kPositive) | (term > 0 ? 0 : kNegative)) << channel * kFlagBits;
-  }
-
   static MILLRACE_DEVICE void add_non_finite(u32* cell, int channel, R term) {
-    atomicOr(cell, note_of(channel, term));
-  }
-
-  // For sums in registers: a finite gradient's term, and the value of a sum of those.
-  [[nodiscard]] MILLRACE_DEVICE Sum term_of(R gradient) const {
-    if constexpr (kWords == 3) {
-      const auto [upper, lower] = split(scale(gradient));
-      return (Sum{upper} << 32) + lower;
-    } else {
-      return __float2ll_rn(scale(gradient));
-    }
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE R read(Sum sum, u32 notes, int channel) const {
-    const u32 flags = flags_of(&notes, channel);
-    return flags != 0 ? flagged_value(flags) : unscale(sum);
+    const u32 flags = (term < 0 ? 0 : kPositive) | (term > 0 ? 0 : kNegative);
+    atomicOr(cell, flags << channel * kFlagBits);
   }
 
   // The value of a sum whose cell has no notes, as nearly all do.
@@ -146,32 +125,9 @@ class FixedPoint {
   }
 
   [[nodiscard]] MILLRACE_DEVICE R read(const u32* cell, int channel) const {
-    return read(sum_of(cell, channel), *cell, channel);
+    const u32 flags = flags_of(cell, channel);
+    return flags != 0 ? flagged_value(flags) : unscale(sum_of(cell, channel));
   }
-
-  // Adds a block's sum to a merged one in global memory, whose words are `stride` apart. The top
-  // word counts in fours, which leaves its low bits to the flags.
-  MILLRACE_DEVICE void merge(const u32* cell, int channel, u32* words, i64 stride) const {
-    i128 sum = sum_of(cell, channel);
-    MILLRACE_UNROLL
-    for (int w = 0; w < kMergedWords - 1; ++w, words += stride, sum >>= 32) {
-      if (static_cast<u32>(sum) != 0) sum += atomicAdd(words, static_cast<u32>(sum));
-    }
-    if (sum != 0) atomicAdd(words, static_cast<u32>(sum) << kFlagBits);
-    if (const u32 flags = flags_of(cell, channel); flags != 0) atomicOr(words, flags);
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE R read_merged(const u32* words, i64 stride) const {
-    const u32 top = __ldcg(words + (kMergedWords - 1) * stride);
-    i128 sum = static_cast<i32>(top) >> kFlagBits;
-    MILLRACE_UNROLL
-    for (int w = kMergedWords - 2; w >= 0; --w) sum = sum << 32 | __ldcg(words + w * stride);
-    return (top & kFlags) != 0 ? flagged_value(top) : unscale(sum);
-  }
-
- private:
-  // In two factors, since the scale of a tiny or a huge gradient is beyond the range of one.
-  using Power = std::array<R, 2>;
 
   static MILLRACE_DEVICE u32 flags_of(const u32* cell, int channel) {
     return *cell >> channel * kFlagBits & kFlags;
@@ -209,6 +165,12 @@ class FixedPoint {
     return ((flags & kPositive) != 0 ? kInfinity : 0) - ((flags & kNegative) != 0 ? kInfinity : 0);
   }
 
+ private:
+  static constexpr int kAllFlagBits = kFlagBits * tuning::kChunk;
+
+  // In two factors, since the scale of a tiny or a huge gradient is beyond the range of one.
+  using Power = std::array<R, 2>;
+
   static MILLRACE_DEVICE Power power_of_two(int exponent) {
     const auto factor = [](int part) {
       using Bits = std::conditional_t<sizeof(R) == 4, u32, u64>;
@@ -221,18 +183,13 @@ class FixedPoint {
 
   static MILLRACE_DEVICE R times(R x, const Power& power) { return x * power[0] * power[1]; }
 
-  // Rounds a term, as a multiple of 2^32 and a signed rest.
-  static MILLRACE_DEVICE std::array<i64, 2> split(f64 term) {
-    const f64 upper = rint(term * 0x1p-32);
-    return {__double2ll_rn(upper), __double2ll_rn(fma(upper, -0x1p32, term))};
-  }
-
   // Adds a term to all the words but the top one, and returns what that one must be given.
   static MILLRACE_DEVICE u32 add_below_top(u32* words, R term) {
     i64 rest = 0;
     if constexpr (kWords == 3) {
-      const auto [upper, lower] = split(term);
-      rest = upper + ((lower + atomicAdd(words++, static_cast<u32>(lower))) >> 32);
+      const f64 upper = rint(term * 0x1p-32);
+      const i64 lower = __double2ll_rn(fma(upper, -0x1p32, term));
+      rest = __double2ll_rn(upper) + ((lower + atomicAdd(words++, static_cast<u32>(lower))) >> 32);
     } else {
       rest = __float2ll_rn(term);
     }

@@ -12,12 +12,8 @@ Status launch_sampling(const Sampling<T>& call, const View& input_view, const Gr
                        const Context& context) {
   const Layout& input = call.input;
   const Layout& output = call.output;
-  if (plan.residence.blocks > 0) {
-    const ResidentPlanes<T> planes(plan.problem, plan.residence, input_view);
-    return launch(context, sample_resident<T, kRank, kTaps>, planes.shape(), call, planes,
-                  {0, planes.slots.value * i64{sizeof(T)}, planes.lanes * input.channel,
-                   planes.lanes * output.channel});
-  }
+  if (plan.residence.blocks > 0)
+    return launch_resident<T, kRank, kTaps>(call, plan.residence, input_view, context);
 
   const auto launch_patches = [&](auto kernel, const Patches& patches) {
     return launch(

@@ -109,11 +109,15 @@ Status list_points(const Backward<T>& call, const GridSampleBackwardArgs& args,
 }
 
 template <class T>
-Status gather(const Backward<T>& call, const Gathering& plan, const Context& context) {
-  const auto kernel = plan.threads == tuning::kSmallGather ? gather_tiles<T, tuning::kSmallGather>
-                                                           : gather_tiles<T, tuning::kLargeGather>;
-  return launch(context, kernel, {.blocks = plan.blocks, .threads = plan.threads, .overlaps = true},
-                call, plan);
+Status gather(Backward<T> call, const Gathering& plan, const Batches& batches,
+              const Context& context) {
+  call.tiles = plan.tiles;
+  const LaunchShape shape{.blocks = plan.tiles.blocks,
+                          .threads = plan.tiles.threads,
+                          .shared_bytes = static_cast<size_t>(plan.tiles.shared_bytes),
+                          .overlaps = true};
+  return launch(context, call.problem.rank == 3 ? gather_tiles<T, 3> : gather_tiles<T, 2>, shape,
+                call, plan.stretch, batches.grad_output_step);
 }
 
 template <class T>
@@ -193,7 +197,7 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
     MILLRACE_TRY(survey(without_lists, args, plan, /*overlaps=*/false, context));
   }
   if (makes_lists) MILLRACE_TRY(list_points(call, args, plan, context));
-  if (plan.gathering.blocks > 0) MILLRACE_TRY(gather(call, plan.gathering, context));
+  if (plan.gathering) MILLRACE_TRY(gather(call, *plan.gathering, plan.batches, context));
   shape.overlaps = makes_lists;
   return args.grad_input.present ? scatter(call, shape, context) : Status{};
 }

@@ -21,6 +21,7 @@ enum class Access : u8 {
   kPairs,       // a pixel is one aligned vector of two channels
   kLoosePairs,  // two adjacent channels, at any alignment
   kShared,      // rows in shared memory
+  kWoven,       // the same, with a pixel of several planes in one vector
 };
 
 // How the kernels that read images deal points to threads. From the lowest up, the digits of a
@@ -62,6 +63,7 @@ struct Runs {
 // How the kernels that hold whole planes in shared memory divide an image.
 struct Residence {
   i64 blocks = 0;    // 0 if the problem is not of this class
+  int width = 1;     // planes that are woven together
   int channels = 0;  // held at once
   Divisor groups;    // of that many channels
   Divisor parts;     // of the points
@@ -118,16 +120,8 @@ struct Batches {
 
 // How the blocks that gather nearest's gradient share the tiles.
 struct Gathering {
-  i64 blocks = 0;  // 0 if the problem is not of this class
-  int threads = 0;
-  Divisor image_tiles;
-  Divisor groups;  // of channels, each with blocks of its own
-  u32 group_channels = 0;
-  Divisor lanes;    // threads that share a pixel, if its channels are adjacent
-  u32 slots = 0;    // pixels that a block works on side by side
-  Divisor abreast;  // of those, how many are neighbours; a few such runs make a stretch
-  u32 pixels = 0;   // of a tile
-  i64 point_step = 0, pixel_step = 0;  // in bytes, in grad_output and in grad_input
+  Tiles tiles;      // those of the plan, with other blocks
+  Divisor stretch;  // of tiles whose blocks go through one group of channels before the next
 };
 
 // Where a block of a batch sends its points of one tile. They reach into a second page at most.
@@ -168,7 +162,12 @@ constexpr int sum_words(DType dtype) {
   if (dtype == DType::kF16) return 1;
   return dtype == DType::kF64 ? 3 : 2;
 }
-constexpr int merged_words(DType dtype) { return dtype == DType::kF64 ? 4 : 3; }
+constexpr int merged_words(int element_bytes) { return element_bytes == 8 ? 4 : 3; }
+
+// A merged sum has room for a list's points times its pages, up to two to this.
+inline constexpr int kMergedCountBits = 50;
+// A crowded tile's merged sums take whole vectors of this many words.
+inline constexpr int kMergedGrain = 4;
 
 // The one-word sums of a cell's `depth` channels each count their carries in this many spare bits.
 constexpr int carry_bits(int depth) { return 24 / depth; }
@@ -196,7 +195,7 @@ struct GridSampleBackwardPlan {
   Residence residence;
   Tiles tiles;
   Batches batches;
-  Gathering gathering;
+  std::optional<Gathering> gathering;
   std::optional<SparsePlan> sparse;   // in place of the lists
   bool is_one_launch = false;         // the two passes are independent, and run side by side
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels

@@ -90,14 +90,15 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
   const int fewest = problem.channels == 1 ? 1 : kLargeTiles;
   for (int sharing = kLargeTiles; sharing >= fewest && has_tiles_to_spare(problem, tiles, device);
        --sharing) {
-    if (!plan_listed_tiles(problem, args.grad_output, {sharing}, device, tiles).ok()) return;
+    const TileLimits limits{sharing, 2 * volume(tiles.extent)};
+    if (!plan_listed_tiles(problem, args.grad_output, limits, device, tiles).ok()) return;
   }
   const int threads = most_scatter_threads(args.grad_output.element_bytes, problem.rank);
   if (tiles.count < kLargeTiles * device.multiprocessors)
     widen_blocks(problem, threads / kLargeTiles, tiles);
   const int sharing = threads / tiles.threads;
   fit_waves(problem, args.grad_output.dtype, {sharing}, i64{sharing} * device.multiprocessors,
-            tiles.groups.value, device, tiles);
+            device, tiles);
   trial.batches = plan_batches(args, problem, tiles, device);
   if (trial.batches.blocks == 0) return;
 
@@ -134,94 +135,73 @@ i64 gathering_wave(int threads, const Device& device) {
   return i64{device.multiprocessors} * kGatheringThreads / threads;
 }
 
-// As many as a block holds, with their points.
-i64 held_pixels(const Problem& problem, int threads) {
-  const i64 pixels = volume(problem.source);
-  return i64{kRosterPixels} * threads * pixels / std::max(pixels, volume(problem.target));
-}
-
-// Of a tile. Wide pixels are fewer than a block holds, to make up blocks.
-i64 most_gathered_pixels(const Problem& problem, const View& grad_output, const Device& device) {
-  const i64 pixels = volume(problem.source);
-  const i64 larger = std::max(pixels, volume(problem.target));
-  const bool is_large = larger > i64{kMostSmallTiles} * kRosterPixels * kSmallGather ||
-                        (is_dense(problem) && !has_adjacent_channels(grad_output));
-  const i64 held = held_pixels(problem, is_large ? kLargeGather : kSmallGather);
-  if (!has_adjacent_channels(grad_output)) return held;
-  const i64 share = problem.batch * pixels / (i64{device.multiprocessors} * kWideTiles);
-  const i64 least = kLeastWideTileBytes / (i64{problem.channels} * grad_output.element_bytes);
-  return std::min(held, std::max({share, least, i64{kLeastWideTilePixels}}));
-}
-
-// The channels that one block gathers. Adjacent ones are cut only where they must be, since blocks
-// that share a sector each write a part of it.
-int gathered_channels(const Problem& problem, const View& grad_output, i64 tiles, i64 wave) {
-  const int channels = problem.channels;
-  if (!has_adjacent_channels(grad_output)) {
-    return even_piece(channels, std::clamp<i64>(tiles * channels / wave, kLeastGatheredPlanes,
-                                                kMostGatheredPlanes));
+// Tiles with as many points of an even grid as a block of this size holds.
+std::optional<Tiles> gathered_tiles(const Problem& problem, const View& grad_output, int threads,
+                                    const Device& device) {
+  Tiles tiles;
+  if (has_adjacent_channels(grad_output)) {
+    while (tiles.lane_bits < kGatheringLaneBits && kChunk << tiles.lane_bits < problem.channels)
+      ++tiles.lane_bits;
   }
-  const int bytes = grad_output.element_bytes;
-  const i64 to_fill = std::min<i64>(wave / tiles, channels / (kSectorBytes / bytes));
-  const i64 groups = std::max<i64>(to_fill, ceil_div(channels, kMostGatheredChannels));
-  const i64 even = round_up(ceil_div(channels, groups), kSectorBytes / bytes);
-  return static_cast<int>(std::min<i64>(even, channels));
-}
-
-Gathering plan_gathering(const GridSampleBackwardPlan& plan, const View& grad_output,
-                         i64 pixel_step, const Device& device) {
-  const Tiles& tiles = plan.tiles;
-  const i64 pixels = volume(tiles.extent);
-  const bool is_small = std::max(pixels, whole_share(plan)) <= i64{kRosterPixels} * kSmallGather;
-  const int threads = is_small ? kSmallGather : kLargeGather;
+  i64 depth = kChunk;
+  if (is_dense(problem) && !has_adjacent_channels(grad_output)) {
+    const i64 cached =
+        i64{device.l2_bytes} * kGatheredPlanesPercent / 100 / grad_output.element_bytes;
+    depth = std::clamp<i64>(cached / volume(problem.target), 1, kChunk);
+  }
+  tiles.depth = even_piece(ceil_div(problem.channels, 1 << tiles.lane_bits), depth);
+  const i64 held = i64{gathered_points(grad_output.element_bytes)} * (threads >> tiles.lane_bits);
+  TileLimits limits{kGatheringThreads / threads,
+                    pixels_with(problem, held * kGatheredPercent / 100)};
+  if (!plan_listed_tiles(problem, grad_output, limits, device, tiles).ok()) return std::nullopt;
+  // Reading points twice costs less than a first pass without bins.
+  if (ceil_div(tiles.count / problem.batch, kMostBins) == 2) {
+    limits.pixels *= 2;
+    if (!plan_listed_tiles(problem, grad_output, limits, device, tiles).ok()) return std::nullopt;
+  }
+  tiles.threads = 0;
+  widen_blocks(problem, threads, tiles);
   const i64 wave = gathering_wave(threads, device);
-  const int channels = gathered_channels(plan.problem, grad_output, tiles.count, wave);
-  const int groups = ceil_div(plan.problem.channels, channels);
-  // If they can, a pixel's lanes finish it in one turn, and so write its sectors whole.
-  const int bytes = grad_output.element_bytes;
-  const int most_lanes = has_adjacent_channels(grad_output) ? kLaneGroupBytes / bytes : 1;
-  const int lanes = std::min(ceil_div(channels, calm_channels(bytes)), most_lanes);
-  const int slots = threads / lanes;
-  return {.blocks = tiles.count * groups,
-          .threads = threads,
-          .image_tiles = Divisor(tiles.count / plan.problem.batch),
-          .groups = Divisor(groups),
-          .group_channels = static_cast<u32>(channels),
-          .lanes = Divisor(lanes),
-          .slots = static_cast<u32>(slots),
-          .abreast = Divisor(lanes == 1 ? kWarpSize : slots),
-          .pixels = static_cast<u32>(pixels),
-          .point_step = plan.batches.grad_output_step,
-          .pixel_step = pixel_step};
+  if (tiles.blocks <= kMostFittedGathers * wave)
+    fit_waves(problem, grad_output.dtype, limits, wave, device, tiles);
+  return tiles;
 }
 
 // Changes the plan to one that gathers, if the strides and the workspace allow it.
 void try_gathering(const GridSampleBackwardArgs& args, const Device& device,
                    GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
-  const int bytes = args.grad_input.element_bytes;
-  const auto pixel_step = step_of(problem.source, images_of<void>(args.grad_input).axis, bytes);
-  if (!pixel_step || volume(problem.source) > kMaxPoints) return;
+  const bool is_planar = !has_adjacent_channels(args.grad_output);
+  auto tiles = gathered_tiles(problem, args.grad_output, kLargeGather, device);
+  if (!tiles) return;
+  const bool are_few = tiles->blocks <= gathering_wave(kLargeGather, device);
+  if ((are_few || tiles->lane_bits > 0) && !is_dense(problem))
+    tiles = gathered_tiles(problem, args.grad_output, kSmallGather, device);
+  if (!tiles) return;
 
+  // Blocks that run together have the same planes, which a scattered grid needs to find in the
+  // cache, or else the same pixels, whose sectors they each write a part of.
   GridSampleBackwardPlan trial = plan;
-  Tiles& tiles = trial.tiles;
-  const TileLimits limits{kLargeTiles, most_gathered_pixels(problem, args.grad_output, device)};
-  if (!plan_listed_tiles(problem, args.grad_output, limits, device, tiles).ok()) return;
-  const Gathering first = plan_gathering(trial, args.grad_output, *pixel_step, device);
-  const i64 wave = gathering_wave(first.threads, device);
-  if (problem.channels <= kMostGatheredPlanes && first.blocks <= kMostFittedGathers * wave) {
-    fit_waves(problem, args.grad_output.dtype, {kLargeTiles, held_pixels(problem, first.threads)},
-              wave, first.groups.value, device, tiles);
-  }
-  trial.batches = plan_batches(args, problem, tiles, device);
+  trial.gathering = {*tiles, Divisor(is_planar ? tiles->count / problem.batch : 1)};
+  trial.tiles = *tiles;
+  trial.batches = plan_batches(args, problem, *tiles, device);
   if (trial.batches.blocks == 0) return;
-  trial.gathering = plan_gathering(trial, args.grad_output, *pixel_step, device);
-  const int held = kHeldEntries * trial.gathering.threads;
-  if (!fit_pages(trial.batches.points, held, args.grad_input, trial)) return;
+  if (!fit_pages(trial.batches.points, kMostGatheredPoints * tiles->threads, args.grad_input,
+                 trial))
+    return;
+  trial.gathering->tiles = trial.tiles;
   // Leftovers are usually few, and each then waits for one block.
-  tiles.blocks = device.multiprocessors;
-  widen_blocks(problem, most_scatter_threads(bytes, problem.rank), tiles);
-  if (is_countable(tiles) && trial.gathering.blocks <= kMaxGrid) plan = trial;
+  trial.tiles.blocks = device.multiprocessors;
+  widen_blocks(problem, most_scatter_threads(args.grad_input.element_bytes, problem.rank),
+               trial.tiles);
+  if (is_countable(trial.tiles)) plan = trial;
+}
+
+// The longest page for lists of numbers. Tiles that leave much of the card idle have several each.
+i64 most_listed_points(const GridSampleBackwardPlan& plan, const Device& device) {
+  const i64 list = whole_list(plan);
+  const i64 parts = std::min(device.multiprocessors / plan.tiles.blocks, list / kLeastPartPoints);
+  return parts < kLeastTileParts ? kMaxPage : std::min<i64>(ceil_div(list, parts), kMaxPage);
 }
 
 }  // namespace
@@ -234,15 +214,21 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
   if (sorts && is_thin) try_parcels(args, device, plan);
   if (plan.batches.blocks == 0 && pays_to_gather(problem)) try_gathering(args, device, plan);
   if (plan.batches.blocks == 0 && sorts && !is_thin) try_parcels(args, device, plan);
-  if (plan.batches.blocks == 0) fit_pages(1, kMaxPage, args.grad_input, plan);
+  const bool fits = plan.batches.blocks > 0 ||
+                    fit_pages(1, most_listed_points(plan, device), args.grad_input, plan);
 
   Tiles& tiles = plan.tiles;
   const i64 spare = tiles.spare_pages;
   MILLRACE_TRY(check_blocks(std::min(tiles.count + spare, kMaxGrid + 1) * tiles.groups.value));
+  if (!fits) {
+    return unsupported("grad_input of ", args.grad_input.sizes(), " at ", volume(problem.target),
+                       " points per image needs more workspace than its bound allows; pass fewer "
+                       "channels or points at a time");
+  }
   // Blocks take on the claimed pages in turn, so there must be enough of them to fill the card.
   const i64 enough =
       std::min(i64{device.multiprocessors} * kClaimingBlocks, spare * tiles.groups.value);
-  if (plan.gathering.blocks == 0) tiles.blocks = std::max(tiles.blocks, enough);
+  if (!plan.gathering) tiles.blocks = std::max(tiles.blocks, enough);
   return {};
 }
 

@@ -24,7 +24,7 @@ void reserve_pages(i64 page, i64 parcel_tiles, const View& grad_input,
   const i64 spare_pages =
       most_claimed + ceil_div(most_claimed, 8) + 1;  // a hash table is never full
   const i64 pages = tiles.count + spare_pages;
-  const bool is_gathered = plan.gathering.blocks > 0;
+  const bool is_gathered = plan.gathering.has_value();
   const i64 parcel_pages = is_nearest && parcel_tiles > 0 ? pages : parcel_tiles;
   const i64 place_bytes = is_nearest ? 2 : problem.rank * std::max(grad_input.element_bytes, 4);
   const i64 crowded = std::min(tiles.count, most_claimed);
@@ -40,8 +40,8 @@ void reserve_pages(i64 page, i64 parcel_tiles, const View& grad_input,
   plan.places = workspace.reserve((is_gathered ? pages : parcel_pages) * page * place_bytes);
   plan.gradients =
       workspace.reserve(parcel_pages * page * problem.channels * grad_input.element_bytes);
-  plan.merged =
-      workspace.reserve<u32>(sums * merged_words(grad_input.dtype) + crowded * tiles.groups.value);
+  plan.merged = workspace.reserve<u32>(sums * merged_words(grad_input.element_bytes) +
+                                       crowded * (tiles.groups.value + kMergedGrain));
   plan.tiles.page = Divisor(page);
   plan.tiles.spare_pages = static_cast<u32>(std::min(spare_pages, kMaxGrid));
   plan.batches.pages = static_cast<u32>(parcel_pages);
@@ -72,8 +72,10 @@ bool fit_pages(i64 least, i64 most, const View& grad_input, GridSampleBackwardPl
   constexpr i64 kGrain = 32;  // a warp's worth, or its lanes with no tile would claim further pages
   const auto shortened = [](i64 page) { return page * 7 / 8 / kGrain * kGrain; };
   const i64 promised = 16 * grad_input.count() + 64 * plan.problem.all_points() + 16'000'000;
+  const i64 points = volume(plan.problem.target);
+  least = std::max(least, ceil_div(points * points, i64{1} << kMergedCountBits));
   const i64 wanted =
-      std::clamp(kPageSlack * whole_share(plan), std::max<i64>(least, kMinPage), most);
+      std::min(std::max<i64>({kPageSlack * whole_share(plan), least, kMinPage}), most);
   for (const int spacing : {kRecordSpacing, 1}) {
     plan.record_spacing = spacing;
     for (i64 page = round_up(wanted, kGrain); page >= least; page = shortened(page)) {

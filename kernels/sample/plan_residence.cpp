@@ -19,21 +19,31 @@ bool is_dense_from(const View& images, int first) {
 }
 
 // How many planes, of those that there are, fit each of the blocks that share a multiprocessor.
-int fitting_planes(const Problem& problem, const View& input, const Device& device, int sharing) {
+// They take room `width` at a time.
+int fitting_planes(const Problem& problem, const View& input, const Device& device, int sharing,
+                   int width = 1) {
   constexpr int kSystemBytes = 1024;
   constexpr int kSkewBytes = 16;
   const int bytes = std::min(device.shared_bytes_per_multiprocessor / sharing - kSystemBytes,
                              device.shared_bytes_per_block);
   const i64 planes = (bytes - kSkewBytes) / input.element_bytes / volume(problem.source);
-  return static_cast<int>(std::min<i64>(planes, problem.channels));
+  return static_cast<int>(std::min<i64>(planes / width * width, problem.channels));
 }
 
 // Holds at most `channels` at once, in groups of even size.
-Residence grouped(const Problem& problem, int channels) {
+Residence grouped(const Problem& problem, int channels, int width = 1) {
   Residence residence;
-  residence.groups = Divisor(ceil_div(problem.channels, channels));
-  residence.channels = even_piece(problem.channels, channels);
+  residence.width = width;
+  residence.channels =
+      width * even_piece(ceil_div(problem.channels, width), ceil_div(channels, width));
+  residence.groups = Divisor(ceil_div(problem.channels, residence.channels));
   return residence;
+}
+
+bool pays_to_weave(const Problem& problem, const View& input, const Device& device) {
+  return can_weave(input.element_bytes, taps_of(problem.mode)) &&
+         problem.channels >= kLeastWovenChannels &&
+         fitting_planes(problem, input, device, 1, kWovenPlanes) > 0;
 }
 
 }  // namespace
@@ -52,10 +62,12 @@ Residence plan_forward_residence(const Problem& problem, const View& input, cons
       points * most_pixels_per_point(input.element_bytes, taps_of(problem.mode)) < pixels) {
     return {};
   }
+  const int width = pays_to_weave(problem, input, device) ? kWovenPlanes : 1;
   int sharing = kMostResidentBlocks;
-  const int ample = std::min(problem.channels, kAmpleChannels);
-  while (sharing > 1 && fitting_planes(problem, input, device, sharing) < ample) sharing /= 2;
-  const int fitting = fitting_planes(problem, input, device, sharing);
+  const int ample = std::min(problem.channels, kAmpleChannels * (width > 1 ? 2 : 1));
+  while (sharing > 1 && fitting_planes(problem, input, device, sharing, width) < ample)
+    sharing /= 2;
+  const int fitting = fitting_planes(problem, input, device, sharing, width);
   const bool is_worth_one =
       problem.mode == SampleMode::kCubic
           ? problem.rank == 3 || 2 * points <= pixels
@@ -77,7 +89,7 @@ Residence plan_forward_residence(const Problem& problem, const View& input, cons
   const auto channels = static_cast<int>(
       std::min<i64>(fitting, std::max(plane_parts / (kPartsPerBlock * wave), least)));
 
-  Residence residence = grouped(problem, channels);
+  Residence residence = grouped(problem, channels, width);
   const i64 all_parts = parts * problem.batch * residence.groups.value;
   if (all_parts > kMaxGrid) return {};
   // Blocks that each stage all of a few large planes, for some of their points, mostly wait.
@@ -89,7 +101,7 @@ Residence plan_forward_residence(const Problem& problem, const View& input, cons
   residence.parts = Divisor(parts);
   residence.part_points = slots * at_once;
   residence.slots = Divisor(slots);
-  residence.lanes = std::min(threads / slots, residence.channels);
+  residence.lanes = std::min(threads / slots, residence.channels / width);
   residence.blocks = turns == 1 ? all_parts : std::min(all_parts, wave);
   residence.block_parts = static_cast<u32>(all_parts / residence.blocks);
   residence.longer_blocks = static_cast<u32>(all_parts % residence.blocks);

@@ -35,6 +35,15 @@ i64 lay_out_sums(const Problem& problem, DType dtype, Tiles& tiles) {
   return round_up(lead + pitch, 16);
 }
 
+// Whether one block walks an image's points in no longer than it takes to list them.
+bool has_few_points(const Problem& problem, const View& grad_output, const Tiles& tiles) {
+  const i64 points = volume(problem.target);
+  if (points <= kFewPoints || points > kMostFewPoints) return points <= kFewPoints;
+  const int channels = std::min(problem.channels, tiles.depth << tiles.lane_bits);
+  const i64 terms = points * tap_count(problem.rank, taps_of(problem.mode)) * channels;
+  return terms * std::max(grad_output.element_bytes, 4) <= kFewTermBytes;
+}
+
 // Makes each image one tile, if that fits and gives the card enough to do.
 bool plan_whole_images(const Problem& problem, const View& grad_output, const Device& device,
                        Tiles& tiles) {
@@ -46,17 +55,18 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
            points <= most_block_terms(grad_output.dtype, tiles.depth);
   };
   // Fewer channels at once mean finding each point more often, which beats listing only these.
-  const bool is_few = points <= kFewPoints;
+  const bool is_few = has_few_points(problem, grad_output, tiles);
   const bool is_small =
       is_few && i64{problem.batch} * problem.channels * volume(problem.source) <= kFewSums;
-  const bool is_dense = points >= kResidentDensity * volume(problem.source);
   const bool is_deep = problem.mode == SampleMode::kNearest && tiles.lane_bits == 0 &&
                        problem.channels > kChunk && points <= kFewNearestPoints;
-  // Past one launch, gathering those beats thinning them, and in f64 even holding them whole.
+  // Past one launch, gathering beats thinning. For deep ones in f64, it even beats holding them
+  // whole.
   const bool is_large = problem.all_points() > kMostValuesInOneLaunch / problem.channels;
-  const bool gathers = is_deep && is_large && !is_dense && pays_to_gather(problem);
-  if (gathers && grad_output.element_bytes == 8) return false;
-  const bool may_thin = is_few || is_dense || (is_deep && !gathers);
+  const bool is_dense = points >= kResidentDensity * volume(problem.source);
+  const bool gathers = is_large && pays_to_gather(problem);
+  if (gathers && is_deep && !is_dense && grad_output.element_bytes == 8) return false;
+  const bool may_thin = !gathers && (is_few || is_dense || is_deep);
   const auto leaves_card_idle = [&] {
     const i64 groups = ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
     return !is_few && 2 * groups * problem.batch < device.multiprocessors;
@@ -144,12 +154,23 @@ Status deal_tiles(const Problem& problem, const View& grad_output, const Device&
   // A multiprocessor's threads are divided among the blocks that share it.
   const i64 fitting =
       device.shared_bytes_per_multiprocessor / (tiles.shared_bytes + kReservedBytes);
-  const i64 busy = tiles.is_listed ? fitting : ceil_div(tiles.blocks, device.multiprocessors);
+  const i64 filled = ceil_div(tiles.blocks, device.multiprocessors);
+  const i64 busy = tiles.is_listed && filled > 1 ? fitting : filled;
   const i64 sharing = std::clamp<i64>(std::min(fitting, busy), 1, kMostResidentTiles);
   const i64 share = most_scatter_threads(grad_output.element_bytes, problem.rank) / 32 / sharing;
   const i64 work = std::max(volume(problem.target), volume(tiles.extent)) << tiles.lane_bits;
   widen_blocks(problem, static_cast<int>(32 * std::min(ceil_div(work, 32), share)), tiles);
   return check_blocks(tiles.blocks);
+}
+
+// Of a tile. Smaller ones share out few or dense points, but more of those then lie in several.
+i64 most_listed_pixels(const Problem& problem, const Tiles& tiles, const Device& device) {
+  const i64 groups = ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
+  const i64 blocks = i64{device.multiprocessors} * kLeastTileBlocks;
+  const i64 share = std::min(problem.all_points(), kMaxPoints) * groups / blocks;
+  const i64 pixels = pixels_with(problem, std::max<i64>(share, kLeastTilePoints));
+  if (problem.mode != SampleMode::kCubic) return pixels;
+  return std::max<i64>(pixels, least_cubic_pixels(problem.rank));
 }
 
 }  // namespace
@@ -165,7 +186,8 @@ Status plan_tiles(const Problem& problem, const View& grad_output, const Device&
   tiles = start;
   // Even groups of planes are no more in number, and leave more of the L1 cache to their loads.
   if (tiles.lane_bits == 0 && tiles.depth > 1) tiles.depth = even_piece(problem.channels, kChunk);
-  return plan_listed_tiles(problem, grad_output, {resident_tiles(problem.rank)}, device, tiles);
+  const TileLimits limits{resident_tiles(problem.rank), most_listed_pixels(problem, tiles, device)};
+  return plan_listed_tiles(problem, grad_output, limits, device, tiles);
 }
 
 Status plan_listed_tiles(const Problem& problem, const View& grad_output, TileLimits limits,
@@ -186,12 +208,11 @@ Status plan_listed_tiles(const Problem& problem, const View& grad_output, TileLi
   return deal_tiles(problem, grad_output, device, tiles);
 }
 
-void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave, i64 groups,
+void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave,
                const Device& device, Tiles& tiles) {
-  const i64 blocks = tiles.count * groups;
-  const i64 waves = ceil_div(blocks, wave);
-  if (blocks <= device.multiprocessors || waves > kMostFittedWaves) return;
-  const i64 abreast = blocks / tiles.counts[1].value;
+  const i64 waves = ceil_div(tiles.blocks, wave);
+  if (tiles.blocks <= device.multiprocessors || waves > kMostFittedWaves) return;
+  const i64 abreast = tiles.blocks / tiles.counts[1].value;
   for (const i64 wanted : {waves - 1, waves}) {
     const i64 rows = wanted * wave / abreast;
     if (rows == 0) continue;

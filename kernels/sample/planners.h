@@ -34,12 +34,19 @@ struct TileLimits {
   i64 pixels = kMaxPoints;
 };
 
+// The pixels that so many points of an even grid fall on.
+inline i64 pixels_with(const Problem& problem, i64 points) {
+  const double density =
+      static_cast<double>(volume(problem.target)) / static_cast<double>(volume(problem.source));
+  return static_cast<i64>(std::min<double>(static_cast<double>(points) / density, kMaxPoints));
+}
+
 // For the lanes and the depth that `tiles` comes with.
 Status plan_listed_tiles(const Problem& problem, const View& grad_output, TileLimits limits,
                          const Device& device, Tiles& tiles);
 // Changes the height of listed tiles, so that blocks which take a few waves of so many fill the
-// last. `groups` blocks share each tile.
-void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave, i64 groups,
+// last.
+void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave,
                const Device& device, Tiles& tiles);
 void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles);
 

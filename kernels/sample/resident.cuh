@@ -5,8 +5,7 @@
 #pragma once
 
 #include "../core/async_copy.cuh"
-#include "addressing.cuh"
-#include "plan.h"
+#include "window.cuh"
 
 namespace millrace::sample {
 
@@ -15,15 +14,15 @@ template <class T>
 struct ResidentPlanes : Residence {
   static constexpr int kVectorBytes = 16;
 
-  int pixels;
+  Divisor pixels;
   Layout input;
 
   ResidentPlanes(const Problem& problem, const Residence& residence, const View& input)
-      : Residence(residence), pixels(static_cast<int>(volume(problem.source))), input(input) {}
+      : Residence(residence), pixels(volume(problem.source)), input(input) {}
 
   [[nodiscard]] LaunchShape shape() const {
     return {blocks, round_up(static_cast<int>(slots.value) * lanes, kWarpSize),
-            sizeof(T) * pixels * channels + kVectorBytes};
+            sizeof(T) * pixels.value * channels + kVectorBytes};
   }
 
   // Starts copying `count` planes. They land as far from a vector's boundary as they lie, and that
@@ -33,7 +32,7 @@ struct ResidentPlanes : Residence {
     const int skew = static_cast<int>(start % kVectorBytes / sizeof(T));
     const T* from = static_cast<const T*>(__cvta_global_to_generic(start));
     T* to = dynamic_shared<T>() + skew;
-    const int elements = count * pixels;
+    const int elements = count * static_cast<int>(pixels.value);
     const int head = min((kVecSize<T> - skew) % kVecSize<T>, elements);
     const int tail = elements - (elements - head) % kVecSize<T>;
     const int thread = static_cast<int>(threadIdx.x);
@@ -45,6 +44,31 @@ struct ResidentPlanes : Residence {
     const int loose = thread < head ? thread : tail + thread - head;
     if (loose < elements) to[loose] = from[loose];
     return skew;
+  }
+
+  // Copies them in sheaves of kWovenPlanes, a pixel of which is one vector. Zeros fill the last.
+  MILLRACE_DEVICE void weave(int image, int first_channel, int count) const {
+    using tuning::kWovenPixels, tuning::kWovenPlanes;
+    using Pixel = Vec<T, kWovenPlanes>;
+    const Address start = input.start(image, first_channel);
+    const u32 all_pixels = ceil_div(count, kWovenPlanes) * pixels.value;
+#pragma unroll 1
+    for (u32 first = threadIdx.x; first < all_pixels; first += kWovenPixels * blockDim.x) {
+      std::array<Vec<Fetched<T>, kWovenPlanes>, kWovenPixels> fetched;
+      MILLRACE_UNROLL
+      for (int k = 0; k < kWovenPixels; ++k) {
+        const auto [sheaf, pixel] = pixels.divmod(first + k * blockDim.x);
+        const u32 plane = sheaf * kWovenPlanes;
+        fetched[k] =
+            fetch_chunk<T, kWovenPlanes>(start + (plane * pixels.value + pixel) * sizeof(T),
+                                         input.channel, count - static_cast<int>(plane));
+      }
+      MILLRACE_UNROLL
+      for (int k = 0; k < kWovenPixels; ++k) {
+        const u32 i = first + k * blockDim.x;
+        if (i < all_pixels) dynamic_shared<Pixel>()[i] = elements_of<T>(fetched[k]);
+      }
+    }
   }
 
   // Every thread of the block must call this.

@@ -38,17 +38,18 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
       points = page.points(tiles, record.points);
     }
 
-    const TileSum<T, kRank, kTaps, kWidth> tile(call, name.tile, group, page.number, points);
+    const TileCells<T, kRank, kTaps, kWidth> cells(call, name.tile, group);
+    const TileSum<T, kRank, kTaps, kWidth> tile(call, cells, page.number, points);
     const FixedPoint<T> fixed(
         tiles.is_listed ? record.largest_exponent : tile.find_largest_exponent(shared_exponent),
         tiles.depth);
     if (points > 0) tile.sum(fixed);
     if (points == 0) {
-      tile.write_zeros();
+      cells.write_zeros();
     } else if (points == record.points) {
-      tile.write(fixed);
+      cells.write(fixed);
     } else {
-      tile.merge(fixed, name.tile, group, tiles.page.divide(record.points - 1) + 1);
+      cells.merge(fixed, name.tile, group, record.points);
     }
     job += gridDim.x;
     if (job >= pages * tiles.groups.value) return;

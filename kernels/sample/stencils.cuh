@@ -15,17 +15,19 @@ namespace millrace::sample {
 enum class Spread : u8 { kNear, kScattered };
 
 template <class T, Access kAccess>
-inline constexpr int kAccessWidth =
-    kAccess == Access::kPixels
-        ? tuning::vector_width(sizeof(T))
-        : (kAccess == Access::kPairs || kAccess == Access::kLoosePairs ? 2 : 1);
+inline constexpr int kAccessWidth = [] {
+  if (kAccess == Access::kPixels) return tuning::vector_width(sizeof(T));
+  if (kAccess == Access::kWoven) return tuning::kWovenPlanes;
+  return kAccess == Access::kPairs || kAccess == Access::kLoosePairs ? 2 : 1;
+}();
 
 template <class T, int kRank, int kTaps, Access kAccess,
           int kPointCount = tuning::points_at_once(kAccessWidth<T, kAccess> * sizeof(T), kRank,
                                                    kTaps)>
 class alignas(16) Stencils {
   using R = Real<T>;
-  static constexpr bool kHasRows = kAccess == Access::kRows || kAccess == Access::kShared;
+  static constexpr bool kIsShared = kAccess == Access::kShared || kAccess == Access::kWoven;
+  static constexpr bool kHasRows = kAccess == Access::kRows || kIsShared;
   // A cubic goes through a volume a slice at a time, for want of registers.
   static constexpr bool kIsSliced = kRank == 3 && kTaps == 4;
   static constexpr int kAxes = kIsSliced ? 2 : kRank;
@@ -34,7 +36,7 @@ class alignas(16) Stencils {
  public:
   static constexpr int kWidth = kAccessWidth<T, kAccess>;
   static constexpr int kPoints = kPointCount;
-  using Place = std::conditional_t<kAccess == Access::kShared, u32, Address>;
+  using Place = std::conditional_t<kIsShared, u32, Address>;
   using Pack = Vec<T, kWidth>;
   template <class Value>
   using PerPoint = std::array<Value, kPoints>;
@@ -154,6 +156,8 @@ class alignas(16) Stencils {
     const u32 is_inside = inside_ & 1U << number;
     if constexpr (kAccess == Access::kShared) {
       return {load_shared_if<T>(is_inside, place)};
+    } else if constexpr (kAccess == Access::kWoven) {
+      return bit_cast<Pack>(load_shared_if<Word<sizeof(Pack)>>(is_inside, place));
     } else if constexpr (kIsLoose) {
       Loaded loaded;
       MILLRACE_UNROLL
@@ -167,10 +171,7 @@ class alignas(16) Stencils {
 
   static MILLRACE_DEVICE Pack pack_of(const Loaded& loaded) {
     if constexpr (kIsLoose) {
-      Pack pack;
-      MILLRACE_UNROLL
-      for (int j = 0; j < kWidth; ++j) pack[j] = element_of<T>(loaded[j]);
-      return pack;
+      return elements_of<T>(loaded);
     } else {
       return loaded;
     }
@@ -210,7 +211,8 @@ class alignas(16) Stencils {
       for (int i = 0; i < kInFlight; ++i) {
         const int tap = (first + i) % kCount;
         if (along(0, tap) > 0) {
-          place = kHasRows ? place + static_cast<Place>(sizeof(T)) : advance(place, input.axis[0]);
+          place =
+              kHasRows ? place + static_cast<Place>(sizeof(Pack)) : advance(place, input.axis[0]);
         } else if (along(1, tap) > 0) {
           place = row = advance(row, input.axis[1]);
         } else {

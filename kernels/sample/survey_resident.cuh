@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(tuning::resident_threads(sizeof(T)))
       const Window<T, 2, 2, Access::kShared> window{
           locate<2, 2>(call.sampler, call.grid.template decode<2>(sample.point), sample.index),
           problem.source,
-          planes.pixels,
+          static_cast<int>(planes.pixels.value),
           {1, problem.source[0], 0}};
       if (number + kThreads < end) next = fetch(number + kThreads);
 

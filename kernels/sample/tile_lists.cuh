@@ -4,7 +4,7 @@
 // owns its first, which is all that a fairly even grid needs. The further pages of a crowded tile
 // are the slots of a hash table keyed by tile and page, so whichever thread needs one first claims
 // it, and none has to wait. The order within a list varies from run to run; fixed-point sums do not
-// care, and a gather sorts it.
+// care.
 #pragma once
 
 #include <cuda/atomic>
@@ -271,6 +271,7 @@ struct TileLists {
   [[nodiscard]] MILLRACE_DEVICE u32* merged_words(u32 tile, u64 count) const {
     using Shared = cuda::atomic_ref<u64, cuda::thread_scope_device>;
     constexpr u64 kClearing = ~u64{0};
+    count = round_up(count, kMergedGrain);
     __shared__ u64 shared_end;
     const Shared end(record(tile).merged_end);
     bool is_first = false;
@@ -286,7 +287,8 @@ struct TileLists {
     u32* words = merged + shared_end - count;
     if (!clears) return words;
 #pragma unroll 1
-    for (u64 i = threadIdx.x; i < count; i += blockDim.x) words[i] = 0;
+    for (u64 i = threadIdx.x * kMergedGrain; i < count; i += blockDim.x * kMergedGrain)
+      store(words + i, Vec<u32, kMergedGrain>{});
     __syncthreads();
     if (is_first) end.store(shared_end, cuda::memory_order_release);
     return words;

@@ -97,6 +97,12 @@ constexpr int most_pixels_per_point(int element_bytes, int taps) {
 inline constexpr int kMostStagings = 2;  // of a stack that takes most of the shared memory
 // Points per pixel from which a linear filter repays staging a single plane.
 inline constexpr int kResidentDensity = 2;
+// A cubic weaves narrow planes together, so many at a time, with so many pixels in flight for a
+// thread. That pays from so many channels on, and makes twice as many channels ample.
+constexpr bool can_weave(int element_bytes, int taps) { return element_bytes <= 2 && taps == 4; }
+inline constexpr int kWovenPlanes = 4;
+inline constexpr int kWovenPixels = 4;
+inline constexpr int kLeastWovenChannels = 8;
 // The backward cuts an image's points into up to this many times more parts than fill the card, to
 // even out its waves. Each part stages the planes anew, this many pixels in the time of a point.
 inline constexpr int kMostResidentWaves = 4;
@@ -124,16 +130,28 @@ inline constexpr int kStepsPerStart = 2;
 // A tile's list holds this many times a whole tile's share of the points before it needs a second
 // page.
 inline constexpr int kPageSlack = 4;
-inline constexpr int kMinPage = 2048;   // fewer points do not pay for merging a tile
-inline constexpr int kMaxPage = 16384;  // more would leave a crowded tile to too few blocks
+inline constexpr int kMinPage = 2048;      // fewer points do not pay for merging a tile
+inline constexpr int kMaxPage = 16384;     // more would leave a crowded tile to too few blocks
+inline constexpr int kMergedInFlight = 4;  // sums, for each thread that writes a crowded tile
+// Tiles shrink until a multiprocessor has this many blocks, but keep this many points of an even
+// grid. A cubic's keep so many pixels, or most of its points would lie in several.
+inline constexpr int kLeastTileBlocks = 2;
+inline constexpr int kLeastTilePoints = 512;
+constexpr int least_cubic_pixels(int rank) { return rank == 3 ? 8192 : 1024; }
+// A tile is shared by several blocks, whatever the grid, if the card has room for this many, each
+// with so many points.
+inline constexpr int kLeastTileParts = 3;
+inline constexpr int kLeastPartPoints = 1024;
 // Neighbouring tiles' records are contended at the same time. So many records apart, they are in
 // different slices of the L2 cache.
 inline constexpr int kRecordSpacing = 16;
 // Blocks per multiprocessor that stand ready for further pages. Idle ones cost time too.
 inline constexpr int kClaimingBlocks = 4;
 // Points that one block may walk alone, even if that leaves the rest of the card idle: they take
-// no longer than the launches that would list them.
-inline constexpr int kFewPoints = 4096;
+// no longer than the launches that would list them. So do more, while their terms are this small.
+inline constexpr int kFewPoints = 1024;
+inline constexpr int kMostFewPoints = 4096;
+inline constexpr int kFewTermBytes = 112 << 10;
 // Up to this many sums of those, a point has fewer lanes if that lets a block hold a whole image.
 inline constexpr int kFewSums = 1 << 20;
 // In one launch, nearest finds this many points again and again sooner than it lists them.
@@ -189,40 +207,27 @@ inline constexpr int kDensestGather = 64;  // points to a pixel; more would crow
 // this many bytes of gradients. That doubles from this many points to a pixel on.
 inline constexpr int kMostParcelBytes = 8;
 inline constexpr int kDensePoints = 3;
-// Small blocks hide each other's barriers, but an image that makes more than so many of their tiles
-// would leave a scattered batch too few points for each, and dense points too short a row.
+// Large blocks find more of each sector in use, but need more than a wave to end together.
 inline constexpr int kGatheringThreads = 1024;  // per multiprocessor
 inline constexpr int kSmallGather = 256;
 inline constexpr int kLargeGather = 512;
-inline constexpr int kMostSmallTiles = 768;
-// For each thread: the most pixels of a tile, or points of an even grid, and the most entries.
-inline constexpr int kRosterPixels = 5;
-inline constexpr int kHeldEntries = 16;
-// With adjacent channels, tiles shrink until a multiprocessor has this many, but not below these.
-inline constexpr int kWideTiles = 8;
-inline constexpr int kLeastWideTileBytes = 32 << 10;
-inline constexpr int kLeastWideTilePixels = 64;
-// The planes of a block: enough to spread the cost of sorting, and few enough for neighbouring
-// blocks to stay on the same ones. Adjacent channels go from a sector's worth up to the last.
-inline constexpr int kLeastGatheredPlanes = 4;
-inline constexpr int kMostGatheredPlanes = 8;
-inline constexpr int kMostGatheredChannels = 128;
-// Pixels of up to two points that a thread takes at once, and their channels.
-inline constexpr int kCalmPixels = 4;
-constexpr int calm_channels(int element_bytes) { return element_bytes == 8 ? 1 : 2; }
-// The points of a pixel that one thread sums, a team, and a warp. With more, the tile is summed
-// sooner by a whole block.
-inline constexpr u32 kMostLightPoints = 16;
-inline constexpr u32 kMostHeavyPoints = 64;
-inline constexpr u32 kMostPiledPoints = 2048;
-inline constexpr int kHeavyTeam = 8;
-inline constexpr int kSurveyedBytes = 32;  // in flight, for each thread of a crowded tile
+// That a thread holds in its registers. An even grid fills this much of them, since a tile with
+// more points reads the others twice.
+constexpr int gathered_points(int element_bytes) { return element_bytes == 8 ? 3 : 6; }
+inline constexpr int kGatheredPercent = 84;
+// For each thread, in a page. A tile with more is summed sooner by several blocks.
+inline constexpr int kMostGatheredPoints = 16;
+// A dense grid's planes of gradients are many times the size of their images. Those that a block
+// gathers take at most this much of L2, where a scattered grid must find them.
+inline constexpr int kGatheredPlanesPercent = 50;
+// Lanes that share a point's adjacent channels.
+inline constexpr int kGatheringLaneBits = 3;
 
 // --- Sparse gradients ---
 
-// Sorting terms beats summing whole tiles from this many elements to a term. One channel, which
+// Sorting terms beats summing whole tiles up to this many for 100 elements. One channel, which
 // shares its points with no other in a tile, may have so many terms more in all.
-inline constexpr int kElementsPerTerm = 10;
+constexpr int most_terms_percent(int taps) { return taps == 1 ? 12 : 10; }
 inline constexpr int kExtraPlaneTerms = 750'000;
 // That a thread of either kernel holds.
 constexpr int terms_per_thread(int element_bytes) { return element_bytes == 8 ? 4 : 8; }

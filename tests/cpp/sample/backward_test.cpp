@@ -11,7 +11,7 @@ class SampleBackward : public DeviceTest {};
 MILLRACE_ON_BOTH_DEVICES(SampleBackward);
 
 // One image per block, listed tiles, nearly empty ones, tiles so crowded that several blocks share
-// each, two kinds of parcels, gathered pixels, and sparse terms, spread and merged. Each has four
+// each, two kinds of parcels, gathered points, and sparse terms, spread and merged. Each has four
 // planes, or four times as many.
 std::array<Case, 9> each_path(Type type) {
   return {
@@ -46,6 +46,15 @@ TEST_P(SampleBackward, TheSameBitsOnEveryRunAndThreadCount) {
       EXPECT_TRUE(same_bits(trial.grad_grid.read(), grad_grid));
     }
   }
+}
+
+// On CUDA, several blocks then share each tile even of an even grid.
+TEST_P(SampleBackward, ManyPointsInAFewSmallImages) {
+  check(where(), {.input = {3, 3, 8, 12, 14},
+                  .target = {20, 29, 13},
+                  .warp = Warp::kSmooth,
+                  .padding = kBorder});
+  check(where(), {.input = {2, 5, 19, 23}, .target = {91, 97}, .type = Type::kF16, .mode = kCubic});
 }
 
 TEST_P(SampleBackward, FarFewerPointsThanPixels) {
@@ -194,6 +203,44 @@ TEST_P(SampleBackward, ManyRaggedVolumesKeepToTheWorkspaceBound) {
 
 class SampleBackwardHuge : public DeviceTest {};
 MILLRACE_ON_CUDA(SampleBackwardHuge);
+
+// Two large terms set the scale and cancel. All the others are its least unit, of either sign.
+template <class T>
+void check_least_units(Where where, int unit_exponent) {
+  constexpr int64_t kSide = 1500;
+  const T unit = std::ldexp(T{1}, unit_exponent);
+  std::vector<T> terms(2 * kSide * kSide, unit);
+  std::fill(terms.begin() + kSide * kSide, terms.end(), -unit);
+  terms[0] = terms[kSide * kSide] = 1;
+  terms[kSide * kSide - 1] = terms.back() = -1;
+  const auto grad_output = Tensor<T>::of(terms, where, {1, 2, kSide, kSide});
+  const Tensor<T> grid(where, {1, kSide, kSide, 2}, {{0, 0, 0, 0}});
+  grid.memory().fill(std::byte{0});
+  const auto input = Tensor<T>::of({0, 0}, where, {1, 2, 1, 1});
+  const Tensor<T> grad_input(where, {1, 2, 1, 1});
+  ASSERT_TRUE(succeeded(
+      run(MILLRACE_OP(grid_sample_backward), {}, grad_output, input, grid, grad_input, kAbsent)));
+  const T sum = unit * (kSide * kSide - 2);
+  EXPECT_EQ(grad_input.read(), (std::vector<T>{sum, -sum}));
+}
+
+TEST_P(SampleBackwardHuge, MergedPagesKeepTheirLowestBits) {
+  check_least_units<f32>(where(), -40);
+  check_least_units<f64>(where(), -72);
+}
+
+TEST_P(SampleBackwardHuge, AWorkspacePastTheBoundIsRefused) {
+  const millrace_grid_sample_backward_options options{sizeof options, kCubic, kZeros, 0,
+                                                      kNormalized};
+  const Described images(where(), MILLRACE_F64, {4, 55040, 81, 17, 17});
+  const Described grid(where(), MILLRACE_F64, {4, 81, 17, 17, 3});
+  size_t bytes = 0;
+  EXPECT_EQ(millrace_grid_sample_backward_workspace_size(images.get(), images.get(), grid.get(),
+                                                         images.get(), grid.get(), &options,
+                                                         nullptr, &bytes),
+            MILLRACE_STATUS_UNSUPPORTED);
+  EXPECT_EQ(bytes, 0);
+}
 
 TEST_P(SampleBackwardHuge, MoreTermsThan64BitsWouldHold) {
   constexpr int64_t kSide = 8192;

@@ -1,4 +1,4 @@
-// Large gradients of nearest with several channels, which each pixel gathers on CUDA.
+// Large gradients of nearest with several channels, which each tile gathers on CUDA.
 #include <bit>
 #include <cmath>
 
@@ -16,7 +16,7 @@ Case deep(int64_t channels = 6) {
   return {.input = {2, channels, 43, 53, 41}, .target = {47, 49, 39}, .mode = kNearest};
 }
 
-// Every pixel is busy, and even the smallest tile takes a large block.
+// Even the smallest tile takes a large block.
 Case enlarged() { return {.input = {1, 5, 21, 17, 19}, .target = {61, 53, 55}, .mode = kNearest}; }
 
 // Moves the first points of a planar case onto so many pixels of its first row, `each` to a pixel.
@@ -40,17 +40,11 @@ void spread_gradients(const Trial& trial) {
 class SampleGather : public DeviceTest {};
 MILLRACE_ON_CUDA(SampleGather);
 
-TEST_P(SampleGather, EveryDtype) {
-  int turn = 0;
-  for (const Type type : kFloats) {
-    Case c = turn++ % 2 == 0 ? flat() : deep();
-    c.type = type;
-    check(where(), c);
-  }
-}
+TEST_P(SampleGather, EveryDtype) { check_every_dtype(where(), flat()); }
 
 TEST_P(SampleGather, CrowdedEdgesAndCorners) {
   Case c = flat();
+  c.has_awkward_gradient = true;
   c.padding = kBorder;
   check(where(), c);
 }
@@ -97,11 +91,10 @@ TEST_P(SampleGatherHuge, LargeImages) {
 }
 
 TEST_P(SampleGatherHuge, MoreTilesThanBins) {
-  check(where(), {.input = {1, 3, 2401, 2403}, .target = {1100, 1000}, .mode = kNearest});
+  check(where(), {.input = {1, 3, 3301, 3303}, .target = {1100, 1100}, .mode = kNearest});
 }
 
-// From pixels that one thread sums, through those of a team and of a warp, to tiles with too many
-// on one pixel, and too many for one page.
+// From tiles whose points a block holds, through those that it reads twice, to too many for a page.
 TEST_P(SampleGatherHuge, PilesOfEveryHeightHaveTheirSumAndTheSameBits) {
   Case c = flat();
   c.coordinates = kPixel;
@@ -110,12 +103,9 @@ TEST_P(SampleGatherHuge, PilesOfEveryHeightHaveTheirSumAndTheSameBits) {
     Type type = Type::kF64;
   };
   for (const auto& [pixels, each, type] : {Piles{60, 3},
-                                           {60, 12},
-                                           {60, 40},
                                            {30, 65, Type::kF32},
                                            {1, 450},
                                            {2, 1000, Type::kF32},
-                                           {1, 1900},
                                            {1, 2100},
                                            {60, 85},
                                            {7, 5000}}) {
@@ -156,18 +146,18 @@ TEST_P(SampleGather, ANanOrAnInfinityInAPileStaysInItsChannel) {
   }
 }
 
-TEST_P(SampleGatherHuge, APixelOfFewPointsHasTheBitsOfTheCpu) {
-  for (const Type type : {Type::kBf16, Type::kF32, Type::kF64}) {
-    Case c = flat();
-    c.type = type;
-    c.has_f32_grid = type == Type::kBf16;
-    const Trial trial(where(), c);
-    const Trial on_cpu(Where::kCpu, c);
-    for (const Trial* each : {&trial, &on_cpu}) {
-      spread_gradients(*each);
-      ASSERT_TRUE(succeeded(each->backward()));
-    }
-    EXPECT_TRUE(same_bits(trial.grad_input.read(), on_cpu.grad_input.read()));
+// A tile that took its scale from the points that it holds would overflow.
+TEST_P(SampleGatherHuge, APointThatIsReadTwiceMaySetItsTilesScale) {
+  Case c = flat();
+  c.coordinates = kPixel;
+  const Trial trial(where(), c);
+  pile_up(trial, 10, 300);
+  for (size_t lone = 0; lone < 3000; lone += 499) {
+    Values gradients(trial.grad_output.count(), 0);
+    gradients[lone] = 1;
+    trial.grad_output.write(gradients);
+    ASSERT_TRUE(succeeded(trial.backward(true, false)));
+    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
   }
 }
 

@@ -221,6 +221,21 @@ TEST_P(GridSampleLarge, ResidentBlocksRunOnFromOneStackIntoTheNext) {
   check(where(), {.input = {11, 7, 101, 103}, .target = {190, 201}, .warp = Warp::kRotated});
 }
 
+// From too few channels to weave, through every count of planes in the last sheaf.
+TEST_P(GridSampleLarge, ResidentPlanesOfACubicAreWoven) {
+  for (const Type type : {Type::kF16, Type::kBf16, Type::kU8}) {
+    for (const int64_t channels : {7, 8, 10}) {
+      check(where(),
+            {.input = {31, channels, 9, 11}, .target = {13, 25}, .type = type, .mode = kCubic});
+    }
+    check(where(), {.input = {59, 7, 3, 5, 7}, .target = {3, 5, 11}, .type = type, .mode = kCubic});
+  }
+  // A block goes on into other stacks, and threads that share a point take different sheaves.
+  check(where(),
+        {.input = {5, 23, 101, 103}, .target = {107, 109}, .type = Type::kBf16, .mode = kCubic});
+  check(where(), {.input = {3, 1301, 5, 7}, .target = {3, 11}, .type = Type::kU8, .mode = kCubic});
+}
+
 TEST_P(GridSampleLarge, GridGradientsFromResidentPlanes) {
   for (const Type type : kFloats) {
     const int64_t channels = type == Type::kF16 || type == Type::kF32 ? 5 : 1;

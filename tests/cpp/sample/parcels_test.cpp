@@ -38,10 +38,12 @@ TEST_P(SampleParcels, NearestInVolumes) { check_every_dtype(where(), deep(kNeare
 TEST_P(SampleParcels, LinearInVolumes) { check_every_dtype(where(), deep(kLinear)); }
 
 TEST_P(SampleParcels, SeveralChannels) {
-  Case c = flat(kNearest, 6);
-  c.has_awkward_gradient = true;  // which cannot be gathered
-  check(where(), c);
-  c = deep(kNearest, 3);
+  // Too dense to be gathered.
+  check(where(), {.input = {1, 6, 53, 67},
+                  .target = {521, 523},
+                  .mode = kNearest,
+                  .has_awkward_gradient = true});
+  Case c = deep(kNearest, 3);
   c.type = Type::kF16;
   c.has_f32_grid = true;
   c.order = Order::kChannelsLast;

@@ -1,0 +1,264 @@
+// One tile of the images' gradient, for a group of channels, in one block's shared memory.
+//
+// The block's threads add their points' terms to fixed-point sums, scaled by the tile's largest
+// gradient. Then it writes the tile, once: nothing is zeroed beforehand, and no float is added
+// atomically. Taps beyond the tile fall into a margin that is never read, so the inner loop has no
+// bounds to test.
+#pragma once
+
+#include "merged_sums.cuh"
+#include "survey.cuh"
+
+namespace millrace::sample {
+
+// The sums as one thread sees them. It has up to kWidth channels, and a slot among the points that
+// its block takes at once.
+template <class T, int kRank, int kTaps, int kWidth>
+class TileCells {
+  using R = Real<T>;
+  using Fixed = FixedPoint<T>;
+  using Merged = MergedSums<T>;
+
+ public:
+  using Values = Chunk<R, kWidth>;
+  using Gradients = Chunk<Fetched<T>, kWidth>;
+  using Taps = Footprint<R, kRank, kTaps>;
+
+  MILLRACE_DEVICE TileCells(const Backward<T>& call, u32 tile, u32 group)
+      : call_(call), tiles_(call.tiles), box_(box_of(call.problem, call.tiles, tile)) {
+    const int lane = threadIdx.x & ((1 << lane_bits()) - 1);
+    first_channel_ = (group * tiles_.depth << lane_bits()) + lane;
+    depth_ = min(tiles_.depth, ((call.problem.channels - 1 - first_channel_) >> lane_bits()) + 1);
+    first_cell_ = shared_address(dynamic_shared<u32>() + lane * tiles_.cell_words);
+    MILLRACE_UNROLL
+    for (int a = 0; a < kRank; ++a) first_cell_ += (kTaps - 1) * tiles_.pitch[a];
+    keep(depth_, first_cell_);
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE int image() const { return box_.image; }
+  [[nodiscard]] MILLRACE_DEVICE int first_channel() const { return first_channel_; }
+  [[nodiscard]] MILLRACE_DEVICE int depth() const { return depth_; }
+  [[nodiscard]] MILLRACE_DEVICE int lane_bits() const { return kWidth > 1 ? tiles_.lane_bits : 0; }
+  [[nodiscard]] MILLRACE_DEVICE u32 first_slot() const { return threadIdx.x >> lane_bits(); }
+  [[nodiscard]] MILLRACE_DEVICE u32 slots() const { return tiles_.slots; }
+
+  // Pairs of warps may interleave their slots, where neighbouring points would queue at the same
+  // sums.
+  [[nodiscard]] MILLRACE_DEVICE u32 spread_slot() const {
+    const int bits = tiles_.spread_bits;
+    const u32 slot = ((warp_id() >> bits) * kWarpSize + lane_id()) >> lane_bits();
+    return (slot << bits) + (warp_id() & ((1U << bits) - 1));
+  }
+
+  // A barrier must follow.
+  MILLRACE_DEVICE void clear() const {
+    const u32 vectors = static_cast<u32>(tiles_.shared_bytes) / sizeof(uint4);
+#pragma unroll 1
+    for (u32 k = threadIdx.x; k < vectors; k += blockDim.x) dynamic_shared<uint4>()[k] = {};
+  }
+
+  static MILLRACE_DEVICE Values scaled(const Gradients& fetched, const Fixed& fixed) {
+    Values gradients = values_of<T>(fetched);
+    MILLRACE_UNROLL
+    for (int j = 0; j < kWidth; ++j) gradients[j] = fixed.scale(gradients[j]);
+    return gradients;
+  }
+
+  // A point's scaled gradients.
+  MILLRACE_DEVICE void add(const Taps& footprint, const Values& gradients,
+                           const Fixed& fixed) const {
+    // In a volume, so many rows fall in the margin that it pays to go row by row and leave them
+    // out: lanes that sit out take no part in the bank conflicts, which are most of the cost.
+    constexpr int kRows = kRank == 3 ? 1 : kSlabRows<kTaps>;
+    Index first{};
+    MILLRACE_UNROLL
+    for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first - box_.origin[a];
+    const u32 corner = cell_address(first);
+    const auto is_margin = [&](int a, int tap) {
+      return kRank == 3 && static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
+    };
+    const bool is_usual = are_finite(gradients);
+
+    for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
+      MILLRACE_UNROLL
+      for (int r = 0; r < kSlabRows<kTaps>; r += kRows) {
+        if (is_margin(1, slab[r].y) || is_margin(2, slab[r].z)) continue;
+        std::array<u32*, kRows * kTaps> cells;
+        std::array<R, kRows * kTaps> weights;
+        MILLRACE_UNROLL
+        for (int tap = 0; tap < kRows * kTaps; ++tap) {
+          const auto& row = slab[r + tap / kTaps];
+          const int x = tap % kTaps;
+          cells[tap] = shared_at<u32>(corner + x * tiles_.pitch[0] + row.y * tiles_.pitch[1] +
+                                      row.z * tiles_.pitch[2]);
+          weights[tap] = row.weight * footprint[0].weight[x];
+        }
+        add_taps(cells, weights, gradients, is_usual, fixed);
+      }
+    });
+  }
+
+  // The same for nearest, at this pixel of the tile.
+  MILLRACE_DEVICE void add_at(u32 place, const Values& gradients, const Fixed& fixed) const {
+    u32* cell = shared_at<u32>(first_cell_ + place * tiles_.pitch[0]);
+    add_taps<1>({cell}, {1}, gradients, are_finite(gradients), fixed);
+  }
+
+  MILLRACE_DEVICE void write_zeros() const {
+    write_pixels([](const u32*) { return Values{}; });
+  }
+
+  MILLRACE_DEVICE void write(const Fixed& fixed) const {
+    write_pixels([&](const u32* cell) {
+      Values values{};
+      MILLRACE_UNROLL
+      for (int j = 0; j < kWidth; ++j) {
+        if (j == 0 || j < depth_) values[j] = fixed.read_plain(cell, j);
+      }
+      if (*cell != 0) [[unlikely]] {
+#pragma unroll 1
+        for (int j = 0; j < depth_; ++j) {
+          const R value = fixed.read(cell, j);
+          MILLRACE_UNROLL
+          for (int k = 0; k < kWidth; ++k) values[k] = k == j ? value : values[k];
+        }
+      }
+      return values;
+    });
+  }
+
+  // For one page of a list with so many points. Every thread of the block must call this.
+  MILLRACE_DEVICE void merge(const Fixed& fixed, u32 tile, u32 group, u32 listed) const {
+    const i64 plane = volume(box_.extent);
+    const i64 count = plane * call_.problem.channels;
+    u32* words = call_.lists.merged_words(tile, Merged::kWords * count + tiles_.groups.value);
+    const Merged merged(words, count, listed);
+    for_each_pixel([&](const Index& pixel, const u32* cell, Address) {
+      const i64 first = first_channel_ * plane + number_of<kRank>(box_.extent, pixel);
+#pragma unroll 1
+      for (int j = 0; j < depth_; ++j)
+        merged.add(first + (j << lane_bits()) * plane, fixed.sum_of(cell, j),
+                   Fixed::flags_of(cell, j));
+    });
+
+    __threadfence();
+    __syncthreads();
+    u32* arrivals = words + Merged::kWords * count + group;
+    const bool is_last =
+        threadIdx.x == 0 && atomicAdd(arrivals, 1) == tiles_.page.divide(listed - 1);
+    if (__syncthreads_or(is_last) == 0) return;
+    __threadfence();
+    write_merged(merged, fixed, group);
+  }
+
+ private:
+  // This thread's cell at a pixel of the tile or its margin.
+  [[nodiscard]] MILLRACE_DEVICE u32 cell_address(const Index& pixel) const {
+    u32 address = first_cell_;
+    MILLRACE_UNROLL
+    for (int a = 0; a < kRank; ++a) address += pixel[a] * tiles_.pitch[a];
+    return address;
+  }
+
+  // Scaled gradients are far too small for their sum to overflow.
+  static MILLRACE_DEVICE bool are_finite(const Values& gradients) {
+    if constexpr (kWidth == 1) {
+      return isfinite(gradients[0]);
+    } else {
+      return isfinite((gradients[0] + gradients[1]) + (gradients[2] + gradients[3]));
+    }
+  }
+
+  // Adds a point's terms for some taps. Its gradients are usual if all are finite.
+  template <size_t kCount>
+  MILLRACE_DEVICE void add_taps(const std::array<u32*, kCount>& cells,
+                                const std::array<R, kCount>& weights, Values gradients,
+                                bool is_usual, const Fixed& fixed) const {
+    if (!is_usual) [[unlikely]] {
+#pragma unroll 1
+      for (int j = 0; j < depth_; ++j) {
+        const R gradient = pick(bit_cast<std::array<R, kWidth>>(gradients), j);
+        if (isfinite(gradient)) continue;
+        MILLRACE_UNROLL
+        for (size_t tap = 0; tap < kCount; ++tap)
+          Fixed::add_non_finite(cells[tap], j, weights[tap] * gradient);
+      }
+      MILLRACE_UNROLL
+      for (int j = 0; j < kWidth; ++j) gradients[j] = isfinite(gradients[j]) ? gradients[j] : 0;
+    }
+    MILLRACE_UNROLL
+    for (int j = 0; j < kWidth; ++j) {
+      if (j > 0 && j >= depth_) break;
+      fixed.add(cells, j, weights, gradients[j]);
+    }
+  }
+
+  // Calls visit(pixel, cell, result) for this thread's share of the tile. It finds a pixel in the
+  // first few layers along the outermost axis, and from there takes equal steps.
+  template <class Visit>
+  MILLRACE_DEVICE void for_each_pixel(Visit visit) const {
+    constexpr int kOuter = kRank - 1;
+    const Layout& to = call_.grad_input;
+    const Address results = to.at<kRank>(to.start(box_.image, first_channel_), box_.origin);
+    int layers = tiles_.layers;
+    u32 cell_step = layers * tiles_.pitch[kOuter];
+    const i64 result_step = advance(Address{0}, layers, to.axis[kOuter]);
+    keep(layers, cell_step);
+    const u32 starts = depth_ > 0 ? tiles_.layer_pixels * layers : 0;
+#pragma unroll 1
+    for (u32 i = first_slot(); i < starts; i += slots()) {
+      Index pixel = tiles_.pixels.template index_of<kRank>(i);
+      if (pixel[0] >= box_.extent[0] || pixel[1] >= box_.extent[1]) continue;
+      u32 cell = cell_address(pixel);
+      Address result = to.at<kRank>(results, pixel);
+#pragma unroll 1
+      for (; pixel[kOuter] < box_.extent[kOuter]; pixel[kOuter] += layers) {
+        visit(pixel, shared_at<u32>(cell), result);
+        cell += cell_step;
+        result = advance(result, result_step);
+      }
+    }
+  }
+
+  template <class ValuesOf>
+  MILLRACE_DEVICE void write_pixels(ValuesOf values_of_cell) const {
+    for_each_pixel([&](const Index&, const u32* cell, Address result) {
+      store_chunk<T>(result, call_.grad_input.channel << lane_bits(), depth_, values_of_cell(cell));
+    });
+  }
+
+  MILLRACE_DEVICE void write_merged(const Merged& merged, const Fixed& fixed, u32 group) const {
+    constexpr int kInFlight = tuning::kMergedInFlight;
+    const Layout& to = call_.grad_input;
+    const int most = tiles_.depth << lane_bits();
+    const int first_channel = group * most;
+    const auto plane = static_cast<u32>(volume(box_.extent));
+    const u32 count = min(most, call_.problem.channels - first_channel) * plane;
+    const Address results = to.at<kRank>(to.start(box_.image, first_channel), box_.origin);
+#pragma unroll 1
+    for (u32 i = threadIdx.x; i < count;) {
+      std::array<typename Merged::Parts, kInFlight> parts;
+      MILLRACE_UNROLL
+      for (int k = 0; k < kInFlight; ++k)
+        parts[k] = merged.fetch(i64{first_channel} * plane + min(i + k * blockDim.x, count - 1));
+      MILLRACE_UNROLL
+      for (int k = 0; k < kInFlight && i < count; ++k, i += blockDim.x) {
+        Index pixel{};
+        u32 rest = i;
+        MILLRACE_UNROLL
+        for (int a = 0; a < kRank; rest /= box_.extent[a++]) pixel[a] = rest % box_.extent[a];
+        store_at(to.at<kRank>(advance(results, rest, to.channel), pixel),
+                 narrow<T>(merged.value_of(parts[k], fixed)));
+      }
+    }
+  }
+
+  const Backward<T>& call_;
+  const Tiles& tiles_;
+  TileBox box_;
+  int first_channel_;  // this thread's; its others follow one for each lane apart
+  int depth_;          // how many it has, which may be none in the last group
+  u32 first_cell_;     // in shared memory
+};
+
+}  // namespace millrace::sample
