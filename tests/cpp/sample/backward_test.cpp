@@ -48,7 +48,7 @@ TEST_P(SampleBackward, TheSameBitsOnEveryRunAndThreadCount) {
   }
 }
 
-// On CUDA, several blocks then share each tile even of an even grid.
+// On an H100, the volumes get the smallest tiles, and several blocks share each of the cubic's.
 TEST_P(SampleBackward, ManyPointsInAFewSmallImages) {
   check(where(), {.input = {3, 3, 8, 12, 14},
                   .target = {20, 29, 13},
