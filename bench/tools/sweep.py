@@ -6,7 +6,7 @@ import argparse
 import json
 import math
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict
 from itertools import cycle, islice
 from pathlib import Path
@@ -189,12 +189,16 @@ def _workload(dice: Dice, op: Op, number: int, bits: Mapping[str, int]) -> Workl
     }
 
 
-def draw(seed: int, count: int) -> list[Workload]:
-    """The ops take turns, and a longer sweep begins with a shorter one of the same seed."""
+def draw(seed: int, count: int, names: Collection[str] = ()) -> list[Workload]:
+    """The named ops, or all, take turns. A longer sweep begins with a shorter one of its seed."""
     spec = load(ROOT / "spec")
+    known = [op.name for op in spec.ops]
+    for name in names:
+        if name not in known:
+            raise InputError(f"there is no op named {name!r}; the ops are {', '.join(known)}")
     bits = {name: dtype.bits for name, dtype in spec.library.dtypes.items()}
     dice = Dice(seed)
-    ops = islice(cycle(spec.ops), count)
+    ops = islice(cycle(op for op in spec.ops if not names or op.name in names), count)
     return [_workload(dice, op, number, bits) for number, op in enumerate(ops, 1)]
 
 
@@ -206,13 +210,14 @@ def write(path: Path, workloads: list[Workload]) -> None:
 
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="./run sweep", description=__doc__)
+    parser.add_argument("ops", nargs="*", metavar="OP", help="only these ops; default: all")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cases", type=int, default=510)
     parser.add_argument("--out", type=Path, default=BUILD / "sweep.json")
     arguments = parser.parse_args(argv)
     if not 1 <= arguments.cases <= MOST_CASES:
         raise InputError(f"--cases must be from 1 to {MOST_CASES}, got {arguments.cases}")
-    write(arguments.out, draw(arguments.seed, arguments.cases))
+    write(arguments.out, draw(arguments.seed, arguments.cases, arguments.ops))
     return 0
 
 

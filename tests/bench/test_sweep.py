@@ -23,6 +23,19 @@ def test_a_seed_decides_the_sweep():
     assert sweep.draw(5, 40)[:20] == sweep.draw(5, 20) != sweep.draw(6, 20)
 
 
+def test_named_ops_take_turns_in_the_order_of_the_spec(tmp_path):
+    path = tmp_path / "sweep.json"
+    assert sweep.main(["scan", "bincount", "--cases=5", f"--out={path}"]) == 0
+    ops = [each["op"] for each in json.loads(path.read_text())]
+    assert ops == ["bincount", "scan", "bincount", "scan", "bincount"]
+
+
+def test_an_unknown_op_writes_nothing(tmp_path):
+    with pytest.raises(InputError, match=r"no op named 'cumsum'; the ops are .*scan"):
+        sweep.main(["scan", "cumsum", f"--out={tmp_path / 'sweep.json'}"])
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_it_reaches_every_op_dtype_and_mode_from_4_kb_to_2_gb(workloads):
     cases = json.loads(subprocess.check_output([harness(), "--describe", workloads]))
     for op in load(ROOT / "spec").ops:
@@ -68,6 +81,14 @@ def test_the_library_accepts_the_workloads(workloads):
     ]
     done = subprocess.run([harness(), *flags], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+
+
+def test_the_known_slow_shapes_run(tmp_path):
+    shapes, out = ROOT / "bench/slow_shapes.json", tmp_path / "record.json"
+    flags = ["--device=cpu", "--max-bytes=20000", f"--workloads={shapes}", f"--out={out}"]
+    subprocess.run([harness(), *flags], check=True, capture_output=True)
+    timed = [each["name"] for each in json.loads(out.read_text())["cases"] if "time_us" in each]
+    assert timed == [each["name"] for each in json.loads(shapes.read_text())["workloads"]]
 
 
 @pytest.mark.parametrize("count", [0, sweep.MOST_CASES + 1])
