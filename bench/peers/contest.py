@@ -28,8 +28,8 @@ FINDERS: dict[str, Callable[[str], Peer | None]] = {
 BATCH_US = 3000
 MAX_CALLS = 200
 SLOW_US = 50_000  # a call that takes longer is sampled once
-# PyTorch's threads spin for a while after its last op, on the cores that Millrace's would use.
-SETTLE_S = 0.05
+QUIET_S = 0.02  # two ticks of the coarsest clock that counts a thread's time
+MAX_SPIN_S = 5
 # The mean error that a peer is allowed. It is there to catch one that was asked the wrong question,
 # not one that sums in half precision or puts a few samples in the next bin.
 MAX_ERROR = 0.15
@@ -74,6 +74,19 @@ def _keep_freed_memory() -> None:
     mallopt(mmap_max, 0)
 
 
+def _wait_for_idle_threads() -> None:
+    """A pool spins after an op, on cores that the next side needs: LLVM's OpenMP for 0.2 s."""
+    for _ in range(round(MAX_SPIN_S / QUIET_S)):
+        used = time.process_time()
+        time.sleep(QUIET_S)
+        if time.process_time() - used < QUIET_S / 10:
+            return
+    raise InputError(
+        f"a peer's threads still spin {MAX_SPIN_S} s after its last op, and would slow the other "
+        "sides; unset OMP_WAIT_POLICY, KMP_BLOCKTIME and GOMP_SPINCOUNT"
+    )
+
+
 class Contest:
     def __init__(self, hardware: Mapping[str, Any], names: Iterable[str]) -> None:
         """`hardware` is a record's device. On a CPU, every side gets its count of threads."""
@@ -102,8 +115,6 @@ class Contest:
         problem = Problem(case, self._device)
         count = len(case["samples_us"])
         solution = ours.solution(problem, self._threads)
-        if self._threads > 1:
-            time.sleep(SETTLE_S)
         case["calls_per_sample"], samples = self._sample(solution, count)
         time_us = statistics.median(samples)
         case.update(
@@ -145,6 +156,8 @@ class Contest:
         return True
 
     def _sample(self, call: Solution, count: int) -> tuple[int, list[float]]:
+        if self._threads > 1:
+            _wait_for_idle_threads()
         call()
         first = self._time(call, 1)
         if first > SLOW_US:

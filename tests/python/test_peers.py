@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from bench.peers import __main__ as peers
-from bench.peers import pytorch
+from bench.peers import contest, pytorch
 from bench.peers.contest import Contest, _expect_agreement
 from bench.peers.problem import Problem
 from bench.tools.command import InputError
@@ -41,6 +41,46 @@ def test_pytorch_gets_the_records_count_of_threads(request):
     request.addfinalizer(functools.partial(torch.set_num_threads, torch.get_num_threads()))
     Contest({"kind": "cpu", "processors": 1}, ["torch"])
     assert torch.get_num_threads() == 1
+
+
+class SpinningPool:
+    """Stands in for the time module, in a process where one thread spins for a while."""
+
+    def __init__(self, seconds):
+        self.spin_s, self.now = seconds, 0.0
+
+    def sleep(self, seconds):
+        self.now += seconds
+
+    def perf_counter(self):
+        return self.now
+
+    def process_time(self):
+        return min(self.now, self.spin_s)
+
+
+def first_call_beside(pool, monkeypatch):
+    """When a side on two threads is first called."""
+    monkeypatch.setattr(contest, "time", pool)
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
+    calls = []
+
+    def call():
+        calls.append(pool.now)
+        pool.sleep(0.001)
+
+    Contest({"kind": "cpu", "processors": 2}, [])._sample(call, 1)
+    return calls[0]
+
+
+@pytest.mark.parametrize("spin_s", [0, 0.2, 1])
+def test_a_side_starts_once_the_last_ones_threads_are_idle(monkeypatch, spin_s):
+    assert spin_s <= first_call_beside(SpinningPool(spin_s), monkeypatch) < spin_s + 0.05
+
+
+def test_threads_that_never_rest_are_refused(monkeypatch):
+    with pytest.raises(InputError, match="threads still spin 5 s after"):
+        first_call_beside(SpinningPool(float("inf")), monkeypatch)
 
 
 @pytest.mark.parametrize("threads", [0, 10**6])
