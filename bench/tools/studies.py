@@ -124,11 +124,17 @@ def cpu(records: Sequence[Record]) -> Iterator[str]:
             leads = _leads(group)
             yield code(family), threads, str(len(leads)), _mean(leads), f"{min(leads):.2f}"
 
+    settings: dict[str, list[Sequence[str]]] = {}
+    for record in records:
+        setting = f"On {code(record.json['device']['name'])}. {_provenance(record)}"
+        settings.setdefault(setting, []).extend(rows(record))
+
     head = ("family", "threads:", "cases:", "speed-up, geometric mean:", "the least:")
-    table = markdown_table(head, (row for record in records for row in rows(record)))
     yield "## The CPU path"
     yield (
         "The application workloads, scaled down, against each one's faster peer at the same thread "
-        f"count, on {code(records[0].json['device']['name'])}. {_provenance(records[0])}"
+        "count."
     )
-    yield table
+    for setting, table in settings.items():
+        yield setting
+        yield markdown_table(head, table)

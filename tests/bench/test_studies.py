@@ -1,6 +1,7 @@
 """The performance page's sections that come from further records."""
 
 import json
+import re
 
 import pytest
 from made_up import case, failed, record, write
@@ -60,6 +61,18 @@ def test_the_cpu_path_is_summed_up_by_family(tmp_path):
     path = tmp_path / "cpu.json"
     path.write_text(json.dumps(record(cases, peers={"torch": "2"}) | {"device": device}))
     assert "| `resize` | 8 | 2 | 2.00 | 0.50 |" in page_with(tmp_path, f"--cpu={path}")
+
+
+def test_each_cpus_rows_stand_under_its_own_name(tmp_path):
+    flags = []
+    for name, threads in [("First", 1), ("Second", 2), ("First", 8)]:
+        device = {"kind": "cpu", "name": name, "processors": threads}
+        made = record([against("scan/f32/a", 10, 20)], peers={"torch": "2"})
+        path = tmp_path / f"cpu-{threads}.json"
+        path.write_text(json.dumps(made | {"device": device}))
+        flags.append(f"--cpu={path}")
+    marks = re.findall(r"^(?:On `|\| `scan` \| (?=\d \|))(\w+)", page_with(tmp_path, *flags), re.M)
+    assert marks == ["First", "1", "8", "Second", "2"]
 
 
 @pytest.mark.parametrize(
