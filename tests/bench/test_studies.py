@@ -55,22 +55,22 @@ def test_small_calls_stand_beside_an_empty_launch(tmp_path):
     assert "Small calls" not in page_with(tmp_path)
 
 
+def cpu_flag(tmp_path, cases, name, threads):
+    device = {"kind": "cpu", "name": name, "processors": threads}
+    path = tmp_path / f"{name}-{threads}.json"
+    path.write_text(json.dumps(record(cases, peers={"torch": "2"}) | {"device": device}))
+    return f"--cpu={path}"
+
+
 def test_the_cpu_path_is_summed_up_by_family(tmp_path):
     cases = [against("resize/f32/a", 10, 80), against("resize_backward/f32/b", 10, 5)]
-    device = {"kind": "cpu", "name": "Made-up CPU", "processors": 8}
-    path = tmp_path / "cpu.json"
-    path.write_text(json.dumps(record(cases, peers={"torch": "2"}) | {"device": device}))
-    assert "| `resize` | 8 | 2 | 2.00 | 0.50 |" in page_with(tmp_path, f"--cpu={path}")
+    flag = cpu_flag(tmp_path, cases, "Made-up CPU", 8)
+    assert "| `resize` | 8 | 2 | 2.00 | 0.50 |" in page_with(tmp_path, flag)
 
 
 def test_each_cpus_rows_stand_under_its_own_name(tmp_path):
-    flags = []
-    for name, threads in [("First", 1), ("Second", 2), ("First", 8)]:
-        device = {"kind": "cpu", "name": name, "processors": threads}
-        made = record([against("scan/f32/a", 10, 20)], peers={"torch": "2"})
-        path = tmp_path / f"cpu-{threads}.json"
-        path.write_text(json.dumps(made | {"device": device}))
-        flags.append(f"--cpu={path}")
+    cases = [against("scan/f32/a", 10, 20)]
+    flags = [cpu_flag(tmp_path, cases, *cpu) for cpu in [("First", 1), ("Second", 2), ("First", 8)]]
     marks = re.findall(r"^(?:On `|\| `scan` \| (?=\d \|))(\w+)", page_with(tmp_path, *flags), re.M)
     assert marks == ["First", "1", "8", "Second", "2"]
 
