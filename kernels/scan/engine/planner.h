@@ -87,9 +87,7 @@ class Planner {
 
   void reserve_board(int64_t chains, CudaPlan& plan) const {
     Tiling& tiling = plan.tiling;
-    for (int64_t level = tiling.tiles.along.value - 1; level > 0; level >>= tiling.radix_bits) {
-      tiling.totals_per_line += level;
-    }
+    tiling.totals_per_line = tiling.tiles.along.value - 1;
     const int64_t chain_words = tiling.lines() * tiling.totals_per_line * packets_for(sizes_.value);
 
     // If all rows begin alike within a sector, a launch can cut strips at the output's sectors.

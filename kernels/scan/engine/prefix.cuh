@@ -1,8 +1,8 @@
 // Turns the totals of a tile's runs into their prefixes, looking back over earlier tiles.
 //
 // A team of 2^k lanes serves each line. The tiles of a line are the leaves of a fixed tree with a
-// large radix. Every tile posts its total; the last tile of a group of siblings also posts the
-// group's, one level up. A tile's prefix is then, on each level, the siblings before its ancestor:
+// large radix. A tile posts its total, or if it is the last of a group of siblings, the group's,
+// one level up. A tile's prefix is then, on each level, the siblings before its ancestor:
 // a few entries for each lane. Unlike the usual decoupled look-back, which stops at whichever
 // prefix happens to be ready, this always combines the same values in the same order, and no chain
 // of waits is longer than the tree is deep.
@@ -113,20 +113,22 @@ MILLRACE_DEVICE Value look_back(const Op& op, const Tiling& tiling, const Team& 
   Value prefix = op.identity();
   bool ends_node = true;  // whether this is the last tile below `node`, and so has its total
   int node = link;
+  // Nobody reads the last node of a group or of a level, so those have no entries.
   int64_t level = 0;
-  // Nobody reads the last node of a level, so it has no entry.
-  int entries = static_cast<int>(tiling.tiles.along.value) - 1;
 #pragma unroll 1
-  for (; entries > 0; level += entries, entries >>= tiling.radix_bits, node >>= tiling.radix_bits) {
+  for (int last = static_cast<int>(tiling.tiles.along.value) - 1; last > 0;) {
     const int siblings = node & last_sibling;
-    if (tree != nullptr && ends_node && node < entries && team.lane == 0) {
-      post(tree + (level + node) * stride, total);
-    }
+    const int64_t entry = level + node - (node >> tiling.radix_bits);
+    if (tree != nullptr && ends_node && siblings != last_sibling && node < last && team.lane == 0)
+      post(tree + entry * stride, total);
     ends_node = ends_node && siblings == last_sibling;
+    level += last - (last >> tiling.radix_bits);
+    last >>= tiling.radix_bits;
+    node >>= tiling.radix_bits;
     if (siblings == 0) continue;
 
     const int first = team.lane * share;
-    const Value mine = await(op, tree + (level + node - siblings + first) * stride, stride,
+    const Value mine = await(op, tree + (entry - siblings + first) * stride, stride,
                              tree == nullptr ? 0 : min(siblings - first, share));
     const Value earlier = team.from_lane(team.size - 1, team.inclusive_scan(op, mine));
     prefix = op.combine(earlier, prefix);
