@@ -22,4 +22,11 @@ Status clear_ahead(const Context& context, Item* items, int64_t count) {
                 items, count);
 }
 
+// From the start of one slot to that of a later one.
+template <class First, class End>
+Status clear_between(const Context& context, Slot<First> first, Slot<End> end) {
+  return clear_ahead(context, reinterpret_cast<uint4*>(context.at(first)),
+                     static_cast<int64_t>((end.offset - first.offset) / sizeof(uint4)));
+}
+
 }  // namespace millrace

@@ -1,6 +1,7 @@
 // What lets one function serve both the CPU and the CUDA path.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #ifdef __CUDACC__
@@ -43,6 +44,11 @@ MILLRACE_HOST_DEVICE constexpr auto round_up(A a, B multiple) {
 template <class A, class B>
 constexpr A even_piece(A size, B most) {
   return static_cast<A>(ceil_div(size, ceil_div(size, most)));
+}
+
+// Zero for any n up to 1.
+constexpr int ceil_log2(int64_t n) {
+  return n > 1 ? static_cast<int>(std::bit_width(static_cast<uint64_t>(n - 1))) : 0;
 }
 
 // By value: given a reference into memory, nvcc would copy it a byte at a time.

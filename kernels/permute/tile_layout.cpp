@@ -10,8 +10,6 @@ constexpr int kBankBytes = 128;  // across all banks of shared memory
 constexpr int kWidestTeam = 32;  // a warp
 constexpr int kBankWords = kBankBytes / kWordBytes;
 
-int log2_ceil(int n) { return std::bit_width(static_cast<unsigned>(std::max(n, 1) - 1)); }
-
 int word_phase(int64_t bytes) { return static_cast<int>(bytes & (kWordBytes - 1)); }
 
 int word_phase(const void* pointer) { return word_phase(reinterpret_cast<intptr_t>(pointer)); }
@@ -28,7 +26,7 @@ void trim_output_run(const Copy& copy, Box& box) {
 }
 
 Teams form_teams(int runs, int items, int team_size, int threads) {
-  const int shift = log2_ceil(std::min(items, team_size));
+  const int shift = ceil_log2(std::min(items, team_size));
   const int passes = ceil_div(items, 1 << shift);
   const int most_per_run = std::clamp((threads >> shift) / runs, 1, passes);
   const int per_run = even_piece(passes, most_per_run);
@@ -254,8 +252,8 @@ class Tiler {
     }
     if (distance == 0 || distance % (2 * kWordBytes) != 0) return;
     const int k = std::countr_zero(static_cast<unsigned>(distance / kWordBytes));
-    const int bits = std::min(k, log2_ceil(kBankWords));
-    layout.swizzle = {std::max(k, log2_ceil(kBankWords)), ((1 << bits) - 1) * kWordBytes};
+    const int bits = std::min(k, ceil_log2(kBankWords));
+    layout.swizzle = {std::max(k, ceil_log2(kBankWords)), ((1 << bits) - 1) * kWordBytes};
   }
 
   const Transfer& transfer_;

@@ -85,11 +85,6 @@ template <class T>
 using Fetched = std::conditional_t<sizeof(T) < 4, u32, T>;
 
 template <class T>
-MILLRACE_DEVICE Fetched<T> fetch_at(Address address) {
-  return load_if<T, Fetched<T>>(true, address);
-}
-
-template <class T>
 MILLRACE_DEVICE T element_of(Fetched<T> fetched) {
   if constexpr (sizeof(T) < 4) {
     return bit_cast<T>(static_cast<Word<sizeof(T)>>(fetched));

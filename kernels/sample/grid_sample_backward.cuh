@@ -1,9 +1,11 @@
 // grid_sample_backward: a pass over the points (survey.cuh or sort_parcels.cuh), then one over the
 // tiles (gather.cuh or scatter.cuh). Where points are few, the kernels of sparse/ take the place of
-// the tiles.
+// the tiles; where nearest's are many, those of pool.cuh.
 #pragma once
 
+#include "../core/clear.cuh"
 #include "gather.cuh"
+#include "pool.cuh"
 #include "scatter.cuh"
 #include "sort_parcels.cuh"
 #include "sparse/sort_terms.cuh"
@@ -92,7 +94,7 @@ Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
 template <class T>
 Status list_points(const Backward<T>& call, const GridSampleBackwardArgs& args,
                    const GridSampleBackwardPlan& plan, const Context& context) {
-  MILLRACE_TRY(clear_lists(plan, context));
+  MILLRACE_TRY(clear_between(context, plan.claims, plan.claimed_pages));
   const Batches& batches = plan.batches;
   if (batches.blocks == 0) return survey(call, args, plan, /*overlaps=*/true, context);
   const LaunchShape shape{.blocks = batches.blocks + batches.clearing_blocks,
@@ -117,7 +119,7 @@ Status gather(Backward<T> call, const Gathering& plan, const Batches& batches,
                           .shared_bytes = static_cast<size_t>(plan.tiles.shared_bytes),
                           .overlaps = true};
   return launch(context, call.problem.rank == 3 ? gather_tiles<T, 3> : gather_tiles<T, 2>, shape,
-                call, plan.stretch, batches.grad_output_step);
+                call, plan.stretch, batches.steps.grad_output);
 }
 
 template <class T>
@@ -166,6 +168,17 @@ Status run_sparse(const Backward<T>& call, const GridSampleBackwardArgs& args,
 }
 
 template <class T>
+Status run_pooled(const Backward<T>& call, const GridSampleBackwardArgs& args,
+                  const GridSampleBackwardPlan& plan, const Pooling& pooling,
+                  const Context& context) {
+  const View& grad_grid = args.grad_grid;
+  const bool clears = grad_grid.present && Zeros::can_be(grad_grid);
+  if (grad_grid.present && !clears)
+    MILLRACE_TRY(survey(call, args, plan, /*overlaps=*/false, context));
+  return run_pool(call, pooling, clears ? &grad_grid : nullptr, context);
+}
+
+template <class T>
 Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan& plan,
                 const Context& context) {
   const Backward<T> call{plan.problem,
@@ -181,6 +194,7 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
                          Grid<T>(args.grad_grid),
                          Parcels<T>(plan, context)};
   if (plan.sparse) return run_sparse(call, args, plan, *plan.sparse, context);
+  if (plan.pooling) return run_pooled(call, args, plan, *plan.pooling, context);
   const Tiles& tiles = plan.tiles;
   LaunchShape shape{tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)};
   if (plan.is_one_launch) {

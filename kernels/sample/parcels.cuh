@@ -22,9 +22,7 @@ template <class Value>
 struct Column {
   Address start;
 
-  [[nodiscard]] MILLRACE_DEVICE Fetched<Value> fetch(u32 row) const {
-    return fetch_at<Value>(at(row));
-  }
+  [[nodiscard]] MILLRACE_DEVICE Fetched<Value> fetch(u32 row) const { return fetch_if(true, row); }
 
   [[nodiscard]] MILLRACE_DEVICE Fetched<Value> fetch_if(bool is_wanted, u32 row) const {
     return load_if<Value, Fetched<Value>>(is_wanted, at(row));

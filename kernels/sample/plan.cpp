@@ -58,9 +58,11 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   // Tiles are planned even without grad_input, so that grad_grid's bits do not depend on it.
   if (!args.input.empty()) MILLRACE_TRY(plan_tiles(problem, args.grad_output, device, plan.tiles));
   if (args.grad_input.present && plan.tiles.is_listed) {
-    if (!args.grid.empty())
+    if (!args.grid.empty()) {
       plan.sparse = plan_sparse(problem, args.grad_input, device, plan.workspace);
-    if (!plan.sparse) MILLRACE_TRY(plan_lists(args, device, plan));
+      if (!plan.sparse) plan.pooling = plan_pool(args, problem, device, plan.workspace);
+    }
+    if (!plan.sparse && !plan.pooling) MILLRACE_TRY(plan_lists(args, device, plan));
   }
   if (args.grid.empty()) return {};
 

@@ -99,6 +99,12 @@ struct Tiles {
   u32 spare_pages = 0;
 };
 
+// From each point of an image to the next, in bytes.
+struct PointSteps {
+  u32 grad_output = 0;
+  u32 grid = 0;
+};
+
 // How points are dealt to the blocks that sort them into parcels.
 struct Batches {
   i64 blocks = 0;           // 0 if the lists come from the other first pass
@@ -111,8 +117,9 @@ struct Batches {
   u32 image_tiles = 0;
   bool has_bins = false;     // unless an image has too many tiles, which only nearest allows
   bool writes_grid = false;  // unless the strides of its gradient call for the other first pass
-  u32 grad_output_step = 0, grid_step = 0, grad_grid_step = 0;  // from point to point, in bytes
-  u32 pages = 0;                                                // of the lists, that hold parcels
+  PointSteps steps;
+  u32 grad_grid_step = 0;
+  u32 pages = 0;  // of the lists, that hold parcels
 
   // Or, to be gathered, only places and numbers.
   [[nodiscard]] MILLRACE_HOST_DEVICE bool has_parcels() const { return pages > 0; }
@@ -122,6 +129,26 @@ struct Batches {
 struct Gathering {
   Tiles tiles;      // those of the plan, with other blocks
   Divisor stretch;  // of tiles whose blocks go through one group of channels before the next
+};
+
+// 64-bit words of a sum in the pool, and the terms that they have room for.
+constexpr int pooled_words(int element_bytes) { return element_bytes == 8 ? 2 : 1; }
+inline constexpr i64 kMostPooledTerms = (1 << 22) - 1;
+
+// How nearest's gradient is summed without tiles. Each point has a seat, and an image's seats are
+// whole runs.
+struct Pooling {
+  u32 points = 0;  // of an image
+  u32 seats = 0;   // of the batch
+  Divisor image_seats, image_pixels;
+  Numbering source;
+  Divisor columns;  // the words of a pixel's sums
+  Divisor lanes;    // that write a pixel together
+  PointSteps steps;
+  Slot<u32> exponents;  // from here up to pixels, the workspace starts as zeros
+  Slot<u32> flags;
+  Slot<u64> words;
+  Slot<u32> pixels;
 };
 
 // Where a block of a batch sends its points of one tile. They reach into a second page at most.
@@ -197,6 +224,7 @@ struct GridSampleBackwardPlan {
   Batches batches;
   std::optional<Gathering> gathering;
   std::optional<SparsePlan> sparse;   // in place of the lists
+  std::optional<Pooling> pooling;     // likewise
   bool is_one_launch = false;         // the two passes are independent, and run side by side
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels
   Slot<Claims> claims;  // from here up to claimed_pages, the workspace starts as zeros

@@ -13,7 +13,8 @@ namespace {
 
 // It takes many points, with few terms to each.
 bool pays_to_sort(const Problem& problem, const Tiles& tiles) {
-  if (volume(problem.target) < kLeastImageParcels || problem.all_points() < kLeastParcels)
+  if (volume(problem.target) < kLeastImageParcels ||
+      problem.all_points() < least_parcels(taps_of(problem.mode)))
     return false;
   if (problem.mode == SampleMode::kNearest) return tiles.lane_bits == 0;
   return problem.mode == SampleMode::kLinear && problem.channels == 1;
@@ -32,18 +33,17 @@ std::optional<u32> step_of(const Index& target, const std::array<i64, 3>& stride
   return step * element_bytes;
 }
 
+std::optional<u32> step_in(const Problem& problem, const View& grid) {
+  return step_of(problem.target, grid_of<void>(grid).axis, grid.element_bytes);
+}
+
 // No blocks, if the tensors' strides do not allow it or it would not pay.
 Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem, const Tiles& tiles,
                      const Device& device) {
   const int bytes = args.grad_output.element_bytes;
-  const auto step_in = [&](const View& grid) {
-    return step_of(problem.target, grid_of<void>(grid).axis, grid.element_bytes);
-  };
-  const auto grad_output_step =
-      step_of(problem.target, images_of<void>(args.grad_output).axis, bytes);
-  const auto grid_step = step_in(args.grid);
-  const auto grad_grid_step = step_in(args.grad_grid);
-  if (!grad_output_step || !grid_step) return {};
+  const auto steps = steps_of(args, problem);
+  const auto grad_grid_step = step_in(problem, args.grad_grid);
+  if (!steps) return {};
 
   const int taps = taps_of(problem.mode);
   const int threads = sorting_threads(bytes, problem.rank, taps);
@@ -71,8 +71,7 @@ Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem,
           .image_tiles = static_cast<u32>(image_tiles),
           .has_bins = has_bins,
           .writes_grid = writes_grid,
-          .grad_output_step = *grad_output_step,
-          .grid_step = *grid_step,
+          .steps = *steps,
           .grad_grid_step = grad_grid_step.value_or(0)};
 }
 
@@ -128,7 +127,9 @@ bool is_dense(const Problem& problem) {
 }
 
 bool has_thin_parcels(const Problem& problem, int element_bytes) {
-  return i64{problem.channels} * element_bytes <= kMostParcelBytes * (is_dense(problem) ? 2 : 1);
+  const bool is_doubled = is_dense(problem) && (problem.channels <= kDoubledChannels ||
+                                                volume(problem.target) > kDoubledPoints);
+  return i64{problem.channels} * element_bytes <= kMostParcelBytes * (is_doubled ? 2 : 1);
 }
 
 i64 gathering_wave(int threads, const Device& device) {
@@ -139,10 +140,8 @@ i64 gathering_wave(int threads, const Device& device) {
 std::optional<Tiles> gathered_tiles(const Problem& problem, const View& grad_output, int threads,
                                     const Device& device) {
   Tiles tiles;
-  if (has_adjacent_channels(grad_output)) {
-    while (tiles.lane_bits < kGatheringLaneBits && kChunk << tiles.lane_bits < problem.channels)
-      ++tiles.lane_bits;
-  }
+  if (has_adjacent_channels(grad_output))
+    tiles.lane_bits = std::min(ceil_log2(chunks_of(problem)), kGatheringLaneBits);
   i64 depth = kChunk;
   if (is_dense(problem) && !has_adjacent_channels(grad_output)) {
     const i64 cached =
@@ -151,14 +150,16 @@ std::optional<Tiles> gathered_tiles(const Problem& problem, const View& grad_out
   }
   tiles.depth = even_piece(ceil_div(problem.channels, 1 << tiles.lane_bits), depth);
   const i64 held = i64{gathered_points(grad_output.element_bytes)} * (threads >> tiles.lane_bits);
-  TileLimits limits{kGatheringThreads / threads,
-                    pixels_with(problem, held * kGatheredPercent / 100)};
+  TileLimits limits{
+      kGatheringThreads / threads,
+      std::max<i64>(pixels_with(problem, held * kGatheredPercent / 100), kLeastGatheredPixels)};
   if (!plan_listed_tiles(problem, grad_output, limits, device, tiles).ok()) return std::nullopt;
   // Reading points twice costs less than a first pass without bins.
   if (ceil_div(tiles.count / problem.batch, kMostBins) == 2) {
     limits.pixels *= 2;
     if (!plan_listed_tiles(problem, grad_output, limits, device, tiles).ok()) return std::nullopt;
   }
+  fit_height(problem, grad_output.dtype, limits, device, tiles);
   tiles.threads = 0;
   widen_blocks(problem, threads, tiles);
   const i64 wave = gathering_wave(threads, device);
@@ -205,6 +206,14 @@ i64 most_listed_points(const GridSampleBackwardPlan& plan, const Device& device)
 }
 
 }  // namespace
+
+std::optional<PointSteps> steps_of(const GridSampleBackwardArgs& args, const Problem& problem) {
+  const auto grad_output = step_of(problem.target, images_of<void>(args.grad_output).axis,
+                                   args.grad_output.element_bytes);
+  const auto grid = step_in(problem, args.grid);
+  if (!grad_output || !grid) return std::nullopt;
+  return PointSteps{*grad_output, *grid};
+}
 
 Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
                   GridSampleBackwardPlan& plan) {

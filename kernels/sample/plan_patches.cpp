@@ -10,12 +10,6 @@ using namespace tuning;
 
 namespace {
 
-int ceil_log2(i64 n) {
-  return static_cast<int>(std::bit_width(static_cast<u64>(std::max<i64>(n, 1) - 1)));
-}
-
-int chunks_of(const Problem& problem) { return std::max(ceil_div(problem.channels, kChunk), 1); }
-
 // Whether pieces of this length cover an axis with at most an eighth to spare.
 bool fits(int size, int piece) { return round_up(i64{size}, piece) <= size + size / 8; }
 

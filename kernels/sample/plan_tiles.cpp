@@ -35,12 +35,17 @@ i64 lay_out_sums(const Problem& problem, DType dtype, Tiles& tiles) {
   return round_up(lead + pitch, 16);
 }
 
+i64 groups_of(const Problem& problem, const Tiles& tiles) {
+  return ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
+}
+
 // Whether one block walks an image's points in no longer than it takes to list them.
 bool has_few_points(const Problem& problem, const View& grad_output, const Tiles& tiles) {
   const i64 points = volume(problem.target);
   if (points <= kFewPoints || points > kMostFewPoints) return points <= kFewPoints;
   const int channels = std::min(problem.channels, tiles.depth << tiles.lane_bits);
-  const i64 terms = points * tap_count(problem.rank, taps_of(problem.mode)) * channels;
+  const int taps = std::max<int>(tap_count(problem.rank, taps_of(problem.mode)), kLeastPointTerms);
+  const i64 terms = points * taps * channels;
   return terms * std::max(grad_output.element_bytes, 4) <= kFewTermBytes;
 }
 
@@ -68,8 +73,7 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
   if (gathers && is_deep && !is_dense && grad_output.element_bytes == 8) return false;
   const bool may_thin = !gathers && (is_few || is_dense || is_deep);
   const auto leaves_card_idle = [&] {
-    const i64 groups = ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
-    return !is_few && 2 * groups * problem.batch < device.multiprocessors;
+    return !is_few && 2 * groups_of(problem, tiles) * problem.batch < device.multiprocessors;
   };
   int limit = tile_bytes(resident_tiles(problem.rank), device);
   if (is_small) {
@@ -83,7 +87,7 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
 }
 
 // No footprint is wider, so none touches over two tiles along an axis.
-constexpr int kLeastTileBits = 2;
+int least_tile_bits(const Problem& problem) { return problem.mode == SampleMode::kNearest ? 1 : 2; }
 
 enum class Growth : u8 { kCompact, kRowsFirst };
 
@@ -95,7 +99,7 @@ void grow_tile(const Problem& problem, DType dtype, int most_bytes, i64 most_pix
     for (int a = 0; a < 3; ++a) tiles.extent[a] = std::min(1 << tiles.bits[a], problem.source[a]);
     return lay_out_sums(problem, dtype, tiles) <= most_bytes;
   };
-  tiles.bits.fill(kLeastTileBits);
+  tiles.bits.fill(least_tile_bits(problem));
   while (!fits() && tiles.lane_bits > 0) --tiles.lane_bits;
   const int row_bias = tiles.lane_bits == 0 ? 1 : 0;
   const auto length = [&](int a) {
@@ -143,7 +147,7 @@ void count_tiles(const Problem& problem, DType dtype, Tiles& tiles) {
   for (int a = 0; a < 3; ++a)
     tiles.counts[a] = Divisor(ceil_div(problem.source[a], tiles.extent[a]));
   tiles.count = problem.batch * image_tiles(problem, tiles);
-  tiles.groups = Divisor(ceil_div(problem.channels, tiles.depth << tiles.lane_bits));
+  tiles.groups = Divisor(groups_of(problem, tiles));
   tiles.blocks = tiles.count * tiles.groups.value;
 }
 
@@ -156,7 +160,8 @@ Status deal_tiles(const Problem& problem, const View& grad_output, const Device&
       device.shared_bytes_per_multiprocessor / (tiles.shared_bytes + kReservedBytes);
   const i64 filled = ceil_div(tiles.blocks, device.multiprocessors);
   const i64 busy = tiles.is_listed && filled > 1 ? fitting : filled;
-  const i64 sharing = std::clamp<i64>(std::min(fitting, busy), 1, kMostResidentTiles);
+  const i64 sharing =
+      std::clamp<i64>(std::min(fitting, busy), 1, most_resident_tiles(problem.rank));
   const i64 share = most_scatter_threads(grad_output.element_bytes, problem.rank) / 32 / sharing;
   const i64 work = std::max(volume(problem.target), volume(tiles.extent)) << tiles.lane_bits;
   widen_blocks(problem, static_cast<int>(32 * std::min(ceil_div(work, 32), share)), tiles);
@@ -165,28 +170,46 @@ Status deal_tiles(const Problem& problem, const View& grad_output, const Device&
 
 // Of a tile. Smaller ones share out few or dense points, but more of those then lie in several.
 i64 most_listed_pixels(const Problem& problem, const Tiles& tiles, const Device& device) {
-  const i64 groups = ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
   const i64 blocks = i64{device.multiprocessors} * kLeastTileBlocks;
-  const i64 share = std::min(problem.all_points(), kMaxPoints) * groups / blocks;
-  const i64 pixels = pixels_with(problem, std::max<i64>(share, kLeastTilePoints));
-  if (problem.mode != SampleMode::kCubic) return pixels;
-  return std::max<i64>(pixels, least_cubic_pixels(problem.rank));
+  const i64 share = std::min(problem.all_points(), kMaxPoints) * groups_of(problem, tiles) / blocks;
+  return pixels_with(problem, std::max<i64>(share, kLeastTilePoints));
+}
+
+bool pays_to_split_channels(const Problem& problem, const Tiles& tiles, const Device& device) {
+  return problem.mode != SampleMode::kNearest &&
+         problem.all_points() <= kMostSplitValues / problem.channels &&
+         most_listed_pixels(problem, tiles, device) <=
+             most_split_pixels(problem.rank, taps_of(problem.mode));
+}
+
+// With a chunk of channels for each lane, or as many as there are.
+Tiles with_lanes(const Problem& problem, int lane_bits) {
+  Tiles tiles;
+  tiles.lane_bits = lane_bits;
+  tiles.depth = std::min(kChunk, ceil_div(problem.channels, 1 << lane_bits));
+  return tiles;
 }
 
 }  // namespace
 
 Status plan_tiles(const Problem& problem, const View& grad_output, const Device& device,
                   Tiles& tiles) {
-  Tiles start;
-  start.lane_bits = std::min(lane_bits_for(problem, grad_output), kMaxTileLaneBits);
-  start.depth = std::min(kChunk, ceil_div(problem.channels, 1 << start.lane_bits));
-  tiles = start;
-  if (plan_whole_images(problem, grad_output, device, tiles))
+  const auto holds_whole_images = [&](const Tiles& start) {
+    tiles = start;
+    return plan_whole_images(problem, grad_output, device, tiles);
+  };
+  const Tiles usual =
+      with_lanes(problem, std::min(lane_bits_for(problem, grad_output), kMaxTileLaneBits));
+  const bool splits = pays_to_split_channels(problem, usual, device);
+  if (holds_whole_images(usual) || (splits && holds_whole_images(with_lanes(problem, 0))))
     return deal_tiles(problem, grad_output, device, tiles);
-  tiles = start;
+
+  tiles = splits ? with_lanes(problem, 0) : usual;
   // Even groups of planes are no more in number, and leave more of the L1 cache to their loads.
-  if (tiles.lane_bits == 0 && tiles.depth > 1) tiles.depth = even_piece(problem.channels, kChunk);
-  const TileLimits limits{resident_tiles(problem.rank), most_listed_pixels(problem, tiles, device)};
+  if (tiles.lane_bits == 0) tiles.depth = splits ? 1 : even_piece(problem.channels, kChunk);
+  TileLimits limits{resident_tiles(problem.rank), most_listed_pixels(problem, tiles, device)};
+  if (problem.mode == SampleMode::kCubic)
+    limits.pixels = std::max<i64>(limits.pixels, least_cubic_pixels(problem.rank));
   return plan_listed_tiles(problem, grad_output, limits, device, tiles);
 }
 
@@ -208,6 +231,16 @@ Status plan_listed_tiles(const Problem& problem, const View& grad_output, TileLi
   return deal_tiles(problem, grad_output, device, tiles);
 }
 
+void fit_height(const Problem& problem, DType dtype, TileLimits limits, const Device& device,
+                Tiles& tiles) {
+  // One tile's room is left to the L1 cache, which a scattered grid's loads need.
+  const i64 pixels =
+      std::min<i64>(limits.pixels, tile_bytes(limits.sharing + 1, device) / tiles.pitch[0]);
+  const i64 rows = std::max<i64>(pixels / tiles.extent[0] / tiles.extent[2], tiles.extent[1]);
+  tiles.extent[1] = static_cast<int>(even_piece(problem.source[1], rows));
+  count_tiles(problem, dtype, tiles);
+}
+
 void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave,
                const Device& device, Tiles& tiles) {
   const i64 waves = ceil_div(tiles.blocks, wave);
@@ -218,7 +251,7 @@ void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave,
     if (rows == 0) continue;
     Tiles fitted = tiles;
     fitted.extent[1] = static_cast<int>(ceil_div(problem.source[1], rows));
-    if (fitted.extent[1] < 1 << kLeastTileBits || volume(fitted.extent) > limits.pixels ||
+    if (fitted.extent[1] < 1 << least_tile_bits(problem) || volume(fitted.extent) > limits.pixels ||
         lay_out_sums(problem, dtype, fitted) > tile_bytes(limits.sharing, device))
       continue;
     count_tiles(problem, dtype, fitted);

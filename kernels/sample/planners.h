@@ -1,5 +1,6 @@
 // The parts of the CUDA plan: plan_patches.cpp and plan_residence.cpp have the kernels that read
-// images, plan_tiles.cpp, plan_pages.cpp and plan_lists.cpp those that write their gradient.
+// images, plan_tiles.cpp, plan_pages.cpp, plan_lists.cpp and plan_pool.cpp those that write their
+// gradient.
 #pragma once
 
 #include "plan.h"
@@ -8,6 +9,10 @@ namespace millrace::sample {
 
 inline bool has_adjacent_channels(const View& images) {
   return images.shape[1] > 1 && images.strides[1] == 1;
+}
+
+inline int chunks_of(const Problem& problem) {
+  return std::max(ceil_div(problem.channels, tuning::kChunk), 1);
 }
 
 // Lanes that share a channels-last pixel: up to a cache line's worth, of which few are idle.
@@ -44,6 +49,9 @@ inline i64 pixels_with(const Problem& problem, i64 points) {
 // For the lanes and the depth that `tiles` comes with.
 Status plan_listed_tiles(const Problem& problem, const View& grad_output, TileLimits limits,
                          const Device& device, Tiles& tiles);
+// Gives nearest's listed tiles the greatest even height within their limits.
+void fit_height(const Problem& problem, DType dtype, TileLimits limits, const Device& device,
+                Tiles& tiles);
 // Changes the height of listed tiles, so that blocks which take a few waves of so many fill the
 // last.
 void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave,
@@ -73,5 +81,11 @@ inline bool pays_to_gather(const Problem& problem) {
 }
 Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
                   GridSampleBackwardPlan& plan);
+
+// None, unless they are the same all over an image.
+std::optional<PointSteps> steps_of(const GridSampleBackwardArgs& args, const Problem& problem);
+
+std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Problem& problem,
+                                 const Device& device, Workspace& workspace);
 
 }  // namespace millrace::sample

@@ -76,7 +76,7 @@ class Batch {
   MILLRACE_DEVICE void fetch_gradients(int channel) {
     const auto is_wanted = [&](int k) { return kTaps > 1 ? exists(k) : touches(k); };
     keep(touching_);
-    const u64 step = batches_.grad_output_step;
+    const u64 step = batches_.steps.grad_output;
     Address from = call_.grad_output.start(image_, channel) + (first_ + threadIdx.x) * step;
     for_each_point([&](int k) {
       if (k > 0) from = advance(from, kThreads * step);
@@ -87,7 +87,7 @@ class Batch {
   [[nodiscard]] MILLRACE_DEVICE PerPoint<Point<R, kRank>> read_points() const {
     const Address start = call_.grid.start(image_);
     PerPoint<Address> from;
-    for_each_point([&](int k) { from[k] = start + u64{number(k)} * batches_.grid_step; });
+    for_each_point([&](int k) { from[k] = start + u64{number(k)} * batches_.steps.grid; });
     return call_.grid.template read<kRank>(from, kPoints);
   }
 

@@ -51,11 +51,7 @@ class TileCells {
   }
 
   // A barrier must follow.
-  MILLRACE_DEVICE void clear() const {
-    const u32 vectors = static_cast<u32>(tiles_.shared_bytes) / sizeof(uint4);
-#pragma unroll 1
-    for (u32 k = threadIdx.x; k < vectors; k += blockDim.x) dynamic_shared<uint4>()[k] = {};
-  }
+  MILLRACE_DEVICE void clear() const { clear_shared(tiles_.shared_bytes); }
 
   static MILLRACE_DEVICE Values scaled(const Gradients& fetched, const Fixed& fixed) {
     Values gradients = values_of<T>(fetched);

@@ -9,7 +9,7 @@
 
 #include <cuda/atomic>
 
-#include "../core/clear.cuh"
+#include "../core/overlap.cuh"
 #include "fixed_point.cuh"
 #include "footprint.h"
 
@@ -304,13 +304,6 @@ inline TileLists lists_of(const GridSampleBackwardPlan& plan, const Context& con
           context.at(plan.leftovers),
           context.at(plan.entries),
           context.at(plan.merged)};
-}
-
-// Empties the lists, with a kernel that the next may overlap.
-inline Status clear_lists(const GridSampleBackwardPlan& plan, const Context& context) {
-  const size_t bytes = plan.claimed_pages.offset - plan.claims.offset;
-  return clear_ahead(context, reinterpret_cast<uint4*>(context.at(plan.claims)),
-                     static_cast<i64>(bytes / sizeof(uint4)));
 }
 
 }  // namespace millrace::sample

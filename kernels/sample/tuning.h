@@ -117,7 +117,8 @@ constexpr int most_scatter_threads(int element_bytes, int rank) {
 // Tiles are as large as lets this many share a multiprocessor and hide each other's barriers. In a
 // volume, more points lie on a tile's faces and are summed twice.
 constexpr int resident_tiles(int rank) { return rank == 3 ? 2 : 3; }
-inline constexpr int kMostResidentTiles = 4;  // smaller blocks spend too long starting up
+// Smaller blocks spend too long starting up, or on a volume's fullest tiles.
+constexpr int most_resident_tiles(int rank) { return rank == 3 ? 2 : 4; }
 inline constexpr int kLeastTileBytes = 48 << 10;
 // Nearest's tiles take whole rows of up to this length, if that makes at most so many more of them.
 inline constexpr int kWholeTileRow = 256;
@@ -138,6 +139,10 @@ inline constexpr int kMergedInFlight = 4;  // sums, for each thread that writes 
 inline constexpr int kLeastTileBlocks = 2;
 inline constexpr int kLeastTilePoints = 512;
 constexpr int least_cubic_pixels(int rank) { return rank == 3 ? 8192 : 1024; }
+// Where a filter's tiles would shrink to so few pixels, each channel gets larger ones of its own,
+// if there are no more gradients than this. Each point is then found once for every channel.
+constexpr int most_split_pixels(int rank, int taps) { return rank == 2 && taps == 2 ? 300 : 600; }
+inline constexpr int kMostSplitValues = 1 << 22;
 // A tile is shared by several blocks, whatever the grid, if the card has room for this many, each
 // with so many points.
 inline constexpr int kLeastTileParts = 3;
@@ -152,6 +157,7 @@ inline constexpr int kClaimingBlocks = 4;
 inline constexpr int kFewPoints = 1024;
 inline constexpr int kMostFewPoints = 4096;
 inline constexpr int kFewTermBytes = 112 << 10;
+inline constexpr int kLeastPointTerms = 2;  // in each channel; finding a point costs as much as one
 // Up to this many sums of those, a point has fewer lanes if that lets a block hold a whole image.
 inline constexpr int kFewSums = 1 << 20;
 // In one launch, nearest finds this many points again and again sooner than it lists them.
@@ -189,7 +195,7 @@ constexpr int parcels_in_flight(int element_bytes, int taps, int width) {
 // Parcels need this many points in an image and in all. Their pages need this much of the mean
 // tile's share, and this much of a whole tile's.
 inline constexpr int kLeastImageParcels = 2048;
-inline constexpr int kLeastParcels = 1 << 18;
+constexpr int least_parcels(int taps) { return taps == 1 ? 1 << 18 : 1 << 16; }
 inline constexpr int kLeastParcelPagePercent = 150;
 inline constexpr int kLeastWholePagePercent = 115;
 // Where those do not fit, a linear filter still gains with them for this many of its tiles.
@@ -204,9 +210,12 @@ inline constexpr int kClearingWaves = 4;
 inline constexpr int kLeastGatheredValues = 3 << 18;
 inline constexpr int kDensestGather = 64;  // points to a pixel; more would crowd the smallest tile
 // A scattered grid is faster with parcels, and a smooth one not much slower, while they hold up to
-// this many bytes of gradients. That doubles from this many points to a pixel on.
+// this many bytes of gradients. That doubles from this many points to a pixel on, for so few
+// channels, or for an image with so many points that a gather's tiles would outnumber the bins.
 inline constexpr int kMostParcelBytes = 8;
 inline constexpr int kDensePoints = 3;
+inline constexpr int kDoubledChannels = 2;
+inline constexpr int kDoubledPoints = 1 << 22;
 // Large blocks find more of each sector in use, but need more than a wave to end together.
 inline constexpr int kGatheringThreads = 1024;  // per multiprocessor
 inline constexpr int kSmallGather = 256;
@@ -215,6 +224,7 @@ inline constexpr int kLargeGather = 512;
 // more points reads the others twice.
 constexpr int gathered_points(int element_bytes) { return element_bytes == 8 ? 3 : 6; }
 inline constexpr int kGatheredPercent = 84;
+inline constexpr int kLeastGatheredPixels = 64;  // or a scattered batch has too few points for each
 // For each thread, in a page. A tile with more is summed sooner by several blocks.
 inline constexpr int kMostGatheredPoints = 16;
 // A dense grid's planes of gradients are many times the size of their images. Those that a block
@@ -222,6 +232,21 @@ inline constexpr int kMostGatheredPoints = 16;
 inline constexpr int kGatheredPlanesPercent = 50;
 // Lanes that share a point's adjacent channels.
 inline constexpr int kGatheringLaneBits = 3;
+
+// --- Pooling nearest's gradient ---
+
+// A pixel's sums must fill most of a sector, or parcels are faster.
+inline constexpr int kLeastPooledWords = 3;
+// From so many points to a pixel on, the pool may take this much of L2. With fewer, it beats tiles
+// only while it is small.
+inline constexpr int kPooledDensity = 12;
+inline constexpr int kPoolPercent = 30;
+inline constexpr int kLeastPooledDensity = 4;
+inline constexpr int kSmallPoolBytes = 2 << 20;
+inline constexpr int kPoolThreads = 256;
+// Points for a thread: in finding their pixels, and in adding their terms.
+inline constexpr int kFoundPoints = 2;
+inline constexpr int kPooledRun = 4;
 
 // --- Sparse gradients ---
 

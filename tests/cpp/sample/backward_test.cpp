@@ -11,9 +11,9 @@ class SampleBackward : public DeviceTest {};
 MILLRACE_ON_BOTH_DEVICES(SampleBackward);
 
 // One image per block, listed tiles, nearly empty ones, tiles so crowded that several blocks share
-// each, two kinds of parcels, gathered points, and sparse terms, spread and merged. Each has four
-// planes, or four times as many.
-std::array<Case, 9> each_path(Type type) {
+// each, two kinds of parcels, gathered points, pooled sums, and sparse terms, spread and merged.
+// Each has four planes, or four times as many.
+std::array<Case, 10> each_path(Type type) {
   return {
       Case{.input = {2, 2, 8, 8}, .target = {16, 16}, .type = type},
       Case{.input = {2, 2, 128, 128}, .target = {70, 70}, .type = type},
@@ -25,6 +25,7 @@ std::array<Case, 9> each_path(Type type) {
       Case{.input = {4, 1, 256, 256}, .target = {256, 256}, .type = type},
       Case{.input = {2, 2, 256, 256}, .target = {256, 512}, .type = type, .mode = kNearest},
       Case{.input = {2, 8, 128, 400}, .target = {128, 200}, .type = type, .mode = kNearest},
+      Case{.input = {2, 8, 16, 32}, .target = {96, 100}, .type = type, .mode = kNearest},
       Case{.input = {2, 2, 200, 300}, .target = {30, 40}, .type = type},
       Case{.input = {4, 1, 200, 300}, .target = {30, 40}, .type = type, .warp = Warp::kZoomedIn}};
 }
@@ -48,13 +49,20 @@ TEST_P(SampleBackward, TheSameBitsOnEveryRunAndThreadCount) {
   }
 }
 
-// On an H100, the volumes get the smallest tiles, and several blocks share each of the cubic's.
+// On an H100, each channel has tiles of its own. The volumes get the smallest, and several blocks
+// share each of the cubic's.
 TEST_P(SampleBackward, ManyPointsInAFewSmallImages) {
   check(where(), {.input = {3, 3, 8, 12, 14},
                   .target = {20, 29, 13},
                   .warp = Warp::kSmooth,
                   .padding = kBorder});
   check(where(), {.input = {2, 5, 19, 23}, .target = {91, 97}, .type = Type::kF16, .mode = kCubic});
+  for (const int64_t images : {1, 9}) {
+    check(where(), {.input = {images, 9, 11, 6, 14},
+                    .target = {21, 13, 29},
+                    .type = Type::kF64,
+                    .order = Order::kChannelsLast});
+  }
 }
 
 TEST_P(SampleBackward, FarFewerPointsThanPixels) {

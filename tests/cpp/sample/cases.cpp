@@ -203,6 +203,25 @@ void check_every_dtype(Where where, Case c) {
   }
 }
 
+void spread_gradients(const Trial& trial) {
+  Values gradients = trial.grad_output.read();
+  for (size_t i = 0; i < gradients.size(); ++i)
+    gradients[i] = std::ldexp(gradients[i] / 3, static_cast<int>(i * 7 % 61) - 30);
+  trial.grad_output.write(gradients);
+}
+
+void check_awkward_grid_gradient(Where where, const Case& c) {
+  const Trial trial(where, c);
+  ASSERT_TRUE(succeeded(trial.backward()));
+  const Array awkward(where, c.type, trial.grid.shape(), Order::kAwkward);
+  const Array grad_input(where, c.type, c.input);
+  ASSERT_TRUE(succeeded(run(MILLRACE_OP(grid_sample_backward),
+                            options_of<millrace_grid_sample_backward_options>(c), trial.grad_output,
+                            trial.input, trial.grid, grad_input, awkward)));
+  EXPECT_TRUE(same_bits(awkward.read(), trial.grad_grid.read()));
+  EXPECT_TRUE(same_bits(grad_input.read(), trial.grad_input.read()));
+}
+
 void expect_the_same_bits_again(const Trial& trial) {
   const Values first = trial.grad_input.read();
   for (int run = 0; run < 3; ++run) {

@@ -79,6 +79,12 @@ class Trial {
 void check(Where where, const Case& c);
 void check_every_dtype(Where where, Case c);
 
+// Both gradients must keep their bits when the grid's has awkward strides.
+void check_awkward_grid_gradient(Where where, const Case& c);
+
+// Scales the gradients over so many octaves that their sums depend on their order, even in f64.
+void spread_gradients(const Trial& trial);
+
 // Runs the backward a few times more, and compares the images' gradient with what it holds now.
 void expect_the_same_bits_again(const Trial& trial);
 

@@ -16,8 +16,8 @@ Case deep(int64_t channels = 6) {
   return {.input = {2, channels, 43, 53, 41}, .target = {47, 49, 39}, .mode = kNearest};
 }
 
-// Even the smallest tile takes a large block.
-Case enlarged() { return {.input = {1, 5, 21, 17, 19}, .target = {61, 53, 55}, .mode = kNearest}; }
+// Just too large to be pooled.
+Case enlarged() { return {.input = {1, 9, 33, 31, 29}, .target = {55, 51, 49}, .mode = kNearest}; }
 
 // Moves the first points of a planar case onto so many pixels of its first row, `each` to a pixel.
 void pile_up(const Trial& trial, size_t pixels, size_t each) {
@@ -27,14 +27,6 @@ void pile_up(const Trial& trial, size_t pixels, size_t each) {
     grid[2 * i + 1] = 0;
   }
   trial.grid.write(grid);
-}
-
-// Sums of these depend on their order, even in f64.
-void spread_gradients(const Trial& trial) {
-  Values gradients = trial.grad_output.read();
-  for (size_t i = 0; i < gradients.size(); ++i)
-    gradients[i] = std::ldexp(gradients[i] / 3, static_cast<int>(i * 7 % 61) - 30);
-  trial.grad_output.write(gradients);
 }
 
 class SampleGather : public DeviceTest {};
@@ -91,7 +83,10 @@ TEST_P(SampleGatherHuge, LargeImages) {
 }
 
 TEST_P(SampleGatherHuge, MoreTilesThanBins) {
-  check(where(), {.input = {1, 3, 3301, 3303}, .target = {1100, 1100}, .mode = kNearest});
+  check(where(), {.input = {1, 3, 3301, 3303},
+                  .target = {1100, 1100},
+                  .mode = kNearest,
+                  .has_awkward_gradient = true});
 }
 
 // From tiles whose points a block holds, through those that it reads twice, to too many for a page.

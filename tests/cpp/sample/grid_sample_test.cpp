@@ -151,7 +151,7 @@ TEST_P(GridSample, ListedTilesOfThinPixels) {
 TEST_P(GridSample, ListedTilesOfWidePixels) {
   for (const Warp warp : {Warp::kRotated, Warp::kCollapsed}) {
     for (const int64_t channels : {12, 37}) {
-      check(where(), {.input = {1, channels, 32, 64},
+      check(where(), {.input = {1, channels, 64, 64},
                       .target = {65, 65},
                       .order = Order::kChannelsLast,
                       .warp = warp});

@@ -38,9 +38,9 @@ TEST_P(SampleParcels, NearestInVolumes) { check_every_dtype(where(), deep(kNeare
 TEST_P(SampleParcels, LinearInVolumes) { check_every_dtype(where(), deep(kLinear)); }
 
 TEST_P(SampleParcels, SeveralChannels) {
-  // Too dense to be gathered.
-  check(where(), {.input = {1, 6, 53, 67},
+  check(where(), {.input = {1, 2, 250, 289},
                   .target = {521, 523},
+                  .type = Type::kF64,
                   .mode = kNearest,
                   .has_awkward_gradient = true});
   Case c = deep(kNearest, 3);
@@ -75,6 +75,10 @@ TEST_P(SampleParcelsHuge, TilesThatAreFittedToTheWaves) {
       check(where(), c);
     }
   }
+}
+
+TEST_P(SampleParcelsHuge, WideOnesThatAreTooDenseToGatherAndTooManyToPool) {
+  check(where(), {.input = {1, 5, 53, 67}, .target = {2049, 2049}, .mode = kNearest});
 }
 
 TEST_P(SampleParcelsHuge, NumbersInTheTilesThatHaveNoRoomForParcels) {
@@ -116,7 +120,7 @@ TEST_P(SampleParcelsHuge, TheSameBitsOnEveryRun) {
 // A tile that missed the news of its one large gradient would overflow.
 TEST_P(SampleParcelsHuge, AnyPointInAnyChannelMaySetItsTilesScale) {
   for (const Case& c :
-       {flat(kNearest, 3), flat(kLinear), deep(kLinear), countless_tiles(), short_of_room()}) {
+       {flat(kNearest, 2), flat(kLinear), deep(kLinear), countless_tiles(), short_of_room()}) {
     SCOPED_TRACE(::testing::PrintToString(c));
     const Trial trial(where(), c);
     Values gradients(trial.grad_output.count(), 0);
@@ -161,18 +165,7 @@ TEST_P(SampleParcelsHuge, AGridGradientThatBlocksOfItsOwnClear) {
 }
 
 TEST_P(SampleParcelsHuge, AGridGradientWithOtherStridesThanTheGrids) {
-  for (const int mode : kFilters) {
-    Trial trial(where(), flat(mode));
-    ASSERT_TRUE(succeeded(trial.backward()));
-    const Array awkward(where(), Type::kF32, trial.grid.shape(), Order::kAwkward);
-    const Array grad_input(where(), Type::kF32, trial.setup.input);
-    const millrace_grid_sample_backward_options options{sizeof options, mode, kZeros, 0,
-                                                        kNormalized};
-    ASSERT_TRUE(succeeded(run(MILLRACE_OP(grid_sample_backward), options, trial.grad_output,
-                              trial.input, trial.grid, grad_input, awkward)));
-    EXPECT_TRUE(same_bits(awkward.read(), trial.grad_grid.read()));
-    EXPECT_TRUE(same_bits(grad_input.read(), trial.grad_input.read()));
-  }
+  for (const int mode : kFilters) check_awkward_grid_gradient(where(), flat(mode));
 }
 
 }  // namespace

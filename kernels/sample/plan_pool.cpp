@@ -1,0 +1,49 @@
+// Planning nearest's gradient as one pool of sums.
+#include "planners.h"
+
+namespace millrace::sample {
+
+using namespace tuning;
+
+namespace {
+
+bool pays_to_pool(const Problem& problem, i64 columns, const Device& device) {
+  const i64 points = volume(problem.target);
+  const i64 pixels = volume(problem.source);
+  if (columns < kLeastPooledWords || points < kLeastPooledDensity * pixels) return false;
+  const i64 room = points >= kPooledDensity * pixels ? i64{device.l2_bytes} * kPoolPercent / 100
+                                                     : kSmallPoolBytes;
+  return pixels <= room / i64{sizeof(u64)} / columns / problem.batch;
+}
+
+}  // namespace
+
+std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Problem& problem,
+                                 const Device& device, Workspace& workspace) {
+  const i64 points = volume(problem.target);
+  const i64 columns = i64{problem.channels} * pooled_words(args.grad_output.element_bytes);
+  if (problem.mode != SampleMode::kNearest || points > kMostPooledTerms ||
+      !pays_to_pool(problem, columns, device))
+    return std::nullopt;
+  const i64 image_seats = round_up(points, kPooledRun);
+  const i64 seats = problem.batch * image_seats;
+  const auto steps = steps_of(args, problem);
+  if (!steps || seats > kMaxPoints / columns) return std::nullopt;
+
+  const i64 pixels = problem.batch * volume(problem.source);
+  const int lanes = has_adjacent_channels(args.grad_input) ? chunks_of(problem) : 1;
+  return Pooling{.points = static_cast<u32>(points),
+                 .seats = static_cast<u32>(seats),
+                 .image_seats = Divisor(image_seats),
+                 .image_pixels = Divisor(volume(problem.source)),
+                 .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
+                 .columns = Divisor(columns),
+                 .lanes = Divisor(lanes),
+                 .steps = *steps,
+                 .exponents = workspace.reserve<u32>(pixels),
+                 .flags = workspace.reserve<u32>(ceil_div(2 * pixels * problem.channels, 32)),
+                 .words = workspace.reserve<u64>(pixels * columns),
+                 .pixels = workspace.reserve<u32>(seats)};
+}
+
+}  // namespace millrace::sample

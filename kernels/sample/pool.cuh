@@ -1,0 +1,224 @@
+// grid_sample_backward for nearest, where many points fall on images that fit the L2 cache.
+//
+// Tiles would be few and uneven, so all the sums form one pool in global memory. The first kernel
+// notes each point's pixel, and each pixel's largest gradient. The second adds the terms in fixed
+// point, by atomics that stay in the cache, and clears the grid's gradient while memory is idle.
+// The third rounds the sums.
+#pragma once
+
+#include "../core/clear.cuh"
+#include "survey.cuh"
+#include "zeros.cuh"
+
+namespace millrace::sample {
+
+inline constexpr u32 kNoPixel = ~0U;
+
+// Pixels are numbered through the batch. Each has its channels' sums side by side, since atomics
+// cost the same for a whole sector as for one word of it.
+template <class T>
+struct Pool {
+  using R = Real<T>;
+  using Fixed = FixedPoint<R>;
+  static constexpr int kWords = pooled_words(sizeof(T));
+  static constexpr u32 kFlaggedSums = 32 / Fixed::kFlagBits;  // in a word
+
+  Pooling plan;
+  u32* exponents;  // of each pixel's largest finite gradient
+  u32* flags;
+  u64* words;
+  u32* pixels;  // of each seat
+
+  Pool(const Pooling& pooling, const Context& context)
+      : plan(pooling),
+        exponents(context.at(pooling.exponents)),
+        flags(context.at(pooling.flags)),
+        words(context.at(pooling.words)),
+        pixels(context.at(pooling.pixels)) {}
+
+  // A scaled gradient's part in one word of its sum. No word carries: each has room for all terms.
+  static MILLRACE_DEVICE i64 part_of(R term, u32 word) {
+    if constexpr (kWords == 1) {
+      return __float2ll_rn(term);
+    } else {
+      const f64 upper = rint(term * 0x1p-32);
+      return __double2ll_rn(word == 0 ? fma(upper, -0x1p32, term) : upper);
+    }
+  }
+
+  MILLRACE_DEVICE void add(u32 pixel, u32 column, i64 parts) const {
+    u64* word = words + pixel * plan.columns.value + column;
+    atomicAdd(reinterpret_cast<unsigned long long*>(word), parts);
+  }
+
+  MILLRACE_DEVICE void add_non_finite(u32 sum, R term) const {
+    Fixed::add_non_finite(flags + sum / kFlaggedSums, sum % kFlaggedSums, term);
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE R read(u32 sum, const Fixed& fixed) const {
+    const auto parts = reinterpret_cast<const Vec<i64, kWords>*>(words)[sum];
+    const u32 found = Fixed::flags_of(flags + sum / kFlaggedSums, sum % kFlaggedSums);
+    typename Fixed::Sum total = parts[kWords - 1];
+    if constexpr (kWords == 2) total = (total << 32) + parts[0];
+    return found != 0 ? Fixed::flagged_value(found) : fixed.unscale(total);
+  }
+};
+
+template <int kRank, class T>
+MILLRACE_DEVICE u32 pixel_of(const Backward<T>& call, const Point<Real<T>, kRank>& point, u32 image,
+                             u32 number) {
+  Index index{};
+  if (call.problem.coordinates == Coordinates::kFlow)
+    index = call.numbering.template index_of<kRank>(number);
+  const auto footprint = locate<kRank, 1>(call.sampler, point, index);
+  u32 pixel = image;
+  MILLRACE_UNROLL
+  for (int a = kRank - 1; a >= 0; --a) pixel = pixel * call.problem.source[a] + footprint[a].first;
+  return touches_image<kRank, 1>(call.sampler, footprint) ? pixel : kNoPixel;
+}
+
+// Past the last point of an image, or the last seat, a thread reads that one again.
+template <class T, int kRank>
+__global__ void __launch_bounds__(tuning::kPoolThreads)
+    find_pixels(const __grid_constant__ Backward<T> call, const __grid_constant__ Pool<T> pool) {
+  constexpr int kPoints = tuning::kFoundPoints;
+  const Pooling& plan = pool.plan;
+  const auto seat = [&](int k) {
+    return min((blockIdx.x * kPoints + k) * blockDim.x + threadIdx.x, plan.seats - 1);
+  };
+  std::array<Address, kPoints> from;
+  MILLRACE_UNROLL
+  for (int k = 0; k < kPoints; ++k) {
+    const auto [image, number] = plan.image_seats.divmod(seat(k));
+    from[k] = call.grid.start(image) + u64{min(number, plan.points - 1)} * plan.steps.grid;
+  }
+  const auto points = call.grid.template read<kRank>(from, kPoints);
+
+  // An exponent that is out of date still saves most of a scattered grid's atomics.
+  wait_for_kernel_ahead();
+  std::array<u32, kPoints> pixels;
+  std::array<u32, kPoints> known;
+  MILLRACE_UNROLL
+  for (int k = 0; k < kPoints; ++k) {
+    const auto [image, number] = plan.image_seats.divmod(seat(k));
+    pixels[k] = number < plan.points ? pixel_of<kRank>(call, points[k], image, number) : kNoPixel;
+    known[k] = pixels[k] != kNoPixel ? __ldca(pool.exponents + pixels[k]) : 0;
+    from[k] = call.grad_output.start(image) + u64{number} * plan.steps.grad_output;
+  }
+
+  std::array<Real<T>, kPoints> largest{};
+#pragma unroll 1
+  for (int left = call.problem.channels; left > 0; left -= kChunk) {
+    const i64 stride = call.grad_output.channel;
+    std::array<Chunk<Fetched<T>>, kPoints> gradients;
+    MILLRACE_UNROLL
+    for (int k = 0; k < kPoints; ++k) {
+      gradients[k] = fetch_chunk<T>(from[k], stride, pixels[k] != kNoPixel ? left : 0);
+      from[k] = advance(from[k], kChunk * stride);
+    }
+    MILLRACE_UNROLL
+    for (int k = 0; k < kPoints; ++k)
+      largest[k] = largest_finite(largest[k], values_of<T>(gradients[k]));
+  }
+
+  // A lane leaves its exponent to the one before, if that has the same pixel and no less.
+  const auto before = [](u32 value) { return __shfl_up_sync(kFullWarp, value, 1); };
+  MILLRACE_UNROLL
+  for (int k = 0; k < kPoints; ++k) {
+    pool.pixels[seat(k)] = pixels[k];
+    const u32 exponent = exponent_of(largest[k]);
+    const bool is_covered =
+        (before(pixels[k]) == pixels[k]) & (before(exponent) >= exponent) & (lane_id() > 0);
+    if (exponent > known[k] && !is_covered) atomicMax(pool.exponents + pixels[k], exponent);
+  }
+}
+
+// A thread takes one column of the sums through a run of points, and adds those with the same pixel
+// in a register. The last points come first, while their gradients are still in the cache.
+template <class T>
+__global__ void __launch_bounds__(tuning::kPoolThreads)
+    add_to_pool(const __grid_constant__ Backward<T> call, const __grid_constant__ Pool<T> pool,
+                const Zeros zeros) {
+  using Fixed = Pool<T>::Fixed;
+  constexpr int kRun = tuning::kPooledRun;
+  const Pooling& plan = pool.plan;
+  const auto [run, column] =
+      plan.columns.divmod((gridDim.x - 1 - blockIdx.x) * blockDim.x + threadIdx.x);
+  if (run >= plan.seats / kRun) return zeros.write();
+  const auto [image, first] = plan.image_seats.divmod(run * kRun);
+  const u32 channel = column / Pool<T>::kWords;
+  Address from = call.grad_output.start(image, channel) + u64{first} * plan.steps.grad_output;
+
+  wait_for_kernel_ahead();
+  const auto pixels = reinterpret_cast<const Vec<u32, kRun>*>(pool.pixels)[run];
+  std::array<Fetched<T>, kRun> gradients;
+  std::array<u32, kRun> exponents;
+  MILLRACE_UNROLL
+  for (int k = 0; k < kRun; ++k, from = advance(from, plan.steps.grad_output)) {
+    gradients[k] = load_if<T, Fetched<T>>(pixels[k] != kNoPixel, from);
+    exponents[k] = pixels[k] != kNoPixel ? __ldca(pool.exponents + pixels[k]) : 0;
+  }
+  zeros.write();
+
+  i64 parts = 0;
+  MILLRACE_UNROLL
+  for (int k = 0; k < kRun; ++k) {
+    if (pixels[k] == kNoPixel) continue;
+    const Real<T> gradient = value_of<T>(gradients[k]);
+    if (isfinite(gradient)) [[likely]] {
+      parts += pool.part_of(Fixed(exponents[k], 1).scale(gradient), column % Pool<T>::kWords);
+    } else {
+      pool.add_non_finite(pixels[k] * call.problem.channels + channel, gradient);
+    }
+    if (k + 1 == kRun || pixels[(k + 1) % kRun] != pixels[k])
+      pool.add(pixels[k], column, std::exchange(parts, 0));
+  }
+}
+
+// A thread's channels are one for each lane apart.
+template <class T>
+__global__ void __launch_bounds__(tuning::kPoolThreads)
+    drain_pool(const __grid_constant__ Backward<T> call, const __grid_constant__ Pool<T> pool) {
+  const Pooling& plan = pool.plan;
+  const Layout& to = call.grad_input;
+  const u32 channels = call.problem.channels;
+  const u32 lanes = plan.lanes.value;
+  const auto [pixel, lane] = plan.lanes.divmod(blockIdx.x * blockDim.x + threadIdx.x);
+  const auto [image, number] = plan.image_pixels.divmod(pixel);
+  if (image >= call.problem.batch) return;
+  const Address results = to.at<3>(to.start(image), plan.source.template index_of<3>(number));
+
+  wait_for_kernel_ahead();
+  const typename Pool<T>::Fixed fixed(pool.exponents[pixel], 1);
+#pragma unroll 1
+  for (u32 first = lane; first < channels; first += kChunk * lanes) {
+    Chunk<Real<T>> values;
+    MILLRACE_UNROLL
+    for (int j = 0; j < kChunk; ++j)
+      values[j] = pool.read(pixel * channels + min(first + j * lanes, channels - 1), fixed);
+    store_chunk<T>(advance(results, first, to.channel), to.channel * lanes,
+                   plan.lanes.divide(channels - 1 - first) + 1, values);
+  }
+}
+
+// `grad_grid` is cleared too, unless it is null.
+template <class T>
+Status run_pool(const Backward<T>& call, const Pooling& plan, const View* grad_grid,
+                const Context& context) {
+  const auto shape_for = [](i64 threads) {
+    return LaunchShape{.blocks = ceil_div(threads, tuning::kPoolThreads),
+                       .threads = tuning::kPoolThreads,
+                       .overlaps = true};
+  };
+  const Pool<T> pool(plan, context);
+  MILLRACE_TRY(clear_between(context, plan.exponents, plan.pixels));
+  MILLRACE_TRY(launch(context, call.problem.rank == 3 ? find_pixels<T, 3> : find_pixels<T, 2>,
+                      shape_for(ceil_div(plan.seats, tuning::kFoundPoints)), call, pool));
+  const LaunchShape runs = shape_for(i64{plan.seats} / tuning::kPooledRun * plan.columns.value);
+  MILLRACE_TRY(launch(context, add_to_pool<T>, runs, call, pool,
+                      grad_grid != nullptr ? Zeros(*grad_grid, runs.blocks) : Zeros()));
+  const i64 pixels = i64{call.problem.batch} * plan.image_pixels.value;
+  return launch(context, drain_pool<T>, shape_for(pixels * plan.lanes.value), call, pool);
+}
+
+}  // namespace millrace::sample
