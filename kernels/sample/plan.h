@@ -78,7 +78,7 @@ struct Residence {
 // How grad_input is cut into tiles, each summed in one block's shared memory.
 struct Tiles {
   bool is_listed = false;  // otherwise an image is one tile, and its block walks all its points
-  Index bits{};            // of a listed tile's extent, unless fit_waves has changed its height
+  Index bits{};            // of a listed tile's extent, unless its height has been fitted since
   Index extent{};
   Numbering pixels;
   std::array<Divisor, 3> counts;

@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
   for (int k = 0; k < kPoints; ++k) {
     const auto [image, number] = plan.image_seats.divmod(seat(k));
     pixels[k] = number < plan.points ? pixel_of<kRank>(call, points[k], image, number) : kNoPixel;
-    known[k] = pixels[k] != kNoPixel ? __ldca(pool.exponents + pixels[k]) : 0;
+    known[k] = pixels[k] != kNoPixel ? pool.exponents[pixels[k]] : 0;
     from[k] = call.grad_output.start(image) + u64{number} * plan.steps.grad_output;
   }
 
@@ -156,7 +156,7 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
   MILLRACE_UNROLL
   for (int k = 0; k < kRun; ++k, from = advance(from, plan.steps.grad_output)) {
     gradients[k] = load_if<T, Fetched<T>>(pixels[k] != kNoPixel, from);
-    exponents[k] = pixels[k] != kNoPixel ? __ldca(pool.exponents + pixels[k]) : 0;
+    exponents[k] = pixels[k] != kNoPixel ? pool.exponents[pixels[k]] : 0;
   }
   zeros.write();
 

@@ -101,7 +101,7 @@ struct Team {
   }
 };
 
-// Posts the `total` of a line's tile number `link`, and returns the total of the tiles before it.
+// Shares the `total` of a line's tile number `link`, and returns the total of the tiles before it.
 // `tree` holds the line's entries level by level, interleaved with those of the tile's other lines.
 // It is null for a team without a line.
 template <class Op, class Value>
