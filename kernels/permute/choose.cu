@@ -1,5 +1,7 @@
 // Which kernel makes a copy.
+#include <algorithm>
 #include <bit>
+#include <span>
 
 #include "box.h"
 #include "kernels.h"
@@ -39,8 +41,16 @@ bool is_scattered(const Transfer& transfer) {
           inner.size * std::abs(inner.from) <= kFetchedBytes);
 }
 
+// Whether wide elements keep their order, with only gaps between them or their short rows to skip.
+bool closes_gaps(const Transfer& transfer) {
+  const auto axes = std::span(transfer.axes).first(transfer.rank);
+  return transfer.element_bytes >= kLeastGappedBytes && !moves_whole_rows(transfer) &&
+         axes[0].from > 0 && std::ranges::is_sorted(axes, {}, &Axis::from);
+}
+
 bool gains_from_tiles(const Transfer& transfer) {
-  if (transfer.count() <= kSmallCopyElements || is_scattered(transfer)) return false;
+  if (transfer.count() <= kSmallCopyElements || is_scattered(transfer) || closes_gaps(transfer))
+    return false;
   return transfer.element_bytes < kMaxElementBytes ||
          !(moves_whole_rows(transfer) || shuffles_short_runs(transfer));
 }

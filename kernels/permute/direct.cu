@@ -1,7 +1,7 @@
 // The copy without tiles: consecutive threads take consecutive elements of the output, and each
 // finds its own in the input. That is the quickest way for long rows that stay whole, for wide
-// elements that stay near each other, for an input so scattered that no two short rows share a
-// sector, and for a copy so small that only latency counts.
+// elements that stay near each other or in order, for an input so scattered that no two short rows
+// share a sector, and for a copy so small that only latency counts.
 #include "../core/divisor.h"
 #include "../core/launch.cuh"
 #include "../core/vec.cuh"

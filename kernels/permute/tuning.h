@@ -40,6 +40,8 @@ inline constexpr int kMostShuffledBytes = 4096;
 
 // Nor do rows of up to this many elements that lie far from each other.
 inline constexpr int kScatteredRowElements = 16;
+// Nor do elements from this width on that only close up.
+inline constexpr int kLeastGappedBytes = 4;
 
 // About 16 bytes in flight for each thread: with more, the accesses of neighbouring blocks drift
 // apart.
