@@ -2,8 +2,8 @@
 //
 // The lists hold only each point's place and number, so the first pass never reads a gradient. A
 // block gathers those of one tile into its registers, for a group of channels, finds their scale
-// there, and sums them. A tile with more than a page is left to scatter.cuh, with the scale that
-// its pages must share.
+// there, and sums them. A crowded tile is left to scatter.cuh, with the scale that
+// its parts must share.
 #pragma once
 
 #include "../core/block.cuh"
@@ -11,13 +11,13 @@
 
 namespace millrace::sample {
 
-// A thread's share of one page of the lists, in its channels. It comes a few points at a time.
+// A thread's share of a stint, in its channels. It comes a few points at a time.
 template <class T>
-class PageReader {
+class StintReader {
  public:
   static constexpr int kPoints = tuning::gathered_points(sizeof(T));
 
-  // Past the end of the page, a thread reads its last point again.
+  // Past the end of the stint, a thread reads its last point again.
   struct Round {
     std::array<u32, kPoints> places;
     std::array<Chunk<Fetched<T>>, kPoints> gradients;
@@ -30,13 +30,13 @@ class PageReader {
   };
 
   template <class Cells>
-  MILLRACE_DEVICE PageReader(const Backward<T>& call, const Cells& cells, u32 point_step, u32 image,
-                             u32 page, u32 points)
+  MILLRACE_DEVICE StintReader(const Backward<T>& call, const Cells& cells, u32 point_step,
+                              u32 image, const Stint& stint)
       : call_(call),
         point_step_(point_step),
         depth_(cells.depth()),
-        first_(page * call.tiles.page.value + cells.spread_slot()),
-        end_(page * call.tiles.page.value + (cells.depth() > 0 ? points : 0)) {
+        first_(stint.first_entry(call.tiles) + cells.spread_slot()),
+        end_(stint.first_entry(call.tiles) + (cells.depth() > 0 ? stint.points : 0)) {
     const i64 stride = call.grad_output.channel << cells.lane_bits();
     channels_[0] = call.grad_output.start(image, cells.first_channel());
     MILLRACE_UNROLL
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
                                   resident_blocks(tuning::kLargeGather,
                                                   tuning::kGatheringThreads / tuning::kLargeGather))
     gather_tiles(const __grid_constant__ Backward<T> call, const Divisor stretch, u32 point_step) {
-  using Reader = PageReader<T>;
+  using Reader = StintReader<T>;
   const TileLists& lists = call.lists;
   const Tiles& tiles = call.tiles;
   const auto [stack, own_tile] = stretch.divmod(gridDim.x - 1 - blockIdx.x);
@@ -106,13 +106,13 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   const u32 tile = stretches * stretch.value + own_tile;
   wait_for_kernel_ahead();
   admit_next_kernel();
-  const u32 claimed = lists.claims->pages;
-  const u32 points = lists.record(tile).standing.points;
+  const u32 parts = lists.crowded_parts(tiles);
+  const Stint stint = lists.whole_list(tiles, tile);
   const TileCells<T, kRank, 1, kChunk> cells(call, tile, group);
   cells.clear();
 
   // Find the scale, and keep the first round.
-  const Reader own(call, cells, point_step, cells.image(), tile, min(points, tiles.page.value));
+  const Reader own(call, cells, point_step, cells.image(), stint);
   u32 round = own.first();
   Real<T> largest = own.largest_from(own.after(round));
   typename Reader::Round held;
@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   const u32 exponent = block_max(exponent_of(largest));
 
   // Sum the tile, unless it is crowded.
-  if (points <= tiles.page.value) {
+  if (stint.points == stint.list.points) {
     const FixedPoint<T> fixed(exponent, tiles.depth);
 #pragma unroll 1
     while (true) {
@@ -138,20 +138,15 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
     }
     __syncthreads();
     cells.write(fixed);
-  } else if (threadIdx.x == 0) {
-    if (group == 0) lists.leave_over(tile);
-    lists.raise(tile, exponent);
   }
 
-  // The further pages of crowded tiles are shared among all the blocks.
+  // All the blocks share in finding the crowded tiles' scales.
 #pragma unroll 1
-  for (u32 claim = tile; claim < claimed; claim += static_cast<u32>(tiles.count)) {
-    const Page page = lists.claimed_page(tiles, claim);
-    const u32 crowded = page.name.tile;
-    const Reader other(call, cells, point_step, box_of(call.problem, tiles, crowded).image,
-                       page.number, page.points(tiles, lists.record(crowded).standing.points));
+  for (u32 number = tile; number < parts; number += static_cast<u32>(tiles.count)) {
+    const Stint part = lists.crowded_part(tiles, number);
+    const Reader other(call, cells, point_step, box_of(call.problem, tiles, part.tile).image, part);
     const u32 found = warp_max(exponent_of(other.largest_from(other.first())));
-    if (lane_id() == 0) lists.raise(crowded, found);
+    if (lane_id() == 0 && found > part.list.largest_exponent) lists.raise(part.tile, found);
   }
 }
 

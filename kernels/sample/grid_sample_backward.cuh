@@ -16,10 +16,11 @@
 namespace millrace::sample {
 
 template <class T, int kRank, int kTaps, Access kAccess>
-__global__ void __launch_bounds__(
-    tuning::kPatchThreads,
-    resident_blocks(tuning::kPatchThreads,
-                    tuning::surveying_patches(sizeof(T), kRank, kAccess == Access::kThinRows)))
+__global__ void __launch_bounds__(tuning::kPatchThreads,
+                                  resident_blocks(tuning::kPatchThreads,
+                                                  tuning::surveying_patches(sizeof(T), kRank,
+                                                                            is_thin(kAccess),
+                                                                            chunk_width(kAccess))))
     survey_patches(const __grid_constant__ Backward<T> call) {
   survey_patch<T, kRank, kTaps, kAccess>(call, blockIdx.x);
 }
@@ -36,11 +37,11 @@ __global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank)
   }
 }
 
-// The second pass alone, for one channel at a time.
-template <class T, int kRank, int kTaps>
+// The second pass alone, for one or two channels at a time.
+template <class T, int kRank, int kTaps, int kWidth>
 __global__ void __launch_bounds__(tuning::most_scatter_threads(sizeof(T), kRank), 1)
     scatter_planes(const __grid_constant__ Backward<T> call) {
-  scatter_tiles<T, kRank, kTaps, 1>(call);
+  scatter_tiles<T, kRank, kTaps, kWidth>(call);
 }
 
 template <class T>
@@ -52,7 +53,34 @@ Status launch_passes(const Backward<T>& call, const LaunchShape& shape, i64 tile
   return launch(context, kernel, shape, call, static_cast<u32>(tile_blocks));
 }
 
-// With the fastest access that the images and the gradients allow.
+template <class T>
+using SurveyKernel = void (*)(Backward<T>);
+
+// With the fastest access that the images and the gradients allow; null if that is the strided one.
+template <class T, int kRank, int kTaps>
+SurveyKernel<T> fast_survey(const Backward<T>& call, bool is_sparse) {
+  const int channels = call.problem.channels;
+  const auto come_in_vectors = [&](int width) {
+    return channels % width == 0 && call.input.template has_vectors<T>(width) &&
+           call.grad_output.template has_vectors<T>(width);
+  };
+  // Rows are fetched in whole lines, for which sparse points have no use.
+  const bool come_in_rows = call.input.axis[0] == sizeof(T) && !is_sparse;
+  if (come_in_vectors(kChunk)) return survey_patches<T, kRank, kTaps, Access::kPixels>;
+  if constexpr (kTaps == 2) {
+    if (channels <= kChunk && call.patches.lanes.value == 1) {
+      if (channels == 2 && come_in_vectors(2)) return survey_patches<T, kRank, 2, Access::kPairs>;
+      if (come_in_rows && channels <= 2) return survey_patches<T, kRank, 2, Access::kTwoRows>;
+      if (come_in_rows) return survey_patches<T, kRank, 2, Access::kThinRows>;
+      if (call.input.channel == sizeof(T)) return survey_patches<T, kRank, 2, Access::kThinPixels>;
+    }
+  }
+  if constexpr (kTaps > 1) {
+    if (come_in_rows) return survey_patches<T, kRank, kTaps, Access::kRows>;
+  }
+  return nullptr;
+}
+
 template <class T>
 Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
               const GridSampleBackwardPlan& plan, bool overlaps, const Context& context) {
@@ -69,32 +97,18 @@ Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
                           .threads = plan.patches.threads,
                           .shared_bytes = kNoteBytes,
                           .overlaps = overlaps};
-  const bool has_vectors = problem.channels % kChunk == 0 &&
-                           call.input.template has_vectors<T>(kChunk) &&
-                           call.grad_output.template has_vectors<T>(kChunk);
-  // Rows are fetched in whole lines, for which sparse points have no use.
-  const bool has_rows = call.input.axis[0] == sizeof(T) && !plan.sparse;
-  const bool is_thin = problem.channels <= kChunk && plan.patches.lanes.value == 1;
-  return with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
-    if (has_vectors)
-      return launch(context, survey_patches<T, kRank, kTaps, Access::kPixels>, shape, call);
-    if constexpr (kTaps == 2) {
-      if (has_rows && is_thin)
-        return launch(context, survey_patches<T, kRank, kTaps, Access::kThinRows>, shape, call);
-    }
-    if constexpr (kTaps > 1) {
-      if (has_rows)
-        return launch(context, survey_patches<T, kRank, kTaps, Access::kRows>, shape, call);
-    }
-    return launch_passes(call, shape, 0, context);
-  });
+  const SurveyKernel<T> kernel =
+      with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
+        return fast_survey<T, kRank, kTaps>(call, plan.sparse.has_value());
+      });
+  return kernel ? launch(context, kernel, shape, call) : launch_passes(call, shape, 0, context);
 }
 
 // Also writes the grid's gradient, unless the plan has batches that cannot.
 template <class T>
 Status list_points(const Backward<T>& call, const GridSampleBackwardArgs& args,
                    const GridSampleBackwardPlan& plan, const Context& context) {
-  MILLRACE_TRY(clear_between(context, plan.claims, plan.claimed_pages));
+  MILLRACE_TRY(clear_between(context, plan.claims, plan.crowded_pages));
   const Batches& batches = plan.batches;
   if (batches.blocks == 0) return survey(call, args, plan, /*overlaps=*/true, context);
   const LaunchShape shape{.blocks = batches.blocks + batches.clearing_blocks,
@@ -127,7 +141,9 @@ Status scatter(const Backward<T>& call, const LaunchShape& shape, const Context&
   return with_filter(call.problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
     if constexpr (kTaps <= 2) {
       if (call.tiles.depth == 1 && call.tiles.lane_bits == 0)
-        return launch(context, scatter_planes<T, kRank, kTaps>, shape, call);
+        return launch(context, scatter_planes<T, kRank, kTaps, 1>, shape, call);
+      if (call.tiles.depth == 2 && call.tiles.lane_bits == 0)
+        return launch(context, scatter_planes<T, kRank, kTaps, 2>, shape, call);
     }
     return launch_passes(call, shape, shape.blocks, context);
   });

@@ -1,4 +1,4 @@
-// The sums of a crowded tile in global memory, to which each of its pages' blocks adds its own.
+// The sums of a crowded tile in global memory, to which each of its parts' blocks adds its own.
 //
 // A sum has an upper and a lower part. The lower takes so few bits of each block's that it never
 // carries, so no thread waits for an atomic's answer. The upper counts in fours, which leaves its
@@ -24,11 +24,6 @@ class MergedSums {
   static constexpr int kWords = (sizeof(Upper) + sizeof(Lower)) / sizeof(u32);
   static_assert(kWords == merged_words(sizeof(T)));
 
-  struct Parts {
-    Upper upper;
-    Lower lower;
-  };
-
   // `words` holds `count` sums, of a list with so many points.
   MILLRACE_DEVICE MergedSums(u32* words, i64 count, u32 points)
       : uppers_(reinterpret_cast<Upper*>(words)),
@@ -45,18 +40,34 @@ class MergedSums {
     if (flags != 0) atomicOr(uppers_ + index, flags);
   }
 
-  [[nodiscard]] MILLRACE_DEVICE Parts fetch(i64 index) const {
-    return {__ldcg(uppers_ + index), __ldcg(lowers_ + index)};
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE Real<T> value_of(const Parts& parts, const Fixed& fixed) const {
-    const u32 flags = parts.upper & Fixed::kFlags;
-    const i128 upper = static_cast<i64>(parts.upper) >> Fixed::kFlagBits;
-    return flags != 0 ? Fixed::flagged_value(flags)
-                      : fixed.unscale((upper << lower_bits_) + parts.lower);
+  // The whole block writes the values of `count` sums.
+  MILLRACE_DEVICE void read(i64 first, u32 count, const Fixed& fixed, Real<T>* values) const {
+    constexpr int kInFlight = tuning::kMergedInFlight;
+#pragma unroll 1
+    for (u32 i = threadIdx.x; i < count;) {
+      std::array<Upper, kInFlight> uppers;
+      std::array<Lower, kInFlight> lowers;
+      MILLRACE_UNROLL
+      for (int k = 0; k < kInFlight; ++k) {
+        const u32 wanted = min(i + k * blockDim.x, count - 1);
+        uppers[k] = __ldcg(uppers_ + first + wanted);
+        lowers[k] = __ldcg(lowers_ + first + wanted);
+      }
+      MILLRACE_UNROLL
+      for (int k = 0; k < kInFlight && i < count; ++k, i += blockDim.x)
+        values[i] = value_of(uppers[k], lowers[k], fixed);
+    }
   }
 
  private:
+  [[nodiscard]] MILLRACE_DEVICE Real<T> value_of(Upper upper, Lower lower,
+                                                 const Fixed& fixed) const {
+    if ((upper | lower) == 0) return 0;
+    if (const u32 flags = upper & Fixed::kFlags; flags != 0) return Fixed::flagged_value(flags);
+    const i128 fours = static_cast<i64>(upper) >> Fixed::kFlagBits;
+    return fixed.unscale((fours << lower_bits_) + lower);
+  }
+
   Upper* uppers_;
   Lower* lowers_;
   int lower_bits_;

@@ -60,7 +60,8 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   if (args.grad_input.present && plan.tiles.is_listed) {
     if (!args.grid.empty()) {
       plan.sparse = plan_sparse(problem, args.grad_input, device, plan.workspace);
-      if (!plan.sparse) plan.pooling = plan_pool(args, problem, device, plan.workspace);
+      if (!plan.sparse && !lists_beat_pool(plan, args.grad_input.element_bytes, device))
+        plan.pooling = plan_pool(args, problem, device, plan.workspace);
     }
     if (!plan.sparse && !plan.pooling) MILLRACE_TRY(plan_lists(args, device, plan));
   }

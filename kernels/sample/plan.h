@@ -17,6 +17,8 @@ enum class Access : u8 {
   kStrided,
   kRows,        // neighbours along x are adjacent, so their offsets are constants
   kThinRows,    // the same, and one thread takes all of a point's channels in one chunk
+  kTwoRows,     // the same, for up to two channels
+  kThinPixels,  // one chunk of adjacent channels, at any alignment
   kPixels,      // runs of channels are whole, aligned vectors
   kPairs,       // a pixel is one aligned vector of two channels
   kLoosePairs,  // two adjacent channels, at any alignment
@@ -77,10 +79,10 @@ struct Residence {
 
 // How grad_input is cut into tiles, each summed in one block's shared memory.
 struct Tiles {
-  bool is_listed = false;  // otherwise an image is one tile, and its block walks all its points
-  Index bits{};            // of a listed tile's extent, unless its height has been fitted since
+  bool is_listed = false;     // otherwise an image is one tile, and its block walks all its points
+  bool are_gathered = false;  // unless they are crowded
   Index extent{};
-  Numbering pixels;
+  std::array<Divisor, 3> sides;  // the same, to divide by
   std::array<Divisor, 3> counts;
   i64 count = 0;       // in the whole batch
   int lane_bits = 0;   // threads that share a point
@@ -95,7 +97,9 @@ struct Tiles {
   int layers = 0;       // of the tile, along its outermost axis, that they write together
   int layer_pixels = 0;
   int shared_bytes = 0;
-  Divisor page;  // points of a list that one block sums
+  Divisor page;         // entries of a list
+  u32 lone = 0;         // points that one block sums, a page at most; a tile with more is crowded
+  Divisor part, parts;  // of a crowded tile's page: the points that one block sums, and how many
   u32 spare_pages = 0;
 };
 
@@ -133,7 +137,9 @@ struct Gathering {
 
 // 64-bit words of a sum in the pool, and the terms that they have room for.
 constexpr int pooled_words(int element_bytes) { return element_bytes == 8 ? 2 : 1; }
-inline constexpr i64 kMostPooledTerms = (1 << 22) - 1;
+constexpr i64 most_pooled_terms(int element_bytes) {
+  return (1 << (element_bytes == 8 ? 26 : 22)) - 1;
+}
 
 // How nearest's gradient is summed without tiles. Each point has a seat, and an image's seats are
 // whole runs.
@@ -143,6 +149,7 @@ struct Pooling {
   Divisor image_seats, image_pixels;
   Numbering source;
   Divisor columns;  // the words of a pixel's sums
+  u32 pitch = 0;    // from one pixel's to the next
   Divisor lanes;    // that write a pixel together
   PointSteps steps;
   Slot<u32> exponents;  // from here up to pixels, the workspace starts as zeros
@@ -180,8 +187,7 @@ struct TileRecord {
 // What crowded tiles have claimed.
 struct alignas(32) Claims {
   u64 merged_words;
-  u32 pages;
-  u32 leftovers;
+  u32 pages;  // their first ones too
 };
 
 // 32-bit words of a fixed-point sum in one block's cells, and of a crowded tile's merged sum.
@@ -191,7 +197,7 @@ constexpr int sum_words(DType dtype) {
 }
 constexpr int merged_words(int element_bytes) { return element_bytes == 8 ? 4 : 3; }
 
-// A merged sum has room for a list's points times its pages, up to two to this.
+// A merged sum has room for a list's points times its parts, up to two to this.
 inline constexpr int kMergedCountBits = 50;
 // A crowded tile's merged sums take whole vectors of this many words.
 inline constexpr int kMergedGrain = 4;
@@ -227,12 +233,12 @@ struct GridSampleBackwardPlan {
   std::optional<Pooling> pooling;     // likewise
   bool is_one_launch = false;         // the two passes are independent, and run side by side
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels
-  Slot<Claims> claims;  // from here up to claimed_pages, the workspace starts as zeros
+  Slot<Claims> claims;  // from here up to crowded_pages, the workspace starts as zeros
   Slot<TileRecord> records;
   u32 record_spacing = 1;  // in records
   Slot<u64> page_keys;
-  Slot<u32> claimed_pages;
-  Slot<u32> leftovers;
+  Slot<u32> crowded_pages;
+  i64 most_crowded_pages = 0;
   Slot<u32> entries;
   Slot<std::byte> places, gradients;  // of the parcels; a gather has only places
   Slot<u32> merged;

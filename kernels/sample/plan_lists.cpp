@@ -95,25 +95,24 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
   const int threads = most_scatter_threads(args.grad_output.element_bytes, problem.rank);
   if (tiles.count < kLargeTiles * device.multiprocessors)
     widen_blocks(problem, threads / kLargeTiles, tiles);
-  const int sharing = threads / tiles.threads;
-  fit_waves(problem, args.grad_output.dtype, {sharing}, i64{sharing} * device.multiprocessors,
-            device, tiles);
+  // Nearest gains more from few tiles than from even ones, unless they are ragged on three sides.
+  const bool is_flat = problem.mode == SampleMode::kNearest && problem.rank == 2;
+  if (is_flat || !fit_tiles_to_waves(problem, args.grad_output, device, tiles))
+    fit_height_to_waves(problem, args.grad_output.dtype, {threads / tiles.threads}, device, tiles);
   trial.batches = plan_batches(args, problem, tiles, device);
   if (trial.batches.blocks == 0) return;
 
-  // Tiles that are too few to fill the card are shared by several blocks, whatever the grid.
-  const i64 room = most_block_terms(args.grad_output.dtype, tiles.depth);
-  const i64 balanced =
-      std::max<i64>(problem.all_points() / (kLargeTiles * device.multiprocessors), kMaxPage);
   i64 least = std::max(mean_share(trial) * kLeastParcelPagePercent,
                        whole_list(trial) * kLeastWholePagePercent) /
               100;
-  i64 most = std::max(balanced, whole_share(trial) * kLeastParcelPagePercent / 100);
-  if (tiles.count < device.multiprocessors) most = balanced;
-  least = std::clamp<i64>(std::min(least, most), trial.batches.points, room);
+  // Tiles that are too few to fill the card are shared by several blocks, whatever the grid.
+  if (2 * tiles.blocks < device.multiprocessors)
+    least = std::min(least, most_lone_points(trial, device));
+  least = std::clamp<i64>(least, trial.batches.points,
+                          most_block_terms(args.grad_output.dtype, tiles.depth));
   // A linear filter's later tiles can make do with numbers.
   i64 parcel_tiles = tiles.count;
-  while (!fit_pages(least, std::clamp(most, least, room), args.grad_input, trial, parcel_tiles)) {
+  while (!fit_pages(least, args.grad_input, device, trial, parcel_tiles)) {
     parcel_tiles -= ceil_div(parcel_tiles, 8);
     if (problem.mode == SampleMode::kNearest ||
         parcel_tiles * 100 < tiles.count * kLeastParcelTilesPercent)
@@ -132,6 +131,12 @@ bool has_thin_parcels(const Problem& problem, int element_bytes) {
   return i64{problem.channels} * element_bytes <= kMostParcelBytes * (is_doubled ? 2 : 1);
 }
 
+// Planes of gradients that a gather finds in the cache.
+i64 cached_planes(const Problem& problem, int element_bytes, const Device& device) {
+  return i64{device.l2_bytes} * kGatheredPlanesPercent / 100 / element_bytes /
+         volume(problem.target);
+}
+
 i64 gathering_wave(int threads, const Device& device) {
   return i64{device.multiprocessors} * kGatheringThreads / threads;
 }
@@ -144,9 +149,7 @@ std::optional<Tiles> gathered_tiles(const Problem& problem, const View& grad_out
     tiles.lane_bits = std::min(ceil_log2(chunks_of(problem)), kGatheringLaneBits);
   i64 depth = kChunk;
   if (is_dense(problem) && !has_adjacent_channels(grad_output)) {
-    const i64 cached =
-        i64{device.l2_bytes} * kGatheredPlanesPercent / 100 / grad_output.element_bytes;
-    depth = std::clamp<i64>(cached / volume(problem.target), 1, kChunk);
+    depth = std::clamp<i64>(cached_planes(problem, grad_output.element_bytes, device), 1, kChunk);
   }
   tiles.depth = even_piece(ceil_div(problem.channels, 1 << tiles.lane_bits), depth);
   const i64 held = i64{gathered_points(grad_output.element_bytes)} * (threads >> tiles.lane_bits);
@@ -164,7 +167,7 @@ std::optional<Tiles> gathered_tiles(const Problem& problem, const View& grad_out
   widen_blocks(problem, threads, tiles);
   const i64 wave = gathering_wave(threads, device);
   if (tiles.blocks <= kMostFittedGathers * wave)
-    fit_waves(problem, grad_output.dtype, limits, wave, device, tiles);
+    fit_height_to_waves(problem, grad_output.dtype, limits, device, tiles);
   return tiles;
 }
 
@@ -183,26 +186,19 @@ void try_gathering(const GridSampleBackwardArgs& args, const Device& device,
   // Blocks that run together have the same planes, which a scattered grid needs to find in the
   // cache, or else the same pixels, whose sectors they each write a part of.
   GridSampleBackwardPlan trial = plan;
-  trial.gathering = {*tiles, Divisor(is_planar ? tiles->count / problem.batch : 1)};
   trial.tiles = *tiles;
+  trial.tiles.are_gathered = true;
   trial.batches = plan_batches(args, problem, *tiles, device);
-  if (trial.batches.blocks == 0) return;
-  if (!fit_pages(trial.batches.points, kMostGatheredPoints * tiles->threads, args.grad_input,
-                 trial))
+  if (trial.batches.blocks == 0 || !fit_pages(trial.batches.points, args.grad_input, device, trial))
     return;
-  trial.gathering->tiles = trial.tiles;
-  // Leftovers are usually few, and each then waits for one block.
-  trial.tiles.blocks = device.multiprocessors;
-  widen_blocks(problem, most_scatter_threads(args.grad_input.element_bytes, problem.rank),
-               trial.tiles);
+  trial.gathering = {trial.tiles, Divisor(is_planar ? tiles->count / problem.batch : 1)};
+  trial.tiles.blocks = i64{kBlocksAfterGather} * device.multiprocessors;
+  trial.tiles.threads = 0;
+  widen_blocks(
+      problem,
+      most_scatter_threads(args.grad_input.element_bytes, problem.rank) / kBlocksAfterGather,
+      trial.tiles);
   if (is_countable(trial.tiles)) plan = trial;
-}
-
-// The longest page for lists of numbers. Tiles that leave much of the card idle have several each.
-i64 most_listed_points(const GridSampleBackwardPlan& plan, const Device& device) {
-  const i64 list = whole_list(plan);
-  const i64 parts = std::min(device.multiprocessors / plan.tiles.blocks, list / kLeastPartPoints);
-  return parts < kLeastTileParts ? kMaxPage : std::min<i64>(ceil_div(list, parts), kMaxPage);
 }
 
 }  // namespace
@@ -215,6 +211,14 @@ std::optional<PointSteps> steps_of(const GridSampleBackwardArgs& args, const Pro
   return PointSteps{*grad_output, *grid};
 }
 
+bool lists_beat_pool(const GridSampleBackwardPlan& plan, int element_bytes, const Device& device) {
+  const Problem& problem = plan.problem;
+  if (pays_to_sort(problem, plan.tiles) && has_thin_parcels(problem, element_bytes))
+    return problem.all_points() > kMostPooledParcels;
+  return pays_to_gather(problem) && problem.all_points() > kMostPooledGathers &&
+         problem.channels <= cached_planes(problem, element_bytes, device);
+}
+
 Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
                   GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
@@ -223,20 +227,21 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
   if (sorts && is_thin) try_parcels(args, device, plan);
   if (plan.batches.blocks == 0 && pays_to_gather(problem)) try_gathering(args, device, plan);
   if (plan.batches.blocks == 0 && sorts && !is_thin) try_parcels(args, device, plan);
-  const bool fits = plan.batches.blocks > 0 ||
-                    fit_pages(1, most_listed_points(plan, device), args.grad_input, plan);
+  if (plan.batches.blocks == 0 && problem.mode != SampleMode::kNearest)
+    fit_tiles_to_waves(problem, args.grad_output, device, plan.tiles);
+  const bool fits = plan.batches.blocks > 0 || fit_pages(1, args.grad_input, device, plan);
 
   Tiles& tiles = plan.tiles;
-  const i64 spare = tiles.spare_pages;
-  MILLRACE_TRY(check_blocks(std::min(tiles.count + spare, kMaxGrid + 1) * tiles.groups.value));
+  const i64 parts = plan.most_crowded_pages * tiles.parts.value;
+  MILLRACE_TRY(check_blocks(std::min(tiles.count + parts, kMaxGrid + 1) * tiles.groups.value));
   if (!fits) {
     return unsupported("grad_input of ", args.grad_input.sizes(), " at ", volume(problem.target),
                        " points per image needs more workspace than its bound allows; pass fewer "
                        "channels or points at a time");
   }
-  // Blocks take on the claimed pages in turn, so there must be enough of them to fill the card.
+  // Blocks take on the crowded tiles' parts in turn, and must be enough to fill the card.
   const i64 enough =
-      std::min(i64{device.multiprocessors} * kClaimingBlocks, spare * tiles.groups.value);
+      std::min(i64{device.multiprocessors} * kClaimingBlocks, parts * tiles.groups.value);
   if (!plan.gathering) tiles.blocks = std::max(tiles.blocks, enough);
   return {};
 }

@@ -191,10 +191,11 @@ Status plan_backward_patches(const Problem& problem, const View& input, const De
   const i64 spread =
       std::min<i64>({resident_threads / (kSpreadShare * points), chunks_of(problem), 32});
   const int lanes = 1 << std::max(lane_bits_for(problem, input), ceil_log2(spread));
+  const bool are_cached =
+      input.count() <= i64{device.l2_bytes} * kCachedImagesPercent / 100 / input.element_bytes;
   // A thread with several rounds has less need of steps to spread its start.
-  const i64 least_blocks =
-      i64{device.multiprocessors} * (chunks_of(problem) > lanes ? kBlocksToFill : kBlocksToStep);
-  const i64 steps = points / kPatchThreads * lanes / least_blocks;
+  const int least_blocks = chunks_of(problem) > lanes ? kBlocksToFill : blocks_to_step(are_cached);
+  const i64 steps = points / kPatchThreads * lanes / least_blocks / device.multiprocessors;
   patches = shape_patches(problem, {.lanes = lanes,
                                     .lane_channels = kChunk,
                                     .steps = static_cast<int>(std::clamp<i64>(steps, 1, kMaxSteps)),

@@ -22,7 +22,8 @@ std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Probl
                                  const Device& device, Workspace& workspace) {
   const i64 points = volume(problem.target);
   const i64 columns = i64{problem.channels} * pooled_words(args.grad_output.element_bytes);
-  if (problem.mode != SampleMode::kNearest || points > kMostPooledTerms ||
+  if (problem.mode != SampleMode::kNearest ||
+      points > most_pooled_terms(args.grad_output.element_bytes) ||
       !pays_to_pool(problem, columns, device))
     return std::nullopt;
   const i64 image_seats = round_up(points, kPooledRun);
@@ -31,6 +32,7 @@ std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Probl
   if (!steps || seats > kMaxPoints / columns) return std::nullopt;
 
   const i64 pixels = problem.batch * volume(problem.source);
+  const i64 pitch = columns + (columns % 4 == 3 ? 1 : 0);  // a word more fills their last sector
   const int lanes = has_adjacent_channels(args.grad_input) ? chunks_of(problem) : 1;
   return Pooling{.points = static_cast<u32>(points),
                  .seats = static_cast<u32>(seats),
@@ -38,11 +40,12 @@ std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Probl
                  .image_pixels = Divisor(volume(problem.source)),
                  .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
                  .columns = Divisor(columns),
+                 .pitch = static_cast<u32>(pitch),
                  .lanes = Divisor(lanes),
                  .steps = *steps,
                  .exponents = workspace.reserve<u32>(pixels),
                  .flags = workspace.reserve<u32>(ceil_div(2 * pixels * problem.channels, 32)),
-                 .words = workspace.reserve<u64>(pixels * columns),
+                 .words = workspace.reserve<u64>(pixels * pitch),
                  .pixels = workspace.reserve<u32>(seats)};
 }
 

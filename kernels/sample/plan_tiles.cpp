@@ -13,28 +13,6 @@ namespace {
 int most_tile_bytes(const Device& device) { return device.shared_bytes_per_block - 256; }
 constexpr int kReservedBytes = 1024 + 256;
 
-// For each of the blocks that share a multiprocessor.
-int tile_bytes(int sharing, const Device& device) {
-  const int share = device.shared_bytes_per_multiprocessor / sharing;
-  return std::min(std::max(share - kReservedBytes, kLeastTileBytes), most_tile_bytes(device));
-}
-
-// Lays out the sums of a tile, and returns their bytes. A footprint may hang over any edge by all
-// its taps but one. That margin is shared between the end of one row and the start of the next.
-i64 lay_out_sums(const Problem& problem, DType dtype, Tiles& tiles) {
-  const int margin = taps_of(problem.mode) - 1;
-  // An odd number of words puts the cells of consecutive pixels in different banks.
-  tiles.cell_words = (tiles.depth * sum_words(dtype) + 1) | 1;
-  i64 pitch = (4 * tiles.cell_words) << tiles.lane_bits;
-  i64 lead = 0;
-  for (int a = 0; a < problem.rank; ++a) {
-    tiles.pitch[a] = static_cast<int>(pitch);
-    lead += margin * pitch;
-    pitch *= tiles.extent[a] + margin;
-  }
-  return round_up(lead + pitch, 16);
-}
-
 i64 groups_of(const Problem& problem, const Tiles& tiles) {
   return ceil_div(problem.channels, tiles.depth << tiles.lane_bits);
 }
@@ -86,35 +64,33 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
   return fits(limit) && !leaves_card_idle();
 }
 
-// No footprint is wider, so none touches over two tiles along an axis.
-int least_tile_bits(const Problem& problem) { return problem.mode == SampleMode::kNearest ? 1 : 2; }
-
 enum class Growth : u8 { kCompact, kRowsFirst };
 
 // Doubles the tile for as long as its sums fit: along its shortest axis, or the first that is not
 // yet whole. Rows of separate planes are kept longer anyway, as each is a run in memory.
 void grow_tile(const Problem& problem, DType dtype, int most_bytes, i64 most_pixels, Growth growth,
                Tiles& tiles) {
+  Index bits{};
   const auto fits = [&] {
-    for (int a = 0; a < 3; ++a) tiles.extent[a] = std::min(1 << tiles.bits[a], problem.source[a]);
+    for (int a = 0; a < 3; ++a) tiles.extent[a] = std::min(1 << bits[a], problem.source[a]);
     return lay_out_sums(problem, dtype, tiles) <= most_bytes;
   };
-  tiles.bits.fill(least_tile_bits(problem));
+  bits.fill(least_tile_bits(problem));
   while (!fits() && tiles.lane_bits > 0) --tiles.lane_bits;
   const int row_bias = tiles.lane_bits == 0 ? 1 : 0;
   const auto length = [&](int a) {
-    return growth == Growth::kRowsFirst ? a : tiles.bits[a] - (a == 0 ? row_bias : 0);
+    return growth == Growth::kRowsFirst ? a : bits[a] - (a == 0 ? row_bias : 0);
   };
   while (true) {
     int shortest = -1;
     for (int a = 0; a < problem.rank; ++a) {
-      const bool can_grow = (1 << tiles.bits[a]) < problem.source[a];
+      const bool can_grow = (1 << bits[a]) < problem.source[a];
       if (can_grow && (shortest < 0 || length(a) < length(shortest))) shortest = a;
     }
     if (shortest < 0) return;
-    ++tiles.bits[shortest];
+    ++bits[shortest];
     if (!fits() || volume(tiles.extent) > most_pixels) {
-      --tiles.bits[shortest];
+      --bits[shortest];
       fits();
       return;
     }
@@ -139,16 +115,6 @@ void choose_layers(int all_layers, Tiles& tiles) {
   };
   tiles.layers =
       std::ranges::min({filled_by(1), filled_by(2), filled_by(3), filled_by(4)}, {}, cost);
-}
-
-void count_tiles(const Problem& problem, DType dtype, Tiles& tiles) {
-  tiles.shared_bytes = static_cast<int>(lay_out_sums(problem, dtype, tiles));
-  tiles.pixels = {Divisor(tiles.extent[0]), Divisor(tiles.extent[1])};
-  for (int a = 0; a < 3; ++a)
-    tiles.counts[a] = Divisor(ceil_div(problem.source[a], tiles.extent[a]));
-  tiles.count = problem.batch * image_tiles(problem, tiles);
-  tiles.groups = Divisor(groups_of(problem, tiles));
-  tiles.blocks = tiles.count * tiles.groups.value;
 }
 
 // Counts tiles of the chosen shape, and gives them blocks.
@@ -191,6 +157,38 @@ Tiles with_lanes(const Problem& problem, int lane_bits) {
 }
 
 }  // namespace
+
+int tile_bytes(int sharing, const Device& device) {
+  const int share = device.shared_bytes_per_multiprocessor / sharing;
+  return std::min(std::max(share - kReservedBytes, kLeastTileBytes), most_tile_bytes(device));
+}
+
+// A footprint may hang over any edge by all its taps but one.
+// That margin is shared between the end of one row and the start of the next.
+i64 lay_out_sums(const Problem& problem, DType dtype, Tiles& tiles) {
+  const int margin = taps_of(problem.mode) - 1;
+  // An odd number of words puts the cells of consecutive pixels in different banks.
+  tiles.cell_words = (tiles.depth * sum_words(dtype) + 1) | 1;
+  i64 pitch = (4 * tiles.cell_words) << tiles.lane_bits;
+  i64 lead = 0;
+  for (int a = 0; a < problem.rank; ++a) {
+    tiles.pitch[a] = static_cast<int>(pitch);
+    lead += margin * pitch;
+    pitch *= tiles.extent[a] + margin;
+  }
+  return round_up(lead + pitch, 16);
+}
+
+void count_tiles(const Problem& problem, DType dtype, Tiles& tiles) {
+  tiles.shared_bytes = static_cast<int>(lay_out_sums(problem, dtype, tiles));
+  for (int a = 0; a < 3; ++a) {
+    tiles.sides[a] = Divisor(tiles.extent[a]);
+    tiles.counts[a] = Divisor(ceil_div(problem.source[a], tiles.extent[a]));
+  }
+  tiles.count = problem.batch * image_tiles(problem, tiles);
+  tiles.groups = Divisor(groups_of(problem, tiles));
+  tiles.blocks = tiles.count * tiles.groups.value;
+}
 
 Status plan_tiles(const Problem& problem, const View& grad_output, const Device& device,
                   Tiles& tiles) {
@@ -239,26 +237,6 @@ void fit_height(const Problem& problem, DType dtype, TileLimits limits, const De
   const i64 rows = std::max<i64>(pixels / tiles.extent[0] / tiles.extent[2], tiles.extent[1]);
   tiles.extent[1] = static_cast<int>(even_piece(problem.source[1], rows));
   count_tiles(problem, dtype, tiles);
-}
-
-void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave,
-               const Device& device, Tiles& tiles) {
-  const i64 waves = ceil_div(tiles.blocks, wave);
-  if (tiles.blocks <= device.multiprocessors || waves > kMostFittedWaves) return;
-  const i64 abreast = tiles.blocks / tiles.counts[1].value;
-  for (const i64 wanted : {waves - 1, waves}) {
-    const i64 rows = wanted * wave / abreast;
-    if (rows == 0) continue;
-    Tiles fitted = tiles;
-    fitted.extent[1] = static_cast<int>(ceil_div(problem.source[1], rows));
-    if (fitted.extent[1] < 1 << least_tile_bits(problem) || volume(fitted.extent) > limits.pixels ||
-        lay_out_sums(problem, dtype, fitted) > tile_bytes(limits.sharing, device))
-      continue;
-    count_tiles(problem, dtype, fitted);
-    widen_blocks(problem, fitted.threads, fitted);
-    tiles = fitted;
-    return;
-  }
 }
 
 void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles) {

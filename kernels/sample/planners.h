@@ -1,6 +1,6 @@
 // The parts of the CUDA plan: plan_patches.cpp and plan_residence.cpp have the kernels that read
-// images, plan_tiles.cpp, plan_pages.cpp, plan_lists.cpp and plan_pool.cpp those that write their
-// gradient.
+// images, plan_tiles.cpp, plan_waves.cpp, plan_pages.cpp, plan_lists.cpp and plan_pool.cpp those
+// that write their gradient.
 #pragma once
 
 #include "plan.h"
@@ -52,22 +52,34 @@ Status plan_listed_tiles(const Problem& problem, const View& grad_output, TileLi
 // Gives nearest's listed tiles the greatest even height within their limits.
 void fit_height(const Problem& problem, DType dtype, TileLimits limits, const Device& device,
                 Tiles& tiles);
-// Changes the height of listed tiles, so that blocks which take a few waves of so many fill the
-// last.
-void fit_waves(const Problem& problem, DType dtype, TileLimits limits, i64 wave,
-               const Device& device, Tiles& tiles);
+// Changes only the height of listed tiles.
+void fit_height_to_waves(const Problem& problem, DType dtype, TileLimits limits,
+                         const Device& device, Tiles& tiles);
+// Changes their whole shape, and their blocks. Returns false if that would not pay.
+bool fit_tiles_to_waves(const Problem& problem, const View& grad_output, const Device& device,
+                        Tiles& tiles);
+
+// No footprint is wider, so none touches over two tiles along an axis.
+inline int least_tile_bits(const Problem& problem) {
+  return problem.mode == SampleMode::kNearest ? 1 : 2;
+}
+// Shared memory for each of the blocks that share a multiprocessor.
+int tile_bytes(int sharing, const Device& device);
+// Sets the pitches for a tile's extent, and returns the bytes of its sums.
+i64 lay_out_sums(const Problem& problem, DType dtype, Tiles& tiles);
+// Sets all else that follows from the extent, but for the blocks' threads.
+void count_tiles(const Problem& problem, DType dtype, Tiles& tiles);
 void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles);
 
-// Of the points of an even grid: the mean tile's, that of one which no edge cuts short, and the
-// latter's with those that only reach into it.
+// The longest list that one block sums sooner than several do.
+i64 most_lone_points(const GridSampleBackwardPlan& plan, const Device& device);
+// Of the points of an even grid: the mean tile's, and all that reach one which no edge cuts short.
 i64 mean_share(const GridSampleBackwardPlan& plan);
-i64 whole_share(const GridSampleBackwardPlan& plan);
 i64 whole_list(const GridSampleBackwardPlan& plan);
-// Reserves the largest pages, of `least` to `most` entries, that keep the promise about the
-// workspace. Returns whether any do. The first `parcel_tiles` have parcels; for nearest, all or
-// none.
-bool fit_pages(i64 least, i64 most, const View& grad_input, GridSampleBackwardPlan& plan,
-               i64 parcel_tiles = 0);
+// Reserves pages of `least` entries or more that keep the promise about the workspace. Returns
+// whether any do. The first `parcel_tiles` have parcels; for nearest, all or none.
+bool fit_pages(i64 least, const View& grad_input, const Device& device,
+               GridSampleBackwardPlan& plan, i64 parcel_tiles = 0);
 // Whether 32 bits number all the entries.
 bool is_countable(const Tiles& tiles);
 
@@ -79,6 +91,8 @@ inline bool pays_to_gather(const Problem& problem) {
          points / tuning::kDensestGather <= volume(problem.source) &&
          larger >= ceil_div(tuning::kLeastGatheredValues, problem.channels);
 }
+// Whether the points are so many that sorting them costs less than atomics on a scattered grid.
+bool lists_beat_pool(const GridSampleBackwardPlan& plan, int element_bytes, const Device& device);
 Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
                   GridSampleBackwardPlan& plan);
 

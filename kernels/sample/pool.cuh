@@ -21,6 +21,7 @@ struct Pool {
   using R = Real<T>;
   using Fixed = FixedPoint<R>;
   static constexpr int kWords = pooled_words(sizeof(T));
+  static constexpr int kLowerBits = Fixed::kBits / 2;         // of a term, if it has two words
   static constexpr u32 kFlaggedSums = 32 / Fixed::kFlagBits;  // in a word
 
   Pooling plan;
@@ -41,13 +42,14 @@ struct Pool {
     if constexpr (kWords == 1) {
       return __float2ll_rn(term);
     } else {
-      const f64 upper = rint(term * 0x1p-32);
-      return __double2ll_rn(word == 0 ? fma(upper, -0x1p32, term) : upper);
+      constexpr f64 kUpperUnit = i64{1} << kLowerBits;
+      const f64 upper = rint(term / kUpperUnit);
+      return __double2ll_rn(word == 0 ? fma(upper, -kUpperUnit, term) : upper);
     }
   }
 
   MILLRACE_DEVICE void add(u32 pixel, u32 column, i64 parts) const {
-    u64* word = words + pixel * plan.columns.value + column;
+    u64* word = words + pixel * plan.pitch + column;
     atomicAdd(reinterpret_cast<unsigned long long*>(word), parts);
   }
 
@@ -55,11 +57,13 @@ struct Pool {
     Fixed::add_non_finite(flags + sum / kFlaggedSums, sum % kFlaggedSums, term);
   }
 
-  [[nodiscard]] MILLRACE_DEVICE R read(u32 sum, const Fixed& fixed) const {
-    const auto parts = reinterpret_cast<const Vec<i64, kWords>*>(words)[sum];
+  [[nodiscard]] MILLRACE_DEVICE R read(u32 pixel, u32 channel, const Fixed& fixed) const {
+    const u32 sum = pixel * (plan.columns.value / kWords) + channel;
+    const auto parts =
+        reinterpret_cast<const Vec<i64, kWords>*>(words + pixel * plan.pitch)[channel];
     const u32 found = Fixed::flags_of(flags + sum / kFlaggedSums, sum % kFlaggedSums);
     typename Fixed::Sum total = parts[kWords - 1];
-    if constexpr (kWords == 2) total = (total << 32) + parts[0];
+    if constexpr (kWords == 2) total = (total << kLowerBits) + parts[0];
     return found != 0 ? Fixed::flagged_value(found) : fixed.unscale(total);
   }
 };
@@ -195,7 +199,7 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
     Chunk<Real<T>> values;
     MILLRACE_UNROLL
     for (int j = 0; j < kChunk; ++j)
-      values[j] = pool.read(pixel * channels + min(first + j * lanes, channels - 1), fixed);
+      values[j] = pool.read(pixel, min(first + j * lanes, channels - 1), fixed);
     store_chunk<T>(advance(results, first, to.channel), to.channel * lanes,
                    plan.lanes.divide(channels - 1 - first) + 1, values);
   }

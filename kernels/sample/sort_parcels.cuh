@@ -122,13 +122,12 @@ class Batch {
       MILLRACE_UNROLL
       for (int a = kRank - 1; a >= 0; --a) {
         footprint[a] = taps_at<kTaps>(call_.sampler, a, positions[k][a]);
-        pixel = pixel * tiles.extent[a] +
-                tile_along<Heights::kAny>(tiles, a, footprint[a].first).remainder;
+        pixel = pixel * tiles.extent[a] + tiles.sides[a].divmod(footprint[a].first).remainder;
         if constexpr (kTaps > 1) places_[a][k] = positions[k][a].value;
       }
       if constexpr (kTaps == 1) places_[0][k] = pixel;
       const bool is_inside = touches_image<kRank, kTaps>(call_.sampler, footprint) & exists(k);
-      const Note note = note_of<kRank, kTaps, Heights::kAny>(call_.problem, tiles, 0, footprint, 0);
+      const Note note = note_of<kRank, kTaps>(call_.problem, tiles, 0, footprint, 0);
       notes_[k] = is_inside ? note : Note{tally_.nowhere(), 0};
       touching_ |= u32{is_inside} << k;
     });

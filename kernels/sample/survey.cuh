@@ -50,7 +50,7 @@ inline constexpr size_t kNoteBytes = tuning::kPatchThreads / kWarpSize * sizeof(
 template <class T, int kRank, int kTaps, Access kAccess>
 MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
   using R = Real<T>;
-  constexpr bool kIsThin = kAccess == Access::kThinRows;
+  constexpr bool kIsThin = is_thin(kAccess);
   WarpNotes& notes = dynamic_shared<WarpNotes>()[warp_id()];
   const auto& [problem, patches, tiles, numbering, sampler, lists, grad_output, input, grid,
                grad_input, grad_grid, parcels, to_next] = call;
@@ -59,7 +59,7 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
   const bool differentiates = kTaps > 1 && writes_grid;  // nearest is flat
   // Without lists the pass may run beside the sparse kernels, but never with an access by rows,
   // which has no registers to spare for that.
-  const bool is_aside = !Window<T, kRank, kTaps, kAccess>::kHasRows && !makes_lists;
+  const bool is_aside = !has_rows(kAccess) && !makes_lists;
   if (is_aside) admit_next_kernel();
 
   const auto [images, patch] = patches.count.divmod(block);
@@ -105,7 +105,7 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
       const bool is_last = kIsThin || left <= patches.round_channels;
       // Here, not before the loop, where the compiler would wait for it.
       if (is_last && step + 1 < steps) point = grid.template fetch<kRank>(point_at);
-      const Chunk<R> gradients = load_chunk<kAccess, T>(from, grad_output.channel, left);
+      const auto gradients = load_chunk<kAccess, T>(from, grad_output.channel, left);
       if (kTaps == 2 || differentiates) window.differentiate(corner, left, gradients, sums);
       largest = largest_finite(largest, gradients);
       if (is_last) break;

@@ -151,6 +151,7 @@ class Tally {
     const u32 position = streak.count_from(answer.points);
     const Mark mark = Mark::on_record(tile, streak.from_leader(answer.largest_exponent));
     if (tile == nowhere_) return {kNoEntry, Mark::of_no_tile()};
+    lists_.note_taken(tiles_, first_tile_ + tile, position, 1);
     return {entry_at(tile, position), mark};
   }
 
@@ -199,6 +200,7 @@ class Tally {
 
   [[nodiscard]] MILLRACE_DEVICE Bin claim(u32 tile, u32 slot, u32 points) const {
     const auto [start, exponent] = lists_.claim_if(true, first_tile_ + tile, points);
+    lists_.note_taken(tiles_, first_tile_ + tile, start, points);
     const u32 room = tiles_.page.value - tiles_.page.divmod(start).remainder;
     const u32 turn = slot + room;
     return {entry_at(tile, start) - slot, points > room ? entry_at(tile, start + room) - turn : 0,
@@ -206,7 +208,7 @@ class Tally {
   }
 
   [[nodiscard]] MILLRACE_DEVICE u32 entry_at(u32 tile, u32 position) const {
-    const auto [page, rest] = lists_.find<Search::kInline>(tiles_, first_tile_ + tile, position);
+    const auto [page, rest] = lists_.find(tiles_, first_tile_ + tile, position);
     return page * tiles_.page.value + rest;
   }
 

@@ -101,11 +101,11 @@ class TileCells {
   }
 
   MILLRACE_DEVICE void write_zeros() const {
-    write_pixels([](const u32*) { return Values{}; });
+    write_pixels([](const Index&, const u32*) { return Values{}; });
   }
 
   MILLRACE_DEVICE void write(const Fixed& fixed) const {
-    write_pixels([&](const u32* cell) {
+    write_pixels([&](const Index&, const u32* cell) {
       Values values{};
       MILLRACE_UNROLL
       for (int j = 0; j < kWidth; ++j) {
@@ -123,13 +123,16 @@ class TileCells {
     });
   }
 
-  // For one page of a list with so many points. Every thread of the block must call this.
-  MILLRACE_DEVICE void merge(const Fixed& fixed, u32 tile, u32 group, u32 listed) const {
+  // For a stint of a crowded tile. One without points only sees to it that the merged sums are
+  // cleared, while the others are busy. Every thread of the block must call this.
+  MILLRACE_DEVICE void merge(const Fixed& fixed, const Stint& stint, u32 group) const {
     const i64 plane = volume(box_.extent);
     const i64 count = plane * call_.problem.channels;
-    u32* words = call_.lists.merged_words(tile, Merged::kWords * count + tiles_.groups.value);
-    const Merged merged(words, count, listed);
+    u32* words = call_.lists.merged_words(stint.tile, Merged::kWords * count + tiles_.groups.value);
+    if (stint.points == 0) return;
+    const Merged merged(words, count, stint.list.points);
     for_each_pixel([&](const Index& pixel, const u32* cell, Address) {
+      if (is_blank(cell)) return;
       const i64 first = first_channel_ * plane + number_of<kRank>(box_.extent, pixel);
 #pragma unroll 1
       for (int j = 0; j < depth_; ++j)
@@ -140,8 +143,9 @@ class TileCells {
     __threadfence();
     __syncthreads();
     u32* arrivals = words + Merged::kWords * count + group;
-    const bool is_last =
-        threadIdx.x == 0 && atomicAdd(arrivals, 1) == tiles_.page.divide(listed - 1);
+    const auto [page, rest] = tiles_.page.divmod(stint.list.points - 1);
+    const u32 last_part = page * tiles_.parts.value + tiles_.part.divide(rest);
+    const bool is_last = threadIdx.x == 0 && atomicAdd(arrivals, 1) == last_part;
     if (__syncthreads_or(is_last) == 0) return;
     __threadfence();
     write_merged(merged, fixed, group);
@@ -156,10 +160,19 @@ class TileCells {
     return address;
   }
 
+  [[nodiscard]] MILLRACE_DEVICE bool is_blank(const u32* cell) const {
+    u32 bits = 0;
+    MILLRACE_UNROLL
+    for (int w = 0; w <= kWidth * Fixed::kWords; ++w) bits |= w < tiles_.cell_words ? cell[w] : 0;
+    return bits == 0;
+  }
+
   // Scaled gradients are far too small for their sum to overflow.
   static MILLRACE_DEVICE bool are_finite(const Values& gradients) {
     if constexpr (kWidth == 1) {
       return isfinite(gradients[0]);
+    } else if constexpr (kWidth == 2) {
+      return isfinite(gradients[0] + gradients[1]);
     } else {
       return isfinite((gradients[0] + gradients[1]) + (gradients[2] + gradients[3]));
     }
@@ -203,7 +216,7 @@ class TileCells {
     const u32 starts = depth_ > 0 ? tiles_.layer_pixels * layers : 0;
 #pragma unroll 1
     for (u32 i = first_slot(); i < starts; i += slots()) {
-      Index pixel = tiles_.pixels.template index_of<kRank>(i);
+      Index pixel = Numbering{tiles_.sides[0], tiles_.sides[1]}.index_of<kRank>(i);
       if (pixel[0] >= box_.extent[0] || pixel[1] >= box_.extent[1]) continue;
       u32 cell = cell_address(pixel);
       Address result = to.at<kRank>(results, pixel);
@@ -216,37 +229,33 @@ class TileCells {
     }
   }
 
-  template <class ValuesOf>
-  MILLRACE_DEVICE void write_pixels(ValuesOf values_of_cell) const {
-    for_each_pixel([&](const Index&, const u32* cell, Address result) {
-      store_chunk<T>(result, call_.grad_input.channel << lane_bits(), depth_, values_of_cell(cell));
+  template <class ValuesAt>
+  MILLRACE_DEVICE void write_pixels(ValuesAt values_at) const {
+    for_each_pixel([&](const Index& pixel, const u32* cell, Address result) {
+      store_chunk<T>(result, call_.grad_input.channel << lane_bits(), depth_,
+                     values_at(pixel, cell));
     });
   }
 
+  // The sums are read in their own order, and their values wait in the cells' memory.
   MILLRACE_DEVICE void write_merged(const Merged& merged, const Fixed& fixed, u32 group) const {
-    constexpr int kInFlight = tuning::kMergedInFlight;
-    const Layout& to = call_.grad_input;
     const int most = tiles_.depth << lane_bits();
-    const int first_channel = group * most;
+    const int first = group * most;
     const auto plane = static_cast<u32>(volume(box_.extent));
-    const u32 count = min(most, call_.problem.channels - first_channel) * plane;
-    const Address results = to.at<kRank>(to.start(box_.image, first_channel), box_.origin);
-#pragma unroll 1
-    for (u32 i = threadIdx.x; i < count;) {
-      std::array<typename Merged::Parts, kInFlight> parts;
+    R* planes = dynamic_shared<R>();
+    merged.read(i64{first} * plane, min(most, call_.problem.channels - first) * plane, fixed,
+                planes);
+    __syncthreads();
+    write_pixels([&](const Index& pixel, const u32*) {
+      const R* own =
+          planes + (first_channel_ - first) * plane + number_of<kRank>(box_.extent, pixel);
+      Values values{};
       MILLRACE_UNROLL
-      for (int k = 0; k < kInFlight; ++k)
-        parts[k] = merged.fetch(i64{first_channel} * plane + min(i + k * blockDim.x, count - 1));
-      MILLRACE_UNROLL
-      for (int k = 0; k < kInFlight && i < count; ++k, i += blockDim.x) {
-        Index pixel{};
-        u32 rest = i;
-        MILLRACE_UNROLL
-        for (int a = 0; a < kRank; rest /= box_.extent[a++]) pixel[a] = rest % box_.extent[a];
-        store_at(to.at<kRank>(advance(results, rest, to.channel), pixel),
-                 narrow<T>(merged.value_of(parts[k], fixed)));
+      for (int j = 0; j < kWidth; ++j) {
+        if (j == 0 || j < depth_) values[j] = own[(j << lane_bits()) * plane];
       }
-    }
+      return values;
+    });
   }
 
   const Backward<T>& call_;

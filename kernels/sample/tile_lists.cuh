@@ -20,18 +20,18 @@ struct PageName {
   u32 page;  // never 0 in the table, so that an empty slot is all zeros
 };
 
-// One of all the lists' pages, and which of whose it is.
-struct Page {
-  u32 number;
-  PageName name;
+// The entries of a list that one block sums. They lie in one page, and there may be none.
+struct Stint {
+  u32 tile;
+  Standing list;
+  u32 page;  // of all the lists'
+  u32 first;
+  u32 points;
 
-  // Of a list with so many.
-  [[nodiscard]] MILLRACE_DEVICE u32 points(const Tiles& tiles, u32 listed) const {
-    return min(tiles.page.value, listed - name.page * tiles.page.value);
+  [[nodiscard]] MILLRACE_DEVICE u32 first_entry(const Tiles& tiles) const {
+    return page * tiles.page.value + first;
   }
 };
-
-MILLRACE_DEVICE Page first_page(u32 tile) { return {tile, {tile, 0}}; }
 
 // Where a tile lies.
 struct TileBox {
@@ -74,28 +74,17 @@ struct alignas(8) Note {
 
 using WarpNotes = std::array<Note, tuning::kMaxSteps * kWarpSize>;
 
-// A tile's extents are powers of two, but the height may be any where batches make the lists.
-enum class Heights : u8 { kPowersOfTwo, kAny };
-
-// Which tile holds a pixel along an axis, and where.
-template <Heights kHeights>
-MILLRACE_DEVICE Divisor::Result tile_along(const Tiles& tiles, int axis, u32 pixel) {
-  if (kHeights == Heights::kAny && axis == 1) return tiles.pixels.height.divmod(pixel);
-  return {pixel >> tiles.bits[axis], pixel & ((1 << tiles.bits[axis]) - 1)};
-}
-
 // For a footprint that touches the image.
-template <int kRank, int kTaps, Heights kHeights = Heights::kPowersOfTwo, class R>
+template <int kRank, int kTaps, class R>
 MILLRACE_DEVICE Note note_of(const Problem& problem, const Tiles& tiles, int image,
                              const Footprint<R, kRank, kTaps>& footprint, u32 exponent) {
   u32 home = image;
   u32 crossings = 0;
   MILLRACE_UNROLL
   for (int a = kRank - 1; a >= 0; --a) {
-    const auto tile_of = [&](int pixel) { return tile_along<kHeights>(tiles, a, pixel).quotient; };
     const int tap = footprint[a].first;
-    const u32 first = tile_of(kTaps > 1 ? max(tap, 0) : tap);
-    const u32 last = tile_of(min(tap + kTaps - 1, problem.source[a] - 1));
+    const u32 first = tiles.sides[a].divide(kTaps > 1 ? max(tap, 0) : tap);
+    const u32 last = tiles.sides[a].divide(min(tap + kTaps - 1, problem.source[a] - 1));
     home = home * tiles.counts[a].value + first;
     crossings = 2 * crossings + (kTaps > 1 ? last - first : 0);
   }
@@ -120,21 +109,17 @@ MILLRACE_DEVICE void for_each_neighbour(const Tiles& tiles, const Note& note, Vi
 // A lane's place in a list, before it is known.
 struct Ticket {
   u32 tile;
-  u32 peers;  // the lanes with the same tile
-  u32 start;  // of their places, in the last of them
+  u32 peers;        // the lanes with the same tile
+  Standing before;  // in the last of them
 };
 
-// How the table of pages is searched. A call keeps unrolled code small, but takes many registers.
-enum class Search : u8 { kInline, kCalled };
-
-// Whole warps call reserve and the functions that enter points.
+// Whole warps call reserve, redeem and enter_all.
 struct TileLists {
   Claims* claims;
   TileRecord* records;  // null if there are no lists
   u32 record_bytes;     // from one to the next
   u64* page_keys;
-  u32* claimed_pages;  // slots of the table, in the order of their claims
-  u32* leftovers;      // tiles too crowded to gather; null unless the others are gathered
+  u32* crowded_pages;  // all those of crowded tiles, in no order
   u32* entries;        // the first pages, then the table's; less those that hold parcels
   u32* merged;         // for each crowded tile, its sums and a count of arrivals per channel group
 
@@ -147,9 +132,35 @@ struct TileLists {
     return entries + u64{number} * tiles.page.value;
   }
 
-  [[nodiscard]] MILLRACE_DEVICE Page claimed_page(const Tiles& tiles, u32 claim) const {
-    const u32 slot = claimed_pages[claim];
-    return {static_cast<u32>(tiles.count) + slot, bit_cast<PageName>(page_keys[slot])};
+  [[nodiscard]] MILLRACE_DEVICE u32 crowded_parts(const Tiles& tiles) const {
+    return claims->pages * tiles.parts.value;
+  }
+
+  // All of a tile's list, or none of it if the tile is crowded.
+  [[nodiscard]] MILLRACE_DEVICE Stint whole_list(const Tiles& tiles, u32 tile) const {
+    const Standing list = record(tile).standing;
+    return {tile, list, tile, 0, list.points <= tiles.lone ? list.points : 0};
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE Stint crowded_part(const Tiles& tiles, u32 number) const {
+    const auto [claim, part] = tiles.parts.divmod(number);
+    const u32 page = crowded_pages[claim];
+    const auto first_pages = static_cast<u32>(tiles.count);
+    const PageName name =
+        page < first_pages ? PageName{page, 0} : bit_cast<PageName>(page_keys[page - first_pages]);
+    const Standing list = record(name.tile).standing;
+    const u32 filled = min(tiles.page.value, list.points - name.page * tiles.page.value);
+    const u32 first = min(part * tiles.part.value, filled);
+    return {name.tile, list, page, first, min(tiles.part.value, filled - first)};
+  }
+
+  MILLRACE_DEVICE void note_crowded(u32 page) const {
+    crowded_pages[atomicAdd(&claims->pages, 1)] = page;
+  }
+
+  // For each run of positions that is taken in a list. One of them may make the tile crowded.
+  MILLRACE_DEVICE void note_taken(const Tiles& tiles, u32 tile, u32 first, u32 count) const {
+    if (tiles.lone - first < count) note_crowded(tile);
   }
 
   // The slot of a further page, which is claimed if need be.
@@ -161,25 +172,22 @@ struct TileLists {
       auto* cell = reinterpret_cast<unsigned long long*>(page_keys + slot);
       unsigned long long found = __ldcg(cell);
       if (found == 0) found = atomicCAS(cell, 0, key);
-      if (found == 0) claimed_pages[atomicAdd(&claims->pages, 1)] = slot;
+      if (found == 0) note_crowded(static_cast<u32>(tiles.count) + slot);
       if (found == 0 || found == key) return slot;
     }
   }
 
-  __device__ __noinline__ u32 call_find_slot(const Tiles& tiles, PageName name) const {
-    return find_slot(tiles, name);
-  }
-
   // The page that holds this position of a tile's list, and the position within that page.
-  template <Search kSearch>
   [[nodiscard]] MILLRACE_DEVICE std::array<u32, 2> find(const Tiles& tiles, u32 tile,
                                                         u32 position) const {
     if (position < tiles.page.value) [[likely]]
       return {tile, position};
     const auto [further, rest] = tiles.page.divmod(position);
-    const u32 slot = kSearch == Search::kInline ? find_slot(tiles, {tile, further})
-                                                : call_find_slot(tiles, {tile, further});
-    return {static_cast<u32>(tiles.count) + slot, rest};
+    // One lane searches for all that want the same page, or they would queue at its slot.
+    const PageName name{tile, further};
+    const u32 peers = __match_any_sync(__activemask(), bit_cast<unsigned long long>(name));
+    const u32 slot = (peers & lower_lanes()) == 0 ? find_slot(tiles, name) : 0;
+    return {static_cast<u32>(tiles.count) + __shfl_sync(peers, slot, __ffs(peers) - 1), rest};
   }
 
   // Takes places for one thread's points, and returns how the list stood before. Written in PTX, it
@@ -197,33 +205,42 @@ struct TileLists {
     atomicMax(&record(tile).standing.largest_exponent, exponent);
   }
 
-  MILLRACE_DEVICE void leave_over(u32 tile) const {
-    leftovers[atomicAdd(&claims->leftovers, 1)] = tile;
+  // Asks for a place in a list for each lane whose tile is not kNoTile. Lanes with the same tile
+  // share one atomic, whose answer is not yet needed.
+  [[nodiscard]] MILLRACE_DEVICE Ticket reserve(u32 tile) const {
+    const u32 peers = __match_any_sync(kFullWarp, tile);
+    return {tile, peers, claim_if(tile != kNoTile && peers >> lane_id() == 1, tile, __popc(peers))};
   }
 
-  // Asks for a place in a list for each lane whose tile is not kNoTile, and reports the exponent of
-  // its largest gradient. Lanes with the same tile share one atomic, whose answer is not yet
-  // needed.
-  [[nodiscard]] MILLRACE_DEVICE Ticket reserve(u32 tile, u32 exponent) const {
-    Ticket ticket{tile, __match_any_sync(kFullWarp, tile), 0};
-    const bool is_leader = ticket.peers >> lane_id() == 1;
-    // If a peer holds the warp's largest exponent, the leader reports it; if not, each its own.
-    const u32 top = warp_max(exponent);
-    const bool has_top = (__ballot_sync(kFullWarp, exponent == top) & ticket.peers) != 0;
-    if (tile != kNoTile && (is_leader || !has_top)) {
-      if (is_leader) ticket.start = atomicAdd(&record(tile).standing.points, __popc(ticket.peers));
-      raise(tile, has_top ? top : exponent);
-    }
-    return ticket;
-  }
-
-  // Enters a point in the place reserved for it.
-  MILLRACE_DEVICE void enter(const Tiles& tiles, const Ticket& ticket, u32 number) const {
+  // Returns the lane's position in its list, and reports the exponent of its largest gradient if
+  // that is news.
+  [[nodiscard]] MILLRACE_DEVICE u32 redeem(const Ticket& ticket, u32 exponent) const {
     const int leader = kWarpSize - 1 - __clz(static_cast<int>(ticket.peers));
-    const u32 start = __shfl_sync(kFullWarp, ticket.start, leader);
-    const auto [list, position] =
-        find<Search::kCalled>(tiles, ticket.tile, start + __popc(ticket.peers & lower_lanes()));
-    if (list != kNoTile) page(tiles, list)[position] = number;
+    const u32 start = __shfl_sync(kFullWarp, ticket.before.points, leader);
+    const u32 known = __shfl_sync(kFullWarp, ticket.before.largest_exponent, leader);
+    const bool is_news = ticket.tile != kNoTile && exponent > known;
+    if (const u32 top = warp_max(is_news ? exponent : 0); top > 0) {
+      // If a peer holds the warp's largest, the leader reports it; if not, each its own.
+      const bool has_top =
+          (__ballot_sync(kFullWarp, is_news && exponent == top) & ticket.peers) != 0;
+      if (has_top ? lane_id() == leader : is_news) raise(ticket.tile, has_top ? top : exponent);
+    }
+    return start + __popc(ticket.peers & lower_lanes());
+  }
+
+  MILLRACE_DEVICE void enter(const Tiles& tiles, u32 tile, u32 position, u32 number) const {
+    if (tile == kNoTile) return;
+    if (position >= tiles.lone) [[unlikely]]
+      return enter_crowded(tiles, tile, position, number);
+    page(tiles, tile)[position] = number;
+  }
+
+  // A call keeps unrolled code small.
+  __device__ __noinline__ void enter_crowded(const Tiles& tiles, u32 tile, u32 position,
+                                             u32 number) const {
+    note_taken(tiles, tile, position, 1);
+    const auto [list, rest] = find(tiles, tile, position);
+    page(tiles, list)[rest] = number;
   }
 
   // Lists all the points of a warp, whose numbers are `first_number` + step `number_step`. Their
@@ -234,33 +251,41 @@ struct TileLists {
                                  u32 number_step) const {
     std::array<Note, tuning::kMaxSteps> mine;
     std::array<Ticket, tuning::kMaxSteps> tickets;
+    const auto for_each_step = [&](auto visit) {
+      MILLRACE_UNROLL
+      for (int step = 0; step < tuning::kMaxSteps; ++step) {
+        if (step > 0 && step >= steps) break;
+        visit(step);
+      }
+    };
     MILLRACE_UNROLL
     for (int step = 0; step < tuning::kMaxSteps; ++step) {
       mine[step] = step < steps ? notes[step * kWarpSize + lane_id()] : Note{kNoTile, 0};
-      tickets[step] = reserve(mine[step].home, mine[step].exponent());
+      tickets[step] = reserve(mine[step].home);
     }
     __syncwarp();
     u32 crossers = 0;
-    MILLRACE_UNROLL
-    for (int step = 0; step < tuning::kMaxSteps; ++step) {
+    for_each_step([&](int step) {
       const u32 crossing = __ballot_sync(kFullWarp, mine[step].crossings() != 0);
       if (mine[step].crossings() != 0) {
         notes[crossers + __popc(crossing & lower_lanes())] =
             mine[step].signed_by(step * kWarpSize + lane_id());
       }
       crossers += __popc(crossing);
-    }
+    });
     __syncwarp();
-    MILLRACE_UNROLL
-    for (int step = 0; step < tuning::kMaxSteps; ++step) {
-      enter(tiles, tickets[step], first_number + step * number_step);
-    }
+    std::array<u32, tuning::kMaxSteps> positions{};
+    for_each_step(
+        [&](int step) { positions[step] = redeem(tickets[step], mine[step].exponent()); });
+    for_each_step([&](int step) {
+      enter(tiles, mine[step].home, positions[step], first_number + step * number_step);
+    });
     for (u32 first = 0; first < crossers; first += kWarpSize) {
       const u32 i = first + lane_id();
       const Note note = i < crossers ? notes[i] : Note{kNoTile, 0};
       const u32 number = __shfl_sync(kFullWarp, first_number, note.author() % kWarpSize);
       for_each_neighbour<kRank>(tiles, note, [&](u32 tile) {
-        enter(tiles, reserve(tile, tile == kNoTile ? 0 : note.exponent()),
+        enter(tiles, tile, redeem(reserve(tile), note.exponent()),
               number + note.author() / kWarpSize * number_step);
       });
     }
@@ -300,8 +325,7 @@ inline TileLists lists_of(const GridSampleBackwardPlan& plan, const Context& con
           context.at(plan.records),
           plan.record_spacing * u32{sizeof(TileRecord)},
           context.at(plan.page_keys),
-          context.at(plan.claimed_pages),
-          context.at(plan.leftovers),
+          context.at(plan.crowded_pages),
           context.at(plan.entries),
           context.at(plan.merged)};
 }

@@ -1,4 +1,4 @@
-// Adding points to a tile's sums: those of one page of its list, or all of its image's.
+// Adding points to a tile's sums: a stint of its list, or all of its image's.
 #pragma once
 
 #include "tile_cells.cuh"
@@ -17,14 +17,16 @@ class TileSum {
   static constexpr bool kReadsParcels = kTaps == 1 || kWidth == 1;
 
  public:
-  // `page` holds the points, if the tiles are listed.
-  MILLRACE_DEVICE TileSum(const Backward<T>& call, const Cells& cells, u32 page, u32 points)
+  MILLRACE_DEVICE TileSum(const Backward<T>& call, const Cells& cells, const Stint& stint)
       : call_(call),
         tiles_(call.tiles),
         cells_(cells),
-        page_(page),
-        numbers_(call.lists.page(call.tiles, kReadsParcels ? page - call.parcels.pages : page)),
-        points_(points),
+        has_parcels_(kReadsParcels && stint.page < call.parcels.pages),
+        first_row_(stint.first_entry(call.tiles)),
+        numbers_(
+            call.lists.page(call.tiles, stint.page - (kReadsParcels ? call.parcels.pages : 0)) +
+            stint.first),
+        points_(stint.points),
         grid_(call.grid.start(cells.image())),
         gradients_(call.grad_output.start(cells.image(), cells.first_channel())) {
     asm volatile("" : "+l"(numbers_));
@@ -69,7 +71,7 @@ class TileSum {
   // Every thread of the block must call this.
   MILLRACE_DEVICE void sum(const Fixed& fixed) const {
     if constexpr (kReadsParcels) {
-      if (page_ < call_.parcels.pages) return sum_parcels(fixed);
+      if (has_parcels_) return sum_parcels(fixed);
     }
     sum_numbered(fixed);
   }
@@ -109,10 +111,9 @@ class TileSum {
 
   MILLRACE_DEVICE void sum_parcels(const Fixed& fixed) const {
     constexpr int kInFlight = tuning::parcels_in_flight(sizeof(T), kTaps, kWidth);
-    const u32 first_row = page_ * tiles_.page.value;
-    const u32 end = first_row + points_;
+    const u32 end = first_row_ + points_;
     std::array<Parcel, kInFlight> parcels;
-    u32 row = first_row + cells_.spread_slot();
+    u32 row = first_row_ + cells_.spread_slot();
     MILLRACE_UNROLL
     for (int k = 0; k < kInFlight; ++k) parcels[k] = fetch_parcel(row + k * cells_.slots(), end);
     cells_.clear();
@@ -195,7 +196,8 @@ class TileSum {
   const Backward<T>& call_;
   const Tiles& tiles_;
   const Cells& cells_;
-  u32 page_;
+  bool has_parcels_;
+  u32 first_row_;  // of those
   const u32* numbers_;
   u32 points_;
   Address grid_;

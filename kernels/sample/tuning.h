@@ -29,8 +29,8 @@ inline constexpr int kPatchThreads = 256;
 constexpr int sampling_patches(int element_bytes, int taps) {
   return element_bytes == 8 ? (taps == 4 ? 2 : 3) : 4;
 }
-constexpr int surveying_patches(int element_bytes, int rank, bool is_thin) {
-  if (element_bytes == 8) return rank == 3 ? 2 : 3;
+constexpr int surveying_patches(int element_bytes, int rank, bool is_thin, int width) {
+  if (element_bytes == 8) return (rank == 3 ? 2 : 3) + (width == 2 ? 1 : 0);
   return (rank == 3 ? 3 : 4) + (is_thin ? 1 : 0);
 }
 // A patch's width in separate planes. DRAM prefers long rows, and the cache prefers height.
@@ -64,7 +64,10 @@ inline constexpr int kPassPercent = 20;
 inline constexpr int kMaxSteps = 4;
 // Blocks per multiprocessor below which threads take fewer steps, to shorten the last wave.
 inline constexpr int kBlocksToFill = 48;
-inline constexpr int kBlocksToStep = 16;  // the same, for threads with one round of channels
+// The same, for threads with one round of channels. With more steps, more images are read at once,
+// so these take care that a scattered grid still finds them in L2.
+constexpr int blocks_to_step(bool are_cached) { return are_cached ? 3 : 16; }
+inline constexpr int kCachedImagesPercent = 50;
 // Few points get more lanes each, until they fill a multiprocessor's threads over this.
 inline constexpr int kSpreadShare = 4;
 
@@ -128,12 +131,20 @@ inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a s
 inline constexpr int kEnlargedPercent = 175;
 // In writing a tile, finding a pixel costs as much as this many steps from one to the next.
 inline constexpr int kStepsPerStart = 2;
-// A tile's list holds this many times a whole tile's share of the points before it needs a second
-// page.
-inline constexpr int kPageSlack = 4;
-inline constexpr int kMinPage = 2048;      // fewer points do not pay for merging a tile
-inline constexpr int kMaxPage = 16384;     // more would leave a crowded tile to too few blocks
-inline constexpr int kMergedInFlight = 4;  // sums, for each thread that writes a crowded tile
+// One block sums a list of up to this many times an even grid's, which allows for zooming in twice,
+// unless that is over so much of a multiprocessor's load.
+constexpr int page_slack(int rank) { return rank == 3 ? 10 : 5; }
+inline constexpr int kLoneLoadPercent = 250;
+// Fewer points never pay for merging. Those with many lanes take more turns of a block.
+constexpr int least_lone_points(int lane_bits) { return std::min(2048, 4096 >> lane_bits); }
+// From this many points on merging costs little, and a list may be only a small share of the load.
+constexpr int long_page(int rank) { return rank == 3 ? 32768 : 16384; }
+inline constexpr int kLongPagesPerLoad = 4;
+// Longer lists are cut into so many parts for each multiprocessor's load, within these bounds.
+inline constexpr int kPartsPerLoad = 2;
+inline constexpr int kLeastPart = 512;
+inline constexpr int kMostPart = 8192;
+inline constexpr int kMergedInFlight = 8;  // sums, for each thread that writes a crowded tile
 // Tiles shrink until a multiprocessor has this many blocks, but keep this many points of an even
 // grid. A cubic's keep so many pixels, or most of its points would lie in several.
 inline constexpr int kLeastTileBlocks = 2;
@@ -143,14 +154,10 @@ constexpr int least_cubic_pixels(int rank) { return rank == 3 ? 8192 : 1024; }
 // if there are no more gradients than this. Each point is then found once for every channel.
 constexpr int most_split_pixels(int rank, int taps) { return rank == 2 && taps == 2 ? 300 : 600; }
 inline constexpr int kMostSplitValues = 1 << 22;
-// A tile is shared by several blocks, whatever the grid, if the card has room for this many, each
-// with so many points.
-inline constexpr int kLeastTileParts = 3;
-inline constexpr int kLeastPartPoints = 1024;
 // Neighbouring tiles' records are contended at the same time. So many records apart, they are in
 // different slices of the L2 cache.
 inline constexpr int kRecordSpacing = 16;
-// Blocks per multiprocessor that stand ready for further pages. Idle ones cost time too.
+// Blocks per multiprocessor that stand ready for crowded tiles. Idle ones cost time too.
 inline constexpr int kClaimingBlocks = 4;
 // Points that one block may walk alone, even if that leaves the rest of the card idle: they take
 // no longer than the launches that would list them. So do more, while their terms are this small.
@@ -164,6 +171,31 @@ inline constexpr int kFewSums = 1 << 20;
 inline constexpr int kFewNearestPoints = 8192;
 // Up to this many gradients, sharing a launch saves the first pass more than its fastest access.
 inline constexpr int kMostValuesInOneLaunch = 1 << 21;
+
+// --- Fitting tiles to whole waves ---
+
+// Beyond so many waves of tiles, a ragged last one matters little. A gather's blocks end more
+// unevenly.
+inline constexpr int kMostFittedWaves = 4;
+inline constexpr int kMostFittedGathers = 3;
+// Even tiles end together, so few share a multiprocessor. A filter in a volume sums so many points
+// twice that its tiles take a whole one, and gain from fitting over more waves.
+struct Fitting {
+  int sharing, most_waves;
+};
+constexpr Fitting fitting(int rank, int taps) {
+  return rank == 3 && taps > 1 ? Fitting{1, 3 * kMostFittedWaves} : Fitting{2, kMostFittedWaves};
+}
+// In the time of one point: starting a tile, writing a pixel, and beginning a row of them.
+inline constexpr double kTileCost = 500;
+inline constexpr double kTilePixelCost = 0.3;
+constexpr double tile_row_cost(int rank, int lane_bits) {
+  return lane_bits > 0 ? 1 : (rank == 3 ? 3 : 8);
+}
+inline constexpr int kLeastFittedLoad = 1024;    // in that unit; with less, the host is the limit
+inline constexpr int kMostFittedPoints = 12000;  // in a tile, or an uneven grid would crowd it
+inline constexpr int kMostTileStretch = 8;       // of a tile's rows over its other sides
+inline constexpr int kTileRowGrain = 8;          // pixels, which keep aligned rows on whole sectors
 
 // --- Sorting points into parcels ---
 
@@ -184,10 +216,6 @@ inline constexpr int kMostBins = 2048;    // with more, few points of a scattere
 inline constexpr int kFewBins = 128;
 inline constexpr int kManyTiles = 3;
 inline constexpr int kLargeTiles = 2;
-// Beyond so many waves of tiles, a ragged last one matters little. A gather's blocks end more
-// unevenly.
-inline constexpr int kMostFittedWaves = 4;
-inline constexpr int kMostFittedGathers = 3;
 // That a thread of the second pass loads at once.
 constexpr int parcels_in_flight(int element_bytes, int taps, int width) {
   return sorted_points(element_bytes, taps) / (width > 1 ? 2 : 1);
@@ -195,7 +223,7 @@ constexpr int parcels_in_flight(int element_bytes, int taps, int width) {
 // Parcels need this many points in an image and in all. Their pages need this much of the mean
 // tile's share, and this much of a whole tile's.
 inline constexpr int kLeastImageParcels = 2048;
-constexpr int least_parcels(int taps) { return taps == 1 ? 1 << 18 : 1 << 16; }
+constexpr int least_parcels(int taps) { return taps == 1 ? 1 << 17 : 1 << 16; }
 inline constexpr int kLeastParcelPagePercent = 150;
 inline constexpr int kLeastWholePagePercent = 115;
 // Where those do not fit, a linear filter still gains with them for this many of its tiles.
@@ -214,7 +242,7 @@ inline constexpr int kDensestGather = 64;  // points to a pixel; more would crow
 // channels, or for an image with so many points that a gather's tiles would outnumber the bins.
 inline constexpr int kMostParcelBytes = 8;
 inline constexpr int kDensePoints = 3;
-inline constexpr int kDoubledChannels = 2;
+inline constexpr int kDoubledChannels = 3;
 inline constexpr int kDoubledPoints = 1 << 22;
 // Large blocks find more of each sector in use, but need more than a wave to end together.
 inline constexpr int kGatheringThreads = 1024;  // per multiprocessor
@@ -225,13 +253,13 @@ inline constexpr int kLargeGather = 512;
 constexpr int gathered_points(int element_bytes) { return element_bytes == 8 ? 3 : 6; }
 inline constexpr int kGatheredPercent = 84;
 inline constexpr int kLeastGatheredPixels = 64;  // or a scattered batch has too few points for each
-// For each thread, in a page. A tile with more is summed sooner by several blocks.
-inline constexpr int kMostGatheredPoints = 16;
 // A dense grid's planes of gradients are many times the size of their images. Those that a block
 // gathers take at most this much of L2, where a scattered grid must find them.
 inline constexpr int kGatheredPlanesPercent = 50;
 // Lanes that share a point's adjacent channels.
 inline constexpr int kGatheringLaneBits = 3;
+// Per multiprocessor, for the crowded tiles. Usually there are none.
+inline constexpr int kBlocksAfterGather = 2;
 
 // --- Pooling nearest's gradient ---
 
@@ -243,6 +271,9 @@ inline constexpr int kPooledDensity = 12;
 inline constexpr int kPoolPercent = 30;
 inline constexpr int kLeastPooledDensity = 4;
 inline constexpr int kSmallPoolBytes = 2 << 20;
+// With more points than these, thin parcels are faster, or a gather whose planes are in the cache.
+inline constexpr int kMostPooledParcels = 1 << 18;
+inline constexpr int kMostPooledGathers = 1 << 19;
 inline constexpr int kPoolThreads = 256;
 // Points for a thread: in finding their pixels, and in adding their terms.
 inline constexpr int kFoundPoints = 2;

@@ -16,6 +16,20 @@ using tuning::kChunk;
 template <class T, int kWidth = kChunk>
 using Chunk = Vec<T, kWidth>;
 
+constexpr int chunk_width(Access access) {
+  return access == Access::kTwoRows || access == Access::kPairs ? 2 : kChunk;
+}
+constexpr bool has_vectors(Access access) {
+  return access == Access::kPixels || access == Access::kPairs;
+}
+constexpr bool has_rows(Access access) {
+  return access != Access::kStrided && access != Access::kThinPixels && !has_vectors(access);
+}
+// Whether one chunk holds all of a point's channels.
+constexpr bool is_thin(Access access) {
+  return access == Access::kThinRows || access == Access::kThinPixels || chunk_width(access) == 2;
+}
+
 // The first `count` channels at `from`, and zeros for the others.
 template <class T, int kWidth = kChunk>
 MILLRACE_DEVICE Chunk<Fetched<T>, kWidth> fetch_chunk(Address from, i64 stride, int count) {
@@ -36,13 +50,16 @@ MILLRACE_DEVICE Chunk<Real<T>, kWidth> values_of(const Chunk<Fetched<T>, kWidth>
   return values;
 }
 
-template <Access kAccess, class T>
-MILLRACE_DEVICE Chunk<Real<T>> load_chunk(Address from, i64 stride, int count) {
-  if constexpr (kAccess == Access::kPixels) {
-    const auto chunk = load_if<Chunk<T>>(count > 0, from);
-    return {widen(chunk[0]), widen(chunk[1]), widen(chunk[2]), widen(chunk[3])};
+template <Access kAccess, class T, int kWidth = chunk_width(kAccess)>
+MILLRACE_DEVICE Chunk<Real<T>, kWidth> load_chunk(Address from, i64 stride, int count) {
+  if constexpr (has_vectors(kAccess)) {
+    const auto chunk = load_if<Chunk<T, kWidth>>(count > 0, from);
+    Chunk<Real<T>, kWidth> values;
+    MILLRACE_UNROLL
+    for (int j = 0; j < kWidth; ++j) values[j] = widen(chunk[j]);
+    return values;
   } else {
-    return values_of<T>(fetch_chunk<T>(from, stride, count));
+    return values_of<T>(fetch_chunk<T, kWidth>(from, stride, count));
   }
 }
 
@@ -100,7 +117,8 @@ template <class T, int kRank, int kTaps, Access kAccess>
 struct Window {
   using R = Real<T>;
   static constexpr bool kIsShared = kAccess == Access::kShared;
-  static constexpr bool kHasRows = kAccess != Access::kStrided && kAccess != Access::kPixels;
+  static constexpr bool kHasRows = has_rows(kAccess);
+  static constexpr int kChannels = chunk_width(kAccess);
   static constexpr Reach kReach = kHasRows ? kLine : kHalfLine;
   static constexpr int kRows = kSlabRows<kTaps>;
   using Place = std::conditional_t<kIsShared, int, Address>;
@@ -117,10 +135,10 @@ struct Window {
 
   // Adds the derivatives of `count` channels whose first tap is at `corner`, weighted by
   // `gradients`.
-  MILLRACE_DEVICE void differentiate(Place corner, int count, const Chunk<R>& gradients,
+  MILLRACE_DEVICE void differentiate(Place corner, int count, const Chunk<R, kChannels>& gradients,
                                      Point<R, kRank>& sums) const {
     for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
-      add_slab(slab, read_slab<kChunk>(corner, slab, count), gradients, sums);
+      add_slab(slab, read_slab<kChannels>(corner, slab, count), gradients, sums);
     });
   }
 
@@ -200,7 +218,8 @@ struct Window {
     place += slab[0].y * axis[1] + slab[0].z * axis[2];
     SlabValues<kWidth> values;
     MILLRACE_UNROLL
-    for (int j = 0; j < (kAccess == Access::kPixels ? 1 : kWidth); ++j) {
+    for (int j = 0; j < (has_vectors(kAccess) || kAccess == Access::kThinPixels ? 1 : kWidth);
+         ++j) {
       if (j > 0) place = step(place, channel);
       Place tap = place;
       for_each_tap([&](int r, int x) {
@@ -209,10 +228,14 @@ struct Window {
         if (x > 0 && !kHasRows) tap = step(tap, axis[0]);
         if constexpr (kIsShared) {
           values[j][r][x] = is_wanted ? dynamic_shared<T>()[tap + x] : T{};
-        } else if constexpr (kAccess == Access::kPixels) {
-          const auto chunk = load_if<Chunk<T>>(is_wanted, tap);
+        } else if constexpr (has_vectors(kAccess)) {
+          const auto chunk = load_if<Chunk<T, kWidth>>(is_wanted, tap);
           MILLRACE_UNROLL
-          for (int k = 0; k < kChunk; ++k) values[k][r][x] = chunk[k];
+          for (int k = 0; k < kWidth; ++k) values[k][r][x] = chunk[k];
+        } else if constexpr (kAccess == Access::kThinPixels) {
+          MILLRACE_UNROLL
+          for (int k = 0; k < kWidth; ++k)
+            values[k][r][x] = load_if<T, T, kReach>(is_wanted && k < count, tap + k * sizeof(T));
         } else {
           values[j][r][x] = load_if<T, T, kReach>(is_wanted, kHasRows ? tap + x * sizeof(T) : tap);
         }

@@ -97,6 +97,23 @@ TEST_P(SampleBackward, ChannelsInGroupsOfFewerThanFour) {
   }
 }
 
+// Listed tiles of two channels, and each way in which the first pass reads so few.
+TEST_P(SampleBackward, TwoOrThreeChannels) {
+  const auto check_with = [&](int64_t channels, Order order, int mode) {
+    for (Case c : {Case{.input = {1, channels, 128, 131}, .target = {70, 73}},
+                   Case{.input = {1, channels, 33, 35, 37}, .target = {19, 21, 23}}}) {
+      c.order = order;
+      c.mode = mode;
+      check_every_dtype(where(), c);
+    }
+  };
+  check_with(2, Order::kDense, kNearest);
+  for (const int64_t channels : {2, 3}) {
+    for (const Order order : {Order::kDense, Order::kChannelsLast})
+      check_with(channels, order, kLinear);
+  }
+}
+
 TEST_P(SampleBackward, EachGradientAloneHasTheSameBits) {
   for (const Case& c : each_path(Type::kF32)) {
     const Trial both(where(), c);
@@ -186,27 +203,36 @@ TEST_P(SampleBackward, ManyEqualTermsOnOnePixelSumExactly) {
   }
 }
 
-// Their tiles are nearly empty, and f64's merged sums alone could take a pixel's whole allowance.
-TEST_P(SampleBackward, ManyRaggedVolumesKeepToTheWorkspaceBound) {
+// Of a cubic in f64, whose merged sums alone could take a pixel's whole allowance.
+void check_workspace_bound(Where where, const Sizes& shape, const Sizes& target) {
+  SCOPED_TRACE(::testing::PrintToString(shape) + " at " + ::testing::PrintToString(target));
   const millrace_grid_sample_backward_options options{sizeof options, kCubic, kZeros, 0,
                                                       kNormalized};
+  const Described images(where, MILLRACE_F64, shape);
+  const Described values(where, MILLRACE_F64, joined({shape[0], shape[1]}, target));
+  const Described grid(where, MILLRACE_F64, joined(joined({shape[0]}, target), {3}));
+  size_t bytes = 0;
+  ASSERT_EQ(millrace_grid_sample_backward_workspace_size(values.get(), images.get(), grid.get(),
+                                                         images.get(), grid.get(), &options,
+                                                         nullptr, &bytes),
+            MILLRACE_STATUS_SUCCESS);
+  EXPECT_LE(bytes, 16 * count_of(shape) + 64 * shape[0] * count_of(target) + 16'000'000);
+}
+
+// Their tiles are nearly empty.
+TEST_P(SampleBackward, ManyRaggedVolumesKeepToTheWorkspaceBound) {
   for (const Sizes& shape : {Sizes{52288, 5, 5, 17, 9},
                              {4097, 1, 17, 9, 17},
                              {131072, 3, 5, 5, 33},
                              {65536, 1, 9, 9, 257}}) {
-    for (int64_t points = 1; points < 20000; points += 1 + points / 8) {
-      const Described images(where(), MILLRACE_F64, shape);
-      const Described values(where(), MILLRACE_F64, {shape[0], shape[1], 1, 1, points});
-      const Described grid(where(), MILLRACE_F64, {shape[0], 1, 1, points, 3});
-      size_t bytes = 0;
-      ASSERT_EQ(millrace_grid_sample_backward_workspace_size(values.get(), images.get(), grid.get(),
-                                                             images.get(), grid.get(), &options,
-                                                             nullptr, &bytes),
-                MILLRACE_STATUS_SUCCESS);
-      EXPECT_LE(bytes, 16 * count_of(shape) + 64 * shape[0] * points + 16'000'000)
-          << ::testing::PrintToString(shape) << " at " << points;
-    }
+    for (int64_t points = 1; points < 20000; points += 1 + points / 8)
+      check_workspace_bound(where(), shape, {1, 1, points});
   }
+}
+
+TEST_P(SampleBackward, VeryManyChannelsKeepToTheWorkspaceBound) {
+  for (const int64_t side : {9, 17, 34})
+    check_workspace_bound(where(), {4, 55040, 81, 17, 17}, {81, side, side});
 }
 
 class SampleBackwardHuge : public DeviceTest {};
@@ -232,22 +258,59 @@ void check_least_units(Where where, int unit_exponent) {
   EXPECT_EQ(grad_input.read(), (std::vector<T>{sum, -sum}));
 }
 
+// On an H100, no side of these tiles is a power of two.
+TEST_P(SampleBackwardHuge, TilesThatAreFittedToTheWaves) {
+  int turn = 0;
+  for (const Warp warp : {Warp::kRandom, Warp::kRotated, Warp::kZoomedIn}) {
+    for (Case c : {Case{.input = {3, 3, 201, 203}, .target = {221, 223}},
+                   Case{.input = {3, 3, 201, 203}, .target = {221, 223}, .mode = kCubic},
+                   Case{.input = {1, 6, 51, 53, 55},
+                        .target = {47, 49, 51},
+                        .order = Order::kChannelsLast}}) {
+      c.warp = warp;
+      c.type = turn++ % 2 == 0 ? Type::kF32 : Type::kF64;
+      check(where(), c);
+    }
+  }
+}
+
+// The first so many points fall on one pixel, and the others on none.
+void check_list_of(const Trial& trial, size_t length) {
+  Values grid(trial.grid.count(), -9);
+  std::fill_n(grid.begin(), 2 * length, 0);
+  trial.grid.write(grid);
+  trial.grad_input.write(Values(trial.grad_input.count(), 7));
+  ASSERT_TRUE(succeeded(trial.backward(true, false)));
+  const Sizes& shape = trial.setup.input;
+  Values expected(trial.grad_input.count(), 0);
+  for (int64_t channel = 0; channel < shape[1]; ++channel)
+    expected[channel * shape[2] * shape[3]] = static_cast<double>(length);
+  EXPECT_TRUE(trial.grad_input.read() == expected) << "with " << length << " points";
+}
+
+// On an H100, these lists become crowded at a multiple of 512 points, and their parts end at
+// others. They hold numbers, parcels, and places for a gather with one lane and with eight.
+TEST_P(SampleBackwardHuge, ListsThatEndAroundEachPartAndPage) {
+  for (Case c : {Case{.input = {1, 2, 128, 131}, .target = {70, 73}},
+                 Case{.input = {1, 1, 500, 500}, .target = {256, 256}},
+                 Case{.input = {1, 7, 351, 359}, .target = {150, 150}, .mode = kNearest},
+                 Case{.input = {1, 32, 161, 163},
+                      .target = {120, 120},
+                      .order = Order::kChannelsLast,
+                      .mode = kNearest}}) {
+    c.coordinates = kPixel;
+    SCOPED_TRACE(::testing::PrintToString(c));
+    const Trial trial(where(), c);
+    trial.grad_output.write(Values(trial.grad_output.count(), 1));
+    for (size_t end = 512; end < 5000; end += 512) {
+      for (const size_t length : {end - 1, end, end + 1}) check_list_of(trial, length);
+    }
+  }
+}
+
 TEST_P(SampleBackwardHuge, MergedPagesKeepTheirLowestBits) {
   check_least_units<f32>(where(), -40);
   check_least_units<f64>(where(), -72);
-}
-
-TEST_P(SampleBackwardHuge, AWorkspacePastTheBoundIsRefused) {
-  const millrace_grid_sample_backward_options options{sizeof options, kCubic, kZeros, 0,
-                                                      kNormalized};
-  const Described images(where(), MILLRACE_F64, {4, 55040, 81, 17, 17});
-  const Described grid(where(), MILLRACE_F64, {4, 81, 17, 17, 3});
-  size_t bytes = 0;
-  EXPECT_EQ(millrace_grid_sample_backward_workspace_size(images.get(), images.get(), grid.get(),
-                                                         images.get(), grid.get(), &options,
-                                                         nullptr, &bytes),
-            MILLRACE_STATUS_UNSUPPORTED);
-  EXPECT_EQ(bytes, 0);
 }
 
 TEST_P(SampleBackwardHuge, MoreTermsThan64BitsWouldHold) {

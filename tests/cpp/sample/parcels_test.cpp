@@ -17,7 +17,7 @@ Case deep(int mode, int64_t channels = 1) {
 
 // More than a block has bins for, as most are nearly empty.
 Case countless_tiles() {
-  return {.input = {1, 1, 17, 17, 16500},
+  return {.input = {1, 1, 17, 17, 19000},
           .target = {8, 64, 520},
           .type = Type::kF64,
           .mode = kNearest,
@@ -131,9 +131,9 @@ TEST_P(SampleParcelsHuge, AnyPointInAnyChannelMaySetItsTilesScale) {
   }
 }
 
-// Each is in the lists of four or eight tiles, which is the most that the workspace allows for.
+// On an H100, each is in the lists of four or eight tiles: the most that the workspace allows for.
 TEST_P(SampleParcelsHuge, AllPointsOnACornerBetweenTiles) {
-  check(where(), {.input = {1, 1, 512, 512}, .target = {600, 600}, .warp = Warp::kCollapsed});
+  check(where(), {.input = {4, 1, 256, 256}, .target = {256, 256}, .warp = Warp::kCollapsed});
   check(where(), {.input = {1, 1, 64, 64, 64}, .target = {70, 70, 70}, .warp = Warp::kCollapsed});
 }
 

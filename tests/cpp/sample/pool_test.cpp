@@ -105,25 +105,25 @@ TEST_P(SamplePoolHuge, TheSameBitsOnEveryRun) {
 template <class T>
 void check_largest_terms(Where where, int64_t points) {
   const T term = 1 - std::numeric_limits<T>::epsilon() / 2;
-  const std::array<T, 3> terms{term, -term, term / 4};
-  const Tensor<T> grad_output(where, {1, 3, 1, points}, {{0, 1, 0, 0}});
+  const std::array<T, 5> terms{term, -term, term / 4, 0, term};
+  const Tensor<T> grad_output(where, {1, 5, 1, points}, {{0, 1, 0, 0}});
   grad_output.memory().write(0, terms.data(), sizeof terms);
   const Tensor<T> grid(where, {1, 1, points, 2}, {{0, 0, 0, 0}});
   grid.memory().fill(std::byte{0});
-  const auto input = Tensor<T>::of({0, 0, 0}, where, {1, 3, 1, 1});
-  const Tensor<T> grad_input(where, {1, 3, 1, 1});
+  const auto input = Tensor<T>::of({0, 0, 0, 0, 0}, where, {1, 5, 1, 1});
+  const Tensor<T> grad_input(where, {1, 5, 1, 1});
   const millrace_grid_sample_backward_options options{sizeof options, kNearest, kZeros, 0,
                                                       kNormalized};
   ASSERT_TRUE(succeeded(run(MILLRACE_OP(grid_sample_backward), options, grad_output, input, grid,
                             grad_input, kAbsent)));
   const T sum = term * static_cast<T>(points);
-  EXPECT_EQ(grad_input.read(), (std::vector<T>{sum, -sum, sum / 4})) << points;
+  EXPECT_EQ(grad_input.read(), (std::vector<T>{sum, -sum, sum / 4, 0, sum})) << points;
 }
 
 TEST_P(SamplePoolHuge, AsManyOfTheLargestTermsAsASumHoldsAndMore) {
-  for (const int64_t points : {(1 << 22) - 1, 1 << 22, (1 << 22) + 1}) {
-    check_largest_terms<f32>(where(), points);
-    check_largest_terms<f64>(where(), points);
+  for (const int64_t more : {-1, 0, 1}) {
+    check_largest_terms<f32>(where(), (1 << 22) + more);
+    check_largest_terms<f64>(where(), (1 << 26) + more);
   }
 }
 
