@@ -33,7 +33,7 @@ constexpr NamedPattern kGridPatterns[] = {
     {"flow", Pattern::kFlow},         {"random", Pattern::kRandom},
     {"rotate", Pattern::kRotate},     {"identity", Pattern::kIdentity},
     {"zoom_in", Pattern::kZoomIn},    {"zoom_out", Pattern::kZoomOut},
-    {"collapse", Pattern::kCollapse},
+    {"collapse", Pattern::kCollapse}, {"magnify", Pattern::kMagnify},
 };
 
 // What a tensor of each name holds, unless its workload says otherwise.

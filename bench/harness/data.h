@@ -28,6 +28,7 @@ enum class Pattern : uint8_t {
   kRandom,
   kRotate,
   kIdentity,
+  kMagnify,
   kZoomIn,
   kZoomOut,
   kCollapse,
@@ -59,6 +60,7 @@ namespace data {
 
 inline constexpr double kPi = 3.14159265358979323846;
 inline constexpr double kOctaves = 100;
+inline constexpr double kMagnification = 3;
 inline constexpr double kZoom = 100;
 inline constexpr double kFlowDeviation = 4;  // pixels
 inline constexpr int64_t kFlowSpacing = 32;  // pixels between the field's random points
@@ -128,6 +130,8 @@ MILLRACE_HOST_DEVICE double transform(const Fill& fill, int row, int column) {
     case Pattern::kRotate:  // by 30 degrees
       if (row > 1 || column > 1) return identity;
       return row == column ? std::sqrt(0.75) : 0.5 * (row - column);
+    case Pattern::kMagnify:
+      return identity / kMagnification;
     case Pattern::kZoomIn:
       return identity / kZoom;
     case Pattern::kZoomOut:

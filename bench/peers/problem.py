@@ -19,7 +19,7 @@ DTYPES = {
     "bf16": torch.bfloat16,
     "bool": torch.bool,
 }
-ZOOMS = {"zoom_in": 0.01, "zoom_out": 100.0, "collapse": 0.0}
+ZOOMS = {"magnify": 1 / 3, "zoom_in": 0.01, "zoom_out": 100.0, "collapse": 0.0}
 OCTAVES = 100
 FEW_VALUES = {"four_values": 4, "twelve_values": 12}
 

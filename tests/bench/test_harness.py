@@ -190,6 +190,7 @@ def grid(handed, pattern, **options):
     [
         ("identity", np.eye(2)),
         ("rotate", [[0.75**0.5, -0.5], [0.5, 0.75**0.5]]),
+        ("magnify", np.eye(2) / 3),
         ("zoom_in", np.eye(2) / 100),
         ("zoom_out", np.eye(2) * 100),
         ("collapse", np.zeros((2, 2))),
