@@ -258,7 +258,7 @@ void check_least_units(Where where, int unit_exponent) {
   EXPECT_EQ(grad_input.read(), (std::vector<T>{sum, -sum}));
 }
 
-// On an H100, no side of these tiles is a power of two.
+// On an H100, these tiles' widths are no powers of two.
 TEST_P(SampleBackwardHuge, TilesThatAreFittedToTheWaves) {
   int turn = 0;
   for (const Warp warp : {Warp::kRandom, Warp::kRotated, Warp::kZoomedIn}) {
