@@ -46,6 +46,14 @@ bool pays_to_weave(const Problem& problem, const View& input, const Device& devi
          fitting_planes(problem, input, device, 1, kWovenPlanes) > 0;
 }
 
+// Each point is then located anew for every channel.
+bool pays_to_stage_singly(const Problem& problem, const View& input) {
+  if (problem.mode == SampleMode::kCubic)
+    return problem.rank == 3 || 2 * volume(problem.target) <= volume(problem.source);
+  return problem.mode == SampleMode::kLinear && is_oversampled(problem, input) &&
+         problem.channels <= most_single_planes(input.element_bytes);
+}
+
 }  // namespace
 
 bool is_oversampled(const Problem& problem, const View& images) {
@@ -68,11 +76,8 @@ Residence plan_forward_residence(const Problem& problem, const View& input, cons
   while (sharing > 1 && fitting_planes(problem, input, device, sharing, width) < ample)
     sharing /= 2;
   const int fitting = fitting_planes(problem, input, device, sharing, width);
-  const bool is_worth_one =
-      problem.mode == SampleMode::kCubic
-          ? problem.rank == 3 || 2 * points <= pixels
-          : problem.mode == SampleMode::kLinear && is_oversampled(problem, input);
-  if (fitting < std::min(problem.channels, is_worth_one ? 1 : kFewestChannels)) return {};
+  const int fewest = pays_to_stage_singly(problem, input) ? 1 : kFewestChannels;
+  if (fitting < std::min(problem.channels, fewest)) return {};
 
   // A part is one turn of the block. Threads that its points leave over take other channels.
   const int threads = resident_threads(input.element_bytes) / sharing;
