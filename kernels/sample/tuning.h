@@ -101,7 +101,7 @@ inline constexpr int kMostStagings = 2;  // of a stack that takes most of the sh
 // Points per pixel from which a linear filter repays staging one plane at a time, and the channels
 // up to which it does.
 inline constexpr int kResidentDensity = 2;
-constexpr int most_single_planes(int element_bytes) { return std::max(2 * element_bytes, kChunk); }
+constexpr int most_single_planes(int element_bytes) { return element_bytes == 8 ? 16 : 4; }
 // A cubic weaves narrow planes together, so many at a time, with so many pixels in flight for a
 // thread. That pays from so many channels on, and makes twice as many channels ample.
 constexpr bool can_weave(int element_bytes, int taps) { return element_bytes <= 2 && taps == 4; }
