@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   wait_for_kernel_ahead();
   admit_next_kernel();
   const u32 parts = lists.crowded_parts(tiles);
-  const Stint stint = lists.whole_list(tiles, tile);
+  const Stint stint = lists.lone_stint(tiles, tile);
   const TileCells<T, kRank, 1, kChunk> cells(call, tile, group);
   cells.clear();
 
@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   const u32 exponent = block_max(exponent_of(largest));
 
   // Sum the tile, unless it is crowded.
-  if (stint.points == stint.list.points) {
+  if (stint.is_whole()) {
     const FixedPoint<T> fixed(exponent, tiles.depth);
 #pragma unroll 1
     while (true) {

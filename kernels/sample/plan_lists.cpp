@@ -103,7 +103,7 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
   if (trial.batches.blocks == 0) return;
 
   i64 least = std::max(mean_share(trial) * kLeastParcelPagePercent,
-                       whole_list(trial) * kLeastWholePagePercent) /
+                       full_share(trial) * kLeastWholePagePercent) /
               100;
   // Tiles that are too few to fill the card are shared by several blocks, whatever the grid.
   if (2 * tiles.blocks < device.multiprocessors)

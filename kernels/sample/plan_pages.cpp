@@ -75,7 +75,7 @@ i64 mean_share(const GridSampleBackwardPlan& plan) {
   return ceil_div(plan.problem.all_points(), plan.tiles.count);
 }
 
-i64 whole_list(const GridSampleBackwardPlan& plan) {
+i64 full_share(const GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
   const int margin = taps_of(problem.mode) - 1;
   i64 points = ceil_div(volume(problem.target) * volume(plan.tiles.extent), volume(problem.source));
@@ -95,7 +95,7 @@ bool fit_pages(i64 least, const View& grad_input, const Device& device,
   least = std::max(least, least_part);
 
   const i64 load = load_of(plan, device);
-  const i64 roomy = std::max<i64>(page_slack(problem.rank) * whole_list(plan),
+  const i64 roomy = std::max<i64>(page_slack(problem.rank) * full_share(plan),
                                   least_lone_points(plan.tiles.lane_bits));
   const i64 room = most_block_terms(grad_input.dtype, plan.tiles.depth);
   const i64 lone = std::min({roomy, most_lone_points(plan, device), points, room});

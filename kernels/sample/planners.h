@@ -75,7 +75,7 @@ void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles);
 i64 most_lone_points(const GridSampleBackwardPlan& plan, const Device& device);
 // Of the points of an even grid: the mean tile's, and all that reach one which no edge cuts short.
 i64 mean_share(const GridSampleBackwardPlan& plan);
-i64 whole_list(const GridSampleBackwardPlan& plan);
+i64 full_share(const GridSampleBackwardPlan& plan);
 // Reserves pages of `least` entries or more that keep the promise about the workspace. Returns
 // whether any do. The first `parcel_tiles` have parcels; for nearest, all or none.
 bool fit_pages(i64 least, const View& grad_input, const Device& device,

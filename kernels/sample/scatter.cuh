@@ -29,7 +29,7 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
       if (turn >= turns) return;
       stint = lists.crowded_part(tiles, turn - whole);
     } else if (tiles.is_listed) {
-      stint = lists.whole_list(tiles, stint.tile);
+      stint = lists.lone_stint(tiles, stint.tile);
     }
 
     const TileCells<T, kRank, kTaps, kWidth> cells(call, stint.tile, group);
@@ -40,7 +40,7 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
     if (stint.points > 0) tile.sum(fixed);
     if (stint.list.points == 0) {
       cells.write_zeros();
-    } else if (stint.points == stint.list.points) {
+    } else if (stint.is_whole()) {
       cells.write(fixed);
     } else {
       cells.merge(fixed, stint, group);

@@ -28,6 +28,8 @@ struct Stint {
   u32 first;
   u32 points;
 
+  [[nodiscard]] MILLRACE_DEVICE bool is_whole() const { return points == list.points; }
+
   [[nodiscard]] MILLRACE_DEVICE u32 first_entry(const Tiles& tiles) const {
     return page * tiles.page.value + first;
   }
@@ -137,7 +139,7 @@ struct TileLists {
   }
 
   // All of a tile's list, or none of it if the tile is crowded.
-  [[nodiscard]] MILLRACE_DEVICE Stint whole_list(const Tiles& tiles, u32 tile) const {
+  [[nodiscard]] MILLRACE_DEVICE Stint lone_stint(const Tiles& tiles, u32 tile) const {
     const Standing list = record(tile).standing;
     return {tile, list, tile, 0, list.points <= tiles.lone ? list.points : 0};
   }
