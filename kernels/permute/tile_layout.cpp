@@ -120,18 +120,28 @@ class Tiler {
     return walk;
   }
 
+  [[nodiscard]] bool is_tiled(int axis) const {
+    return box_.extents[axis] < transfer_.axes[axis].size;
+  }
+
+  [[nodiscard]] bool follows_input() const {
+    const int axis = box_.next_input_axis;
+    return axis != kNoAxis && transfer_.axes[axis].size <= kFewTiles * box_.extents[axis];
+  }
+
+  [[nodiscard]] bool has_colliding_rows() const {
+    return follows_input() && transfer_.axes[box_.next_input_axis].to % kCollidingPitch == 0;
+  }
+
   // Tiles that share sectors or pages should run at about the same time. That matters more for the
   // output, unless a few tiles are enough to finish a run of the input.
   [[nodiscard]] AxisList order_of_tiles() const {
-    const auto is_tiled = [&](int axis) { return box_.extents[axis] < transfer_.axes[axis].size; };
     AxisList order;
     const auto add = [&](int axis) {
       if (is_tiled(axis) && !order.contains(axis)) order.push(axis);
     };
     const int input = box_.next_input_axis;
-    if (input != kNoAxis && transfer_.axes[input].size <= kFewTiles * box_.extents[input]) {
-      add(input);
-    }
+    if (follows_input()) add(input);
     for (int axis = 0; axis < transfer_.rank; ++axis) {
       add(axis);
       if (input != kNoAxis && is_tiled(axis)) add(input);
@@ -157,6 +167,8 @@ class Tiler {
       }
       grid.count *= tiles;
     }
+    if (has_colliding_rows())
+      grid.stream_bursts = static_cast<uint32_t>(grid.count / kBurstTiles / kStreams);
     for (int edges = 0; edges < 4; ++edges) {
       Reach& reach = grid.reaches[edges] = reach_of(extents[edges]);
       if (halo_mask_ == 0 || edges % 2 == 1) continue;

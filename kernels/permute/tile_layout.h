@@ -106,6 +106,7 @@ struct TileGrid {
   };
 
   int64_t count = 1;
+  uint32_t stream_bursts = 0;  // in each stream, if the blocks take turns at several
   Cut cuts[2];       // the first of them is the one that cuts the output's runs, if any does
   Reach reaches[4];  // bit i of the index says that the tile is the last along cuts[i]
   int depth = 0;

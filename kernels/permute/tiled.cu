@@ -7,12 +7,19 @@
 namespace millrace::permute {
 namespace {
 
+MILLRACE_DEVICE uint32_t tile_number(const TileGrid& grid) {
+  const uint32_t burst = blockIdx.x / kBurstTiles;
+  if (burst >= kStreams * grid.stream_bursts) return blockIdx.x;
+  return (burst % kStreams * grid.stream_bursts + burst / kStreams) * kBurstTiles +
+         blockIdx.x % kBurstTiles;
+}
+
 template <int kBytes>
 __global__ void __launch_bounds__(tile_tuning(kBytes).threads,
                                   resident_blocks(tile_tuning(kBytes).threads, kResidentTiles))
     tile_kernel(const std::byte* from, std::byte* to, const __grid_constant__ Tiling tiling) {
   const auto& [layout, grid] = tiling;
-  const Tile tile = find_tile(grid, from, to, blockIdx.x);
+  const Tile tile = find_tile(grid, from, to, tile_number(grid));
   auto* shared = dynamic_shared<std::byte>();
   load_tile(layout, tile, shared);
   wait_for_tiles();

@@ -66,6 +66,13 @@ inline constexpr int kStretchedTileBytes = 54 << 10;
 // So few tiles along an axis can all be under way at once.
 inline constexpr int kFewTiles = 12;
 
+// Those tiles write all the output's rows at one offset. Where rows are a multiple of this apart,
+// that slows DRAM by a tenth, unless bursts of tiles take turns among several distant streams.
+// Any other copy would lose 2% by them.
+inline constexpr int64_t kCollidingPitch = 5 << 16;
+inline constexpr uint32_t kStreams = 31;
+inline constexpr uint32_t kBurstTiles = 64;
+
 // A halo is read twice, which pays while it is at most a quarter of the tile.
 inline constexpr int kLeastExtentPerHalo = 4;
 

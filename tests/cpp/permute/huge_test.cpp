@@ -47,6 +47,16 @@ TEST_P(PermuteHuge, Transposes) {
   }
 }
 
+// The tiles run in interleaved streams, but for the few that are left over.
+TEST_P(PermuteHuge, TransposesIntoRowsThatCollideInMemory) {
+  for (const auto& [rows, cols] : {std::pair<int64_t, int64_t>{5 << 16, 601}, {35 << 16, 480}}) {
+    const Tensor<u8> input = patterned({rows, cols});
+    const Tensor<u8> output(where(), {cols, rows});
+    ASSERT_TRUE(succeeded(run(MILLRACE_OP(permute), {}, input, output)));
+    expect_transpose(output, rows, cols);
+  }
+}
+
 TEST_P(PermuteHuge, ReversesThirtyTwoAxesOfTwo) {
   const Tensor<u8> input = patterned(Sizes(32, 2));
   const Tensor<u8> output(where(), Sizes(32, 2));
