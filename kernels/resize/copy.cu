@@ -3,7 +3,8 @@
 // A compact target is one flat run of aligned 16-byte words, whatever its width or its offset, and
 // a thread gathers one word. The pattern of source offsets repeats after a period of a few planes,
 // so the thread works its offsets out once and then makes the same word of further periods.
-// Any other target gets the same treatment one element at a time.
+// Where sources lie far apart, a word is a single element, so that a warp's load spans fewer lines.
+// A target that is not compact has a kernel of its own.
 #include "../core/launch.cuh"
 #include "address.cuh"
 #include "kernels.h"
@@ -52,28 +53,27 @@ MILLRACE_DEVICE void copy_ends(const Periods& periods, const T* source, T* targe
 }
 
 // Makes kCount words a period apart, with all their loads in flight together.
-template <int kCount, class T>
-MILLRACE_DEVICE void gather_words(const Periods& periods, const Origin (&origins)[kVecSize<T>],
+template <int kCount, class T, int kItems>
+MILLRACE_DEVICE void gather_words(const Periods& periods, const Origin (&origins)[kItems],
                                   const T*& source, T*& target) {
-  Vec<T, kVecSize<T>> words[kCount];
+  Vec<T, kItems> words[kCount];
   MILLRACE_UNROLL
   for (int k = 0; k < kCount; ++k, source += periods.source_stride) {
     MILLRACE_UNROLL
-    for (int i = 0; i < kVecSize<T>; ++i) words[k][i] = fetch(source, origins[i]);
+    for (int i = 0; i < kItems; ++i) words[k][i] = fetch(source, origins[i]);
   }
   MILLRACE_UNROLL
-  for (int k = 0; k < kCount; ++k, target += periods.period_words * kVecSize<T>)
-    __stcs(reinterpret_cast<uint4*>(target), bit_cast<uint4>(words[k]));
+  for (int k = 0; k < kCount; ++k, target += periods.period_words * kItems)
+    store_streaming(target, words[k]);
 }
 
-template <class T, Mapping kMapping>
+template <class T, int kItems, Mapping kMapping>
 __global__ void __launch_bounds__(kCopyThreads,
-                                  resident_blocks(kCopyThreads, resident_copy_blocks(sizeof(T))))
+                                  resident_blocks(kCopyThreads, resident_copy_blocks(kItems)))
     copy_words_kernel(const __grid_constant__ Periods periods, const T* source, T* target) {
-  constexpr int kItems = kVecSize<T>;
-  constexpr int kInFlight = words_in_flight(sizeof(T));
-  const int repeats = kInFlight == copy_repeats(sizeof(T)) ? kInFlight : periods.repeats;
-  if (blockIdx.x == 0) copy_ends<kMapping>(periods, source, target);
+  constexpr int kInFlight = words_in_flight(sizeof(T), kItems);
+  const int repeats = kInFlight == copy_repeats(sizeof(T), kItems) ? kInFlight : periods.repeats;
+  if (kItems == kVecSize<T> && blockIdx.x == 0) copy_ends<kMapping>(periods, source, target);
 
   const auto [run, block] = periods.period_blocks.divmod(blockIdx.x);
   const int index = block * kCopyThreads + threadIdx.x;
@@ -161,26 +161,48 @@ Status copy_plainly(const View& source, const View& target, const Context& conte
 }
 
 template <class T>
-Status copy(const Problem& problem, const void* from, void* to, const Context& context) {
-  const auto* source = static_cast<const T*>(from);
-  auto* target = static_cast<T*>(to);
-  const bool is_far = has_far_sources(problem, sizeof(T));
-  if (const auto periods =
-          is_far ? std::nullopt : find_periods(problem, sizeof(T), target, context.device)) {
-    auto* kernel = periods->mapping == Mapping::kRule ? copy_words_kernel<T, Mapping::kRule>
-                                                      : copy_words_kernel<T, Mapping::kFixedPoint>;
-    if constexpr (sizeof(T) > 1) {  // bytes have no gradients
-      if (periods->mapping == Mapping::kInverse) kernel = copy_words_kernel<T, Mapping::kInverse>;
-    }
-    return launch(context, kernel, {periods->blocks, kCopyThreads}, *periods, source, target);
+using WordsKernel = void (*)(Periods, const T*, T*);
+
+template <class T, int kItems = kVecSize<T>>
+WordsKernel<T> words_kernel(const Periods& periods) {
+  if constexpr (kItems > 1) {
+    if (periods.word_items == 1) return words_kernel<T, 1>(periods);
+  }
+  // Bytes have no gradients, and a gradient's sources are never far apart.
+  if constexpr (sizeof(T) > 1 && kItems == kVecSize<T>) {
+    if (periods.mapping == Mapping::kInverse)
+      return copy_words_kernel<T, kItems, Mapping::kInverse>;
+  }
+  return periods.mapping == Mapping::kRule ? copy_words_kernel<T, kItems, Mapping::kRule>
+                                           : copy_words_kernel<T, kItems, Mapping::kFixedPoint>;
+}
+
+template <class T>
+Status copy_slice(const Problem& problem, const T* source, T* target, const Context& context) {
+  if (const auto periods = find_periods(problem, sizeof(T), target, context.device)) {
+    return launch(context, words_kernel<T>(*periods), {periods->blocks, kCopyThreads}, *periods,
+                  source, target);
   }
   const int64_t total = problem.target_count();
-  const int64_t runs = is_far ? problem.planes / kPlanesPerFarElement
-                              : ceil_div(problem.planes, kVecSize<T> * copy_repeats(sizeof(T)));
+  const int64_t runs = ceil_div(problem.planes, kVecSize<T> * copy_repeats(sizeof(T), kVecSize<T>));
   const int64_t count = total / problem.planes * runs;
   return launch(context, copy_elements_kernel<T>,
                 {std::min(ceil_div(count, kCopyThreads), kMaxBlocks), kCopyThreads}, problem, runs,
                 count, source, target);
+}
+
+template <class T>
+Status copy(const Problem& problem, const void* from, void* to, const Context& context) {
+  const auto axis = problem.batches > 1 ? &Problem::batches : &Problem::planes;
+  const auto stride = problem.batches > 1 ? &Strides::batch : &Strides::plane;
+  const int64_t length = slice_length(problem, sizeof(T));
+  Problem slice = problem;
+  for (int64_t first = 0; first < problem.*axis; first += length) {
+    slice.*axis = std::min(length, problem.*axis - first);
+    MILLRACE_TRY(copy_slice(slice, static_cast<const T*>(from) + first * (problem.source.*stride),
+                            static_cast<T*>(to) + first * (problem.target.*stride), context));
+  }
+  return {};
 }
 
 }  // namespace

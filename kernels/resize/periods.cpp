@@ -67,18 +67,39 @@ bool is_compact(const Problem& problem, const Strides& strides) {
   return all && follows(problem.planes, strides.plane) && follows(problem.batches, strides.batch);
 }
 
-// The planes in a period: enough for whole words and for several blocks. 0 if offsets within it, or
-// in the start of the next, which its last word may reach, do not fit 32 bits.
-int64_t period_planes(const Problem& problem, int word_items) {
+// Whether a word's elements would come from so far apart that a warp's loads span many lines.
+bool has_far_sources(const Problem& problem, int element_bytes) {
+  const auto shrink = [&](int axis) {
+    return static_cast<double>(problem.axes[axis].sources()) /
+           static_cast<double>(problem.axes[axis].targets());
+  };
+  const bool spans_rows = problem.target_row_size() * element_bytes <= kWordBytes;
+  const double step = shrink(kWidth) * (spans_rows ? shrink(kHeight) : 1);
+  const auto planes = static_cast<double>(problem.batches * problem.planes);
+  return problem.channels * element_bytes < kWordBytes && step >= kLeastFarStep &&
+         step * element_bytes * planes >= kLeastFarBytes;
+}
+
+int word_items_of(const Problem& problem, int element_bytes) {
+  return has_far_sources(problem, element_bytes) ? 1 : kWordBytes / element_bytes;
+}
+
+// The planes in a period: enough for whole words and for several blocks, or else all of them. 0 if
+// offsets within it, or in the start of the next, which its last word may reach, do not fit 32
+// bits.
+int64_t period_planes(const Problem& problem, int element_bytes) {
+  const int word_items = word_items_of(problem, element_bytes);
   const int64_t least = problem.batches > 1 ? problem.planes : 1;
   const int64_t size = least * plane_size(problem);
   // Whole lines keep every warp's store aligned, where there are planes enough.
   const int line_items = kLineBytes / kWordBytes * word_items;
   int64_t whole = line_items / std::gcd(size, int64_t{line_items});
   const int64_t available =
-      problem.batches * problem.planes / least / copy_repeats(kWordBytes / word_items);
+      problem.batches * problem.planes / least / copy_repeats(element_bytes, word_items);
   while (whole > available && whole > 1 && whole / 2 * size % word_items == 0) whole /= 2;
-  const int64_t count = whole * ceil_div(kTuning.least_period_words * word_items, whole * size);
+  const int64_t count =
+      std::min(whole * ceil_div(kTuning.least_period_words * word_items, whole * size),
+               problem.batches * problem.planes / least);
   const Strides& strides = problem.source;
   const int64_t outer = problem.batches > 1 ? strides.batch : strides.plane;
   const int64_t reached = count + ceil_div(line_items, size);
@@ -157,22 +178,21 @@ void split_planes(Problem& problem) {
   problem.target.plane = axis.targets() * target_stride;
 }
 
-bool has_far_sources(const Problem& problem, int element_bytes) {
-  if (element_bytes > 2 || problem.channels > 1 || problem.planes < kPlanesPerFarElement)
-    return false;
-  const auto shrink = [&](int axis) {
-    return static_cast<double>(problem.axes[axis].sources()) /
-           static_cast<double>(problem.axes[axis].targets());
-  };
-  const bool spans_rows = problem.target_row_size() * element_bytes < kWordBytes;
-  return shrink(kWidth) * (spans_rows ? shrink(kHeight) : 1) >= least_far_step(element_bytes);
+int64_t slice_length(Problem problem, int element_bytes) {
+  int64_t& length = problem.batches > 1 ? problem.batches : problem.planes;
+  const int64_t all = length;
+  if (!is_compact(problem, problem.target)) return all;
+  for (; period_planes(problem, element_bytes) == 0; length = ceil_div(length, 2)) {
+    if (length == 1) return all;
+  }
+  return length;
 }
 
 std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target,
                                     const Device& device) {
-  const int word_items = kWordBytes / element_bytes;
+  const int word_items = word_items_of(problem, element_bytes);
   const int64_t planes =
-      is_compact(problem, problem.target) ? period_planes(problem, word_items) : 0;
+      is_compact(problem, problem.target) ? period_planes(problem, element_bytes) : 0;
   if (planes == 0) return std::nullopt;
 
   // With one batch, the planes take its place as the axis that periods repeat along.
@@ -197,16 +217,18 @@ std::optional<Periods> find_periods(const Problem& problem, int element_bytes, c
   periods.source_stride = planes / periods.planes.value * periods.batch_stride;
 
   periods.total = problem.batches * problem.planes * plane_size(problem);
-  periods.head = bytes_to_line(target, periods.total * element_bytes) / element_bytes;
+  periods.word_items = word_items;
+  if (word_items * element_bytes == kWordBytes)
+    periods.head = bytes_to_line(target, periods.total * element_bytes) / element_bytes;
   periods.words = (periods.total - periods.head) / word_items;
-  periods.period_words = static_cast<int>(planes * plane_size(problem) / word_items);
+  periods.period_words = static_cast<int>(ceil_div(planes * plane_size(problem), word_items));
 
   periods.period_blocks =
       Divisor(ceil_div(std::clamp<int64_t>(periods.words, 1, periods.period_words), kCopyThreads));
   // Threads make fewer words if that gives every multiprocessor a block.
   const int64_t least_threads = int64_t{device.multiprocessors} * kCopyThreads;
-  periods.repeats = copy_repeats(element_bytes);
-  while (periods.repeats > words_in_flight(element_bytes) &&
+  periods.repeats = copy_repeats(element_bytes, word_items);
+  while (periods.repeats > words_in_flight(element_bytes, word_items) &&
          periods.words < periods.repeats * least_threads)
     periods.repeats /= 2;
   periods.blocks =

@@ -62,6 +62,7 @@ struct Periods {
   int channel_stride;
   int64_t source_stride;  // from one period to the next
 
+  int word_items;
   int64_t total;  // elements in the target
   int64_t words;  // whole aligned words in it
   int head;       // elements before the first word
@@ -90,9 +91,8 @@ int join_channels(Problem& problem, const View& source, const View& target);
 // axis's ratio allows: 1080 rows to 720 are 360 planes of 3 rows to 2.
 void split_planes(Problem& problem);
 
-// Whether the narrow elements of a word come from so far apart that a warp's loads would each touch
-// 32 lines, in planes enough to share the cost of finding single elements.
-bool has_far_sources(const Problem& problem, int element_bytes);
+// The batches, or else the planes, that a launch takes: all, unless only fewer have periods.
+int64_t slice_length(Problem problem, int element_bytes);
 
 // Nothing, if the target is not compact or a period is too large for 32-bit offsets.
 std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target,

@@ -30,25 +30,26 @@ inline constexpr int kColumnsInFlight = 8;
 
 inline constexpr int kCopyThreads = 256;
 // On an SM. Each element of a word takes a register for its offset.
-constexpr int resident_copy_blocks(int element_bytes) {
-  return element_bytes == 1 ? 3 : (element_bytes == 2 ? 4 : 8);
+constexpr int resident_copy_blocks(int word_items) {
+  return word_items == 16 ? 3 : (word_items == 8 ? 4 : 8);
 }
 // Stores that start on a whole line of this many bytes touch the fewest sectors.
 inline constexpr int kLineBytes = 128;
 
 // Words whose loads a copying thread has in flight. Each element takes a register.
-MILLRACE_HOST_DEVICE constexpr int words_in_flight(int element_bytes) {
+MILLRACE_HOST_DEVICE constexpr int words_in_flight(int element_bytes, int word_items) {
+  if (word_items == 1 && element_bytes < 16) return element_bytes <= 2 ? 8 : 4;
   return element_bytes == 2 ? 4 : 2;
 }
 // Words that it makes, at most. Narrow elements have more offsets to share; more words than
 // this scatter the writes.
-MILLRACE_HOST_DEVICE constexpr int copy_repeats(int element_bytes) {
-  return std::max(8 / element_bytes, 2);
+MILLRACE_HOST_DEVICE constexpr int copy_repeats(int element_bytes, int word_items) {
+  return std::max(8 / element_bytes, words_in_flight(element_bytes, word_items));
 }
-// From this many sources to a target, each lane's word would come from a cache line of its own, or
-// nearly. A thread then copies the same element of at least so many planes.
-constexpr double least_far_step(int element_bytes) { return element_bytes == 1 ? 8 : 6.5; }
-inline constexpr int kPlanesPerFarElement = 16;
+// From this many sources to a target, words of one element are faster, if a thread passes enough
+// bytes of all the planes to repay finding its element.
+inline constexpr double kLeastFarStep = 2;
+inline constexpr double kLeastFarBytes = 16;
 
 struct Tuning {
   int least_period_words = 4096;  // so that a period's last block wastes few threads

@@ -1,4 +1,4 @@
-// Tensors of more than 2^32 elements.
+// Tensors of more than 2^31 elements.
 #include "resize/oracle.h"
 
 namespace millrace::testing {
@@ -41,6 +41,24 @@ TEST_P(ResizeHuge, ManyPlanes) {
 TEST_P(ResizeHuge, OneAxis) {
   check_doubled({1, 1, (int64_t{1} << 31) + 1000}, kNearest);
   check_doubled({1, 1, (int64_t{1} << 31) + 1000}, kLinear);
+}
+
+// Sixteen of these would make whole words, and even nine are too many for one launch's offsets.
+TEST_P(ResizeHuge, FewOddPlanes) {
+  constexpr int64_t kPlanes = 9;
+  constexpr int64_t kInputs = 101;
+  constexpr int64_t kOutputs = 250'000'001;
+  const Tensor<u8> input(where(), {1, kPlanes, kInputs});
+  const Tensor<u8> output(where(), {1, kPlanes, kOutputs});
+  input.memory().repeat(kPattern.data(), kPattern.size());
+  ASSERT_TRUE(succeeded(resize(input, output, kNearest)));
+  for (int64_t half = 0; half <= 2 * kPlanes; ++half) {
+    const int64_t middle = std::clamp<int64_t>(half * kOutputs / 2, 150, output.count() - 150);
+    for (int64_t i = middle - 150; i < middle + 150; ++i) {
+      ASSERT_EQ(output.at(i), source_at(i / kOutputs * kInputs + i % kOutputs * kInputs / kOutputs))
+          << i;
+    }
+  }
 }
 
 TEST_P(ResizeHuge, Gradient) {

@@ -158,6 +158,22 @@ TEST_P(ResizeValues, ShrinkingManyPlanesFarByNearest) {
   }
 }
 
+// Too few planes fill a thread's repeats, or they end part of the way through them.
+TEST_P(ResizeValues, ShrinkingFarByNearestInAnyNumberOfPlanes) {
+  for (const int64_t planes : {1, 3, 11}) {
+    for (const Arrangement layout : {dense, shifted}) {
+      check_every_dtype(where(), {{1, planes, 61, 1301}, {1, planes, 59, 73}, layout}, kNearest);
+    }
+  }
+  check_every_dtype(where(), {{5, 3, 9, 83}, {5, 3, 7, 10}, channels_last}, kNearestExact);
+}
+
+// No step here is exact in fixed point.
+TEST_P(ResizeValues, NearestWithInexactSteps) {
+  check_every_dtype(where(), {{3, 7, 9, 80}, {3, 7, 7, 17}}, with_steps(kNearest, {1.3, 4.7}));
+  check_every_dtype(where(), {{3, 7, 9, 20}, {3, 7, 7, 17}}, with_steps(kNearest, {1.3, 1.1}));
+}
+
 // The gradient of many planes sums boxes of one to three outputs along each axis.
 TEST_P(ResizeValues, EnlargingByNearest) {
   for (const Method& method : {kNearest, kNearestExact}) {
