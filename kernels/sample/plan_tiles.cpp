@@ -217,9 +217,9 @@ Status plan_listed_tiles(const Problem& problem, const View& grad_output, TileLi
   tiles.threads = 0;
   const int most_bytes = tile_bytes(limits.sharing, device);
   grow_tile(problem, grad_output.dtype, most_bytes, limits.pixels, Growth::kCompact, tiles);
-  // Nearest sums no point twice, so its tiles may be flat, and hold whole rows.
-  if (problem.mode == SampleMode::kNearest && tiles.lane_bits == 0 &&
-      problem.source[0] <= kWholeTileRow) {
+  // Nearest sums no point twice, so its tiles may be flat, and hold whole rows. Zooming in then
+  // crowds them less.
+  if (problem.mode == SampleMode::kNearest && problem.source[0] <= kWholeTileRow) {
     Tiles flat = tiles;
     grow_tile(problem, grad_output.dtype, most_bytes, limits.pixels, Growth::kRowsFirst, flat);
     if (flat.extent[0] == problem.source[0] &&

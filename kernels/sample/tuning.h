@@ -126,7 +126,7 @@ constexpr int resident_tiles(int rank) { return rank == 3 ? 2 : 3; }
 constexpr int most_resident_tiles(int rank) { return rank == 3 ? 2 : 4; }
 inline constexpr int kLeastTileBytes = 48 << 10;
 // Nearest's tiles take whole rows of up to this length, if that makes at most so many more of them.
-inline constexpr int kWholeTileRow = 256;
+inline constexpr int kWholeTileRow = 512;
 inline constexpr int kFlatTilesPercent = 133;
 inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a smaller tile for all
 // With a row of points this long beside the image's, neighbours mostly add to the same pixels.
