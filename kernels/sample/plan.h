@@ -77,6 +77,9 @@ struct Residence {
   u32 longer_blocks = 0;
 };
 
+// Whether a tile has cells beyond its edges along this axis. A volume's other rows are left out.
+constexpr bool has_margin(int rank, int axis) { return rank == 2 || axis == 0; }
+
 // How grad_input is cut into tiles, each summed in one block's shared memory.
 struct Tiles {
   bool is_listed = false;     // otherwise an image is one tile, and its block walks all its points

@@ -166,12 +166,12 @@ int tile_bytes(int sharing, const Device& device) {
 // A footprint may hang over any edge by all its taps but one.
 // That margin is shared between the end of one row and the start of the next.
 i64 lay_out_sums(const Problem& problem, DType dtype, Tiles& tiles) {
-  const int margin = taps_of(problem.mode) - 1;
   // An odd number of words puts the cells of consecutive pixels in different banks.
   tiles.cell_words = (tiles.depth * sum_words(dtype) + 1) | 1;
   i64 pitch = (4 * tiles.cell_words) << tiles.lane_bits;
   i64 lead = 0;
   for (int a = 0; a < problem.rank; ++a) {
+    const int margin = has_margin(problem.rank, a) ? taps_of(problem.mode) - 1 : 0;
     tiles.pitch[a] = static_cast<int>(pitch);
     lead += margin * pitch;
     pitch *= tiles.extent[a] + margin;

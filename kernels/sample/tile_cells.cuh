@@ -2,8 +2,8 @@
 //
 // The block's threads add their points' terms to fixed-point sums, scaled by the tile's largest
 // gradient. Then it writes the tile, once: nothing is zeroed beforehand, and no float is added
-// atomically. Taps beyond the tile fall into a margin that is never read, so the inner loop has no
-// bounds to test.
+// atomically. Taps beyond the tile fall into a margin that is never read, so the inner loop tests
+// no bounds but those of a volume's rows.
 #pragma once
 
 #include "merged_sums.cuh"
@@ -31,7 +31,8 @@ class TileCells {
     depth_ = min(tiles_.depth, ((call.problem.channels - 1 - first_channel_) >> lane_bits()) + 1);
     first_cell_ = shared_address(dynamic_shared<u32>() + lane * tiles_.cell_words);
     MILLRACE_UNROLL
-    for (int a = 0; a < kRank; ++a) first_cell_ += (kTaps - 1) * tiles_.pitch[a];
+    for (int a = 0; a < kRank; ++a)
+      first_cell_ += has_margin(kRank, a) ? (kTaps - 1) * tiles_.pitch[a] : 0;
     keep(depth_, first_cell_);
   }
 
@@ -63,22 +64,22 @@ class TileCells {
   // A point's scaled gradients.
   MILLRACE_DEVICE void add(const Taps& footprint, const Values& gradients,
                            const Fixed& fixed) const {
-    // In a volume, so many rows fall in the margin that it pays to go row by row and leave them
+    // In a volume, so many rows fall outside the tile that it pays to go row by row and leave them
     // out: lanes that sit out take no part in the bank conflicts, which are most of the cost.
     constexpr int kRows = kRank == 3 ? 1 : kSlabRows<kTaps>;
     Index first{};
     MILLRACE_UNROLL
     for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first - box_.origin[a];
     const u32 corner = cell_address(first);
-    const auto is_margin = [&](int a, int tap) {
-      return kRank == 3 && static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
+    const auto is_left_out = [&](int a, int tap) {
+      return !has_margin(kRank, a) && static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
     };
     const bool is_usual = are_finite(gradients);
 
     for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
       MILLRACE_UNROLL
       for (int r = 0; r < kSlabRows<kTaps>; r += kRows) {
-        if (is_margin(1, slab[r].y) || is_margin(2, slab[r].z)) continue;
+        if (is_left_out(1, slab[r].y) || is_left_out(2, slab[r].z)) continue;
         std::array<u32*, kRows * kTaps> cells;
         std::array<R, kRows * kTaps> weights;
         MILLRACE_UNROLL
