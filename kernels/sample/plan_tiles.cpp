@@ -126,8 +126,11 @@ Status deal_tiles(const Problem& problem, const View& grad_output, const Device&
       device.shared_bytes_per_multiprocessor / (tiles.shared_bytes + kReservedBytes);
   const i64 filled = ceil_div(tiles.blocks, device.multiprocessors);
   const i64 busy = tiles.is_listed && filled > 1 ? fitting : filled;
+  const bool is_one_wave =
+      !tiles.is_listed && filled <= std::min<i64>(fitting, kMostResidentImages);
   const i64 sharing =
-      std::clamp<i64>(std::min(fitting, busy), 1, most_resident_tiles(problem.rank));
+      std::clamp<i64>(std::min(fitting, busy), 1,
+                      is_one_wave ? kMostResidentImages : most_resident_tiles(problem.rank));
   const i64 share = most_scatter_threads(grad_output.element_bytes, problem.rank) / 32 / sharing;
   const i64 work = std::max(volume(problem.target), volume(tiles.extent)) << tiles.lane_bits;
   widen_blocks(problem, static_cast<int>(32 * std::min(ceil_div(work, 32), share)), tiles);

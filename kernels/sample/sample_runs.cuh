@@ -21,6 +21,13 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::sampling_patche
   const u32 first_point = blockIdx.x * runs.points;
   const u32 points = min(runs.points, runs.all_points - first_point);
 
+  // A thread's later points come from L2, while it waits for the first.
+  if (const u32 i = kThreads + threadIdx.x * tuning::kPrefetchedPoints;
+      i < points && !call.is_affine) {
+    const auto [image, number] = runs.image_points.divmod(first_point + i);
+    prefetch(call.grid.template at<kRank>(call.grid.start(image),
+                                          call.numbering.template index_of<kRank>(number)));
+  }
 #pragma unroll 1
   for (u32 i = threadIdx.x; i < points; i += kThreads) {
     const auto [image, number] = runs.image_points.divmod(first_point + i);

@@ -79,7 +79,8 @@ constexpr int run_bytes(int element_bytes) { return element_bytes < 4 ? 64 << 10
 inline constexpr int kRunStencilBytes = 32 << 10;
 // From this many channels on, a linear filter takes halves in pairs, which share their addresses.
 inline constexpr int kLeastPairedChannels = 16;
-inline constexpr int kLeastRuns = 4;  // per multiprocessor
+inline constexpr int kPrefetchedPoints = 8;  // of a grid, for each thread
+inline constexpr int kLeastRuns = 4;         // per multiprocessor
 
 // --- Sampling from planes held in shared memory ---
 
@@ -124,6 +125,8 @@ constexpr int most_scatter_threads(int element_bytes, int rank) {
 constexpr int resident_tiles(int rank) { return rank == 3 ? 2 : 3; }
 // Smaller blocks spend too long starting up, or on a volume's fullest tiles.
 constexpr int most_resident_tiles(int rank) { return rank == 3 ? 2 : 4; }
+// Whole images may be so many, if that saves them a second wave.
+inline constexpr int kMostResidentImages = 6;
 inline constexpr int kLeastTileBytes = 48 << 10;
 // Nearest's tiles take whole rows of up to this length, if that makes at most so many more of them.
 inline constexpr int kWholeTileRow = 512;
