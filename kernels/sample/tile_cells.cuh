@@ -72,7 +72,8 @@ class TileCells {
     for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first - box_.origin[a];
     const u32 corner = cell_address(first);
     const auto is_left_out = [&](int a, int tap) {
-      return !has_margin(kRank, a) && static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
+      return !has_margin(kRank, a) &&
+             static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
     };
     const bool is_usual = are_finite(gradients);
 

@@ -9,7 +9,7 @@ namespace {
 
 // Tiles, batches and the last chunk of channels are all ragged.
 Case flat(int64_t channels = 7) {
-  return {.input = {2, channels, 251, 319}, .target = {257, 311}, .mode = kNearest};
+  return {.input = {2, channels, 151, 531}, .target = {155, 517}, .mode = kNearest};
 }
 
 Case deep(int64_t channels = 6) {
