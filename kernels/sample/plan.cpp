@@ -37,6 +37,26 @@ Status plan_forward(const GridSampleArgs& args, const Device& device, GridSample
   return plan_forward_patches(args.input, device, plan);
 }
 
+bool may_be_sparse(const GridSampleBackwardPlan& plan, const View& grad_input) {
+  if (plan.tiles.is_listed) return true;
+  const Problem& problem = plan.problem;
+  return problem.mode == SampleMode::kNearest && chunks_of(problem) > 1 &&
+         grad_input.count() >= tuning::kLeastSparseBatch &&
+         grad_input.count() / problem.batch >= tuning::kLeastSparseImage;
+}
+
+// Chooses how terms reach their sums: sorted, through a pool, by lists, or by the tiles alone.
+Status plan_sums(const GridSampleBackwardArgs& args, const Device& device,
+                 GridSampleBackwardPlan& plan) {
+  const bool has_points = !args.grid.empty();
+  if (has_points && may_be_sparse(plan, args.grad_input))
+    plan.sparse = plan_sparse(plan.problem, args.grad_input, device, plan.workspace);
+  if (plan.sparse || !plan.tiles.is_listed) return {};
+  if (has_points && !lists_beat_pool(plan, args.grad_input.element_bytes, device))
+    plan.pooling = plan_pool(args, plan.problem, device, plan.workspace);
+  return plan.pooling ? Status{} : plan_lists(args, device, plan);
+}
+
 }  // namespace
 
 Status make_plan(const GridSampleArgs& args, const Device& device, GridSamplePlan& plan) {
@@ -57,14 +77,7 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
 
   // Tiles are planned even without grad_input, so that grad_grid's bits do not depend on it.
   if (!args.input.empty()) MILLRACE_TRY(plan_tiles(problem, args.grad_output, device, plan.tiles));
-  if (args.grad_input.present && plan.tiles.is_listed) {
-    if (!args.grid.empty()) {
-      plan.sparse = plan_sparse(problem, args.grad_input, device, plan.workspace);
-      if (!plan.sparse && !lists_beat_pool(plan, args.grad_input.element_bytes, device))
-        plan.pooling = plan_pool(args, problem, device, plan.workspace);
-    }
-    if (!plan.sparse && !plan.pooling) MILLRACE_TRY(plan_lists(args, device, plan));
-  }
+  if (args.grad_input.present) MILLRACE_TRY(plan_sums(args, device, plan));
   if (args.grid.empty()) return {};
 
   if (!plan.tiles.is_listed) plan.residence = plan_backward_residence(problem, args.input, device);
@@ -75,7 +88,7 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   }
   MILLRACE_TRY(plan_backward_patches(problem, args.input, device, plan.patches));
   plan.is_one_launch = args.grad_input.present && args.grad_grid.present && !args.input.empty() &&
-                       !plan.tiles.is_listed && plan.residence.blocks == 0 &&
+                       !plan.tiles.is_listed && !plan.sparse && plan.residence.blocks == 0 &&
                        args.grad_output.count() <= tuning::kMostValuesInOneLaunch;
   if (plan.is_one_launch) widen_blocks(problem, plan.patches.threads, plan.tiles);
   return {};

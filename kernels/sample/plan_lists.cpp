@@ -215,7 +215,8 @@ bool lists_beat_pool(const GridSampleBackwardPlan& plan, int element_bytes, cons
   const Problem& problem = plan.problem;
   if (pays_to_sort(problem, plan.tiles) && has_thin_parcels(problem, element_bytes))
     return problem.all_points() > kMostPooledParcels;
-  return pays_to_gather(problem) && problem.all_points() > kMostPooledGathers &&
+  return pays_to_gather(problem, plan.tiles.lane_bits) &&
+         problem.all_points() > kMostPooledGathers &&
          problem.channels <= cached_planes(problem, element_bytes, device);
 }
 
@@ -225,7 +226,8 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
   const bool sorts = pays_to_sort(problem, plan.tiles);
   const bool is_thin = has_thin_parcels(problem, args.grad_input.element_bytes);
   if (sorts && is_thin) try_parcels(args, device, plan);
-  if (plan.batches.blocks == 0 && pays_to_gather(problem)) try_gathering(args, device, plan);
+  if (plan.batches.blocks == 0 && pays_to_gather(problem, plan.tiles.lane_bits))
+    try_gathering(args, device, plan);
   if (plan.batches.blocks == 0 && sorts && !is_thin) try_parcels(args, device, plan);
   if (plan.batches.blocks == 0 && problem.mode != SampleMode::kNearest)
     fit_tiles_to_waves(problem, args.grad_output, device, plan.tiles);

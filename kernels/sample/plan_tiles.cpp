@@ -43,12 +43,15 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
       is_few && i64{problem.batch} * problem.channels * volume(problem.source) <= kFewSums;
   const bool is_deep = problem.mode == SampleMode::kNearest && tiles.lane_bits == 0 &&
                        problem.channels > kChunk && points <= kFewNearestPoints;
-  // Past one launch, gathering beats thinning. For deep ones in f64, it even beats holding them
-  // whole.
+  // Past one launch, gathering beats thinning. It even beats holding images whole, which reads
+  // every gradient twice, for wide pixels, volumes of many channels, and deep images in f64.
   const bool is_large = problem.all_points() > kMostValuesInOneLaunch / problem.channels;
   const bool is_dense = points >= kResidentDensity * volume(problem.source);
-  const bool gathers = is_large && pays_to_gather(problem);
-  if (gathers && is_deep && !is_dense && grad_output.element_bytes == 8) return false;
+  const bool gathers = is_large && pays_to_gather(problem, tiles.lane_bits);
+  const bool is_slow_whole = tiles.lane_bits >= kWideLaneBits ||
+                             (problem.rank == 3 && chunks_of(problem) > 1) ||
+                             (is_deep && !is_dense && grad_output.element_bytes == 8);
+  if (gathers && is_slow_whole) return false;
   const bool may_thin = !gathers && (is_few || is_dense || is_deep);
   const auto leaves_card_idle = [&] {
     return !is_few && 2 * groups_of(problem, tiles) * problem.batch < device.multiprocessors;

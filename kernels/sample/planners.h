@@ -83,11 +83,17 @@ bool fit_pages(i64 least, const View& grad_input, const Device& device,
 // Whether 32 bits number all the entries.
 bool is_countable(const Tiles& tiles);
 
+inline i64 least_gathered_points(const Problem& problem, int lane_bits) {
+  if (lane_bits >= tuning::kWideLaneBits) return tuning::kLeastWidePoints;
+  return problem.rank == 3 && chunks_of(problem) > 1 ? tuning::kLeastVolumePoints
+                                                     : tuning::kLeastImageParcels;
+}
 // Whether the problem is one for gather.cuh.
-inline bool pays_to_gather(const Problem& problem) {
+inline bool pays_to_gather(const Problem& problem, int lane_bits) {
   const i64 points = volume(problem.target);
   const i64 larger = problem.batch * std::max(points, volume(problem.source));
-  return problem.mode == SampleMode::kNearest && points >= tuning::kLeastImageParcels &&
+  return problem.mode == SampleMode::kNearest &&
+         points >= least_gathered_points(problem, lane_bits) &&
          points / tuning::kDensestGather <= volume(problem.source) &&
          larger >= ceil_div(tuning::kLeastGatheredValues, problem.channels);
 }

@@ -241,6 +241,11 @@ inline constexpr int kClearingWaves = 4;
 
 // It takes this many elements in either gradient to repay a launch for the crowded tiles.
 inline constexpr int kLeastGatheredValues = 3 << 18;
+// An image needs as many points as for parcels. Fewer do if its pixels are wide, so that this many
+// lanes share each, or if it is a volume with several chunks of channels.
+inline constexpr int kWideLaneBits = 2;
+inline constexpr int kLeastWidePoints = 144;
+inline constexpr int kLeastVolumePoints = 512;
 inline constexpr int kDensestGather = 64;  // points to a pixel; more would crowd the smallest tile
 // A scattered grid is faster with parcels, and a smooth one not much slower, while they hold up to
 // this many bytes of gradients. That doubles from this many points to a pixel on, for so few
@@ -290,6 +295,10 @@ inline constexpr int kPooledRun = 4;
 // shares its points with no other in a tile, may have so many terms more in all.
 constexpr int most_terms_percent(int taps) { return taps == 1 ? 12 : 10; }
 inline constexpr int kExtraPlaneTerms = 750'000;
+// For nearest with several chunks of channels, it also beats summing whole images of this many
+// elements, with so many in all.
+inline constexpr int kLeastSparseImage = 1 << 12;
+inline constexpr int kLeastSparseBatch = 1 << 21;
 // That a thread of either kernel holds.
 constexpr int terms_per_thread(int element_bytes) { return element_bytes == 8 ? 4 : 8; }
 inline constexpr int kTermSortingThreads = 512;

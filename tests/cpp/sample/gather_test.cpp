@@ -72,6 +72,22 @@ TEST_P(SampleGatherHuge, EveryWarpAndLayout) {
   }
 }
 
+// Each would fit a block whole, and has far fewer points than a batch.
+TEST_P(SampleGatherHuge, ManySmallImages) {
+  int turn = 0;
+  for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn, Warp::kZoomedOut}) {
+    for (Case c :
+         {Case{.input = {67, 130, 1, 84}, .target = {2, 167}, .order = Order::kChannelsLast},
+          Case{.input = {401, 36, 3, 7, 7}, .target = {3, 7, 7}, .order = Order::kChannelsLast},
+          Case{.input = {131, 33, 7, 9, 11}, .target = {7, 8, 10}}}) {
+      c.warp = warp;
+      c.mode = kNearest;
+      c.type = kFloats[turn++ % kFloats.size()];
+      check(where(), c);
+    }
+  }
+}
+
 TEST_P(SampleGatherHuge, LargeImages) {
   for (const Warp warp : {Warp::kRandom, Warp::kRotated}) {
     check(where(), {.input = {1, 3, 1001, 1003},

@@ -34,6 +34,15 @@ TEST_P(SampleSparse, EveryWarpOfSeveralBatches) {
     check(where(), {.input = {1, 2, 512, 512}, .target = {40, 70}, .warp = warp});
 }
 
+// Each would fit a block whole.
+TEST_P(SampleSparse, ManySmallImages) {
+  Case c{.input = {173, 33, 7, 7, 9}, .target = {3, 3, 4}, .mode = kNearest};
+  check(where(), c);
+  c.type = Type::kF64;
+  c.order = Order::kChannelsLast;
+  check(where(), c);
+}
+
 TEST_P(SampleSparse, OnePoint) {
   for (const Type type : kFloats)
     check(where(), {.input = {1, 1, 300, 300}, .target = {1, 1}, .type = type, .mode = kNearest});
