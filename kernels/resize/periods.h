@@ -51,7 +51,8 @@ struct CopiedAxis {
   }
 };
 
-// A period is a whole number of planes and of words, so each has the same pattern of offsets.
+// A period is a whole number of planes and of words, so each has the same pattern of offsets. Only
+// one that holds all the planes may end within a word.
 struct Periods {
   std::array<CopiedAxis, 3> axes;
   Divisor planes;
@@ -62,10 +63,10 @@ struct Periods {
   int channel_stride;
   int64_t source_stride;  // from one period to the next
 
-  int word_items;
-  int64_t total;  // elements in the target
-  int64_t words;  // whole aligned words in it
-  int head;       // elements before the first word
+  int word_items;  // kWordBytes of elements, or a single one
+  int64_t total;   // elements in the target
+  int64_t words;   // whole aligned words in it
+  int head;        // elements before the first word
   int period_words;
   Divisor period_blocks;
 

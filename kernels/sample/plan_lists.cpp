@@ -189,8 +189,8 @@ void try_gathering(const GridSampleBackwardArgs& args, const Device& device,
   trial.tiles = *tiles;
   trial.tiles.are_gathered = true;
   trial.batches = plan_batches(args, problem, *tiles, device);
-  if (trial.batches.blocks == 0 || !fit_pages(trial.batches.points, args.grad_input, device, trial))
-    return;
+  const i64 batch_points = std::min<i64>(trial.batches.points, volume(problem.target));
+  if (trial.batches.blocks == 0 || !fit_pages(batch_points, args.grad_input, device, trial)) return;
   trial.gathering = {trial.tiles, Divisor(is_planar ? tiles->count / problem.batch : 1)};
   trial.tiles.blocks = i64{kBlocksAfterGather} * device.multiprocessors;
   trial.tiles.threads = 0;

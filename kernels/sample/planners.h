@@ -83,10 +83,12 @@ bool fit_pages(i64 least, const View& grad_input, const Device& device,
 // Whether 32 bits number all the entries.
 bool is_countable(const Tiles& tiles);
 
-inline i64 least_gathered_points(const Problem& problem, int lane_bits) {
-  if (lane_bits >= tuning::kWideLaneBits) return tuning::kLeastWidePoints;
-  return problem.rank == 3 && chunks_of(problem) > 1 ? tuning::kLeastVolumePoints
-                                                     : tuning::kLeastImageParcels;
+inline int least_gathered_points(const Problem& problem, int lane_bits) {
+  using namespace tuning;
+  const bool is_wide = lane_bits >= kWideLaneBits;
+  if (!is_wide && problem.rank == 2) return kLeastImageParcels;
+  return std::clamp(ceil_div(kLeastImageValues, problem.channels),
+                    is_wide ? kLeastWidePoints : kLeastVolumePoints, kLeastImageParcels);
 }
 // Whether the problem is one for gather.cuh.
 inline bool pays_to_gather(const Problem& problem, int lane_bits) {

@@ -242,7 +242,8 @@ inline constexpr int kClearingWaves = 4;
 // It takes this many elements in either gradient to repay a launch for the crowded tiles.
 inline constexpr int kLeastGatheredValues = 3 << 18;
 // An image needs as many points as for parcels. Fewer do if its pixels are wide, so that this many
-// lanes share each, or if it is a volume with several chunks of channels.
+// lanes share each, or if it is a volume, while it has gradients enough to repay a sorting block.
+inline constexpr int kLeastImageValues = 1 << 13;
 inline constexpr int kWideLaneBits = 2;
 inline constexpr int kLeastWidePoints = 144;
 inline constexpr int kLeastVolumePoints = 512;

@@ -77,8 +77,9 @@ TEST_P(SampleGatherHuge, ManySmallImages) {
   int turn = 0;
   for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn, Warp::kZoomedOut}) {
     for (Case c :
-         {Case{.input = {67, 130, 1, 84}, .target = {2, 167}, .order = Order::kChannelsLast},
-          Case{.input = {401, 36, 3, 7, 7}, .target = {3, 7, 7}, .order = Order::kChannelsLast},
+         {Case{.input = {331, 60, 4, 5}, .target = {12, 13}, .order = Order::kChannelsLast},
+          Case{.input = {67, 130, 1, 84}, .target = {2, 167}, .order = Order::kChannelsLast},
+          Case{.input = {301, 68, 3, 7, 7}, .target = {3, 7, 7}, .order = Order::kChannelsLast},
           Case{.input = {131, 33, 7, 9, 11}, .target = {7, 8, 10}}}) {
       c.warp = warp;
       c.mode = kNearest;
