@@ -14,6 +14,9 @@ from . import launched, precompile
 from .bundle import BUILD, GATE, Bundle, output_of
 
 SANITIZER_SHARDS = {"racecheck": 6, "memcheck": 2, "initcheck": 2, "synccheck": 2}
+# Where several host threads launch at once, initcheck now and then misses an earlier kernel's
+# writes. It does so even for a program with two plain kernels on each stream.
+THREADED_TEST = "Guest.ServesThreadsThatHaveNoContext*"
 SMALLER_CARDS = (99, 64)  # KB of shared memory in a block: sm_86, 89 and 120; sm_75
 PTX_SHARDS = 6
 CONFORMANCE_CASES = 20_000
@@ -39,21 +42,27 @@ def _shard(index: int, count: int) -> str:
     return f"GTEST_TOTAL_SHARDS={count} GTEST_SHARD_INDEX={index}"
 
 
+def _cuda_filter(*excluded: str) -> str:
+    return f"--gtest_filter='*/cuda*-{':'.join(['*Huge.*', *excluded])}'"
+
+
 def _shimmed_tests(bundle: Bundle, build: Path) -> str:
-    """The CUDA tests, on the library of `build` as tests/shim links it."""
+    """The test program, on the library of `build` as tests/shim links it."""
     tests = _tests(bundle)
     output_of("cmake", "--build", build, "--target", "millrace_shimmed")
     bundle.library = build / "tests/shim/libmillrace.so"
     # Beside a checkout, the program's RPATH would find the build's own library first.
     output_of("cmake", f"-DLIBRARY={bundle.folder / tests}", "-P", "cmake/ResetRpath.cmake")
-    return f"{tests} --gtest_filter='*/cuda*-*Huge.*'"
+    return tests
 
 
 def sanitizer(bundle: Bundle) -> None:
     tests = _shimmed_tests(bundle, BUILD)
     for tool, shards in SANITIZER_SHARDS.items():
         settings = f"MILLRACE_TEST_BARE=1 MILLRACE_LAUNCHES={tool}.txt"
-        command = f"compute-sanitizer --tool {tool} --error-exitcode 1 --print-limit 10 {tests}"
+        chosen = _cuda_filter(THREADED_TEST) if tool == "initcheck" else _cuda_filter()
+        options = f"--tool {tool} --error-exitcode 1 --print-limit 10"
+        command = f"compute-sanitizer {options} {tests} {chosen}"
         for i in range(shards):
             bundle.steps[f"{tool} {i + 1}/{shards}"] = f"{_shard(i, shards)} {settings} {command}"
     bundle.then()
@@ -74,7 +83,9 @@ def ptx(bundle: Bundle) -> None:
     for kilobytes in SMALLER_CARDS:
         for i in range(PTX_SHARDS):
             settings = f"{cache} MILLRACE_SHARED_KB={kilobytes} {_shard(i, PTX_SHARDS)}"
-            bundle.steps[f"{kilobytes} KB {i + 1}/{PTX_SHARDS}"] = f"{settings} {tests}"
+            bundle.steps[f"{kilobytes} KB {i + 1}/{PTX_SHARDS}"] = (
+                f"{settings} {tests} {_cuda_filter()}"
+            )
 
 
 def _pytest(bundle: Bundle, folder: str) -> str:
