@@ -12,6 +12,7 @@
 
 #include "../core/instantiate.h"
 #include "../core/launch.cuh"
+#include "../core/overlap.cuh"
 #include "../core/vec.cuh"
 #include "minmax_plan.h"
 
@@ -109,6 +110,7 @@ __global__ void __launch_bounds__(kMinmaxThreads,
                    const T* samples, f64* results) {
   auto* found = dynamic_shared<Ends<T>>();
   const u32 depth = 1U << teams.depth_bits;
+  if (teams.parts > 1) admit_next_kernel();
 
   // Read. A thread that has a column to itself is then done.
   const auto [line, dim] = teams.width.divmod(threadIdx.x);
@@ -117,6 +119,7 @@ __global__ void __launch_bounds__(kMinmaxThreads,
     const T* column =
         samples + columns.batch.offsets(place.row)[0] + place.dim * columns.dim_stride;
     const u32 phase = line & (depth - 1);
+    wait_for_kernel_ahead();
     const Ends<T> ends = read_column(column, columns, static_cast<int>(place.part * depth + phase),
                                      static_cast<int>(teams.parts * depth));
     if (depth == 1) return write(columns, teams, place, ends, results);
@@ -183,10 +186,12 @@ __global__ void __launch_bounds__(kMinmaxThreads,
 
 template <class T>
 Status reduce(const Context& context, const Columns& columns, const Teams& teams, const T* samples,
-              f64* results) {
+              f64* results, bool overlaps = false) {
   const int members = teams.per_block * static_cast<int>(teams.width.value << teams.depth_bits);
-  const LaunchShape shape{ceil_div(teams.count, teams.per_block), round_up(members, kWarpSize),
-                          members * sizeof(Ends<T>)};
+  const LaunchShape shape{.blocks = ceil_div(teams.count, teams.per_block),
+                          .threads = round_up(members, kWarpSize),
+                          .shared_bytes = members * sizeof(Ends<T>),
+                          .overlaps = overlaps};
   return launch(context, reduce_columns<T>, shape, columns, teams, samples, results);
 }
 
@@ -205,7 +210,8 @@ Status find_ends(const MinmaxArgs& args, const MinmaxPlan& plan, const Context& 
   if (plan.teams.parts == 1) return reduce(context, plan.columns, plan.teams, samples, range);
   f64* partials = context.at(plan.partials);
   MILLRACE_TRY(reduce(context, plan.columns, plan.teams, samples, partials));
-  return reduce<f64>(context, plan.partial_columns, plan.partial_teams, partials, range);
+  return reduce<f64>(context, plan.partial_columns, plan.partial_teams, partials, range,
+                     /*overlaps=*/true);
 }
 
 MILLRACE_INSTANTIATE(find_ends, Minmax, f16);

@@ -308,8 +308,11 @@ void plan_sums(const Device& device, Plan& plan) {
 }
 
 void plan_method(const Device& device, Plan& plan) {
+  Problem& problem = plan.problem;
+  problem.is_read_by_point =
+      problem.dim_stride == 1 && problem.dims * problem.sample_bytes >= kWidePointBytes;
   plan_guides(plan);
-  if (plan.problem.is_weighted()) {
+  if (problem.is_weighted()) {
     plan_sums(device, plan);
   } else {
     plan_counts(device, plan);

@@ -32,6 +32,7 @@ struct Problem {
   Rule rule = Rule::kInteger;
   bool accumulate = false;
   bool counts_are_dense = false;
+  bool is_read_by_point = false;  // or by dimension; see strided_reader.cuh
   DType sample_type{};
   DType count_type{};
   int sample_bytes = 0;

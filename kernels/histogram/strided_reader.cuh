@@ -62,6 +62,23 @@ struct alignas(16) Stream {
     }
   }
 
+  // kDimsAtOnce adjacent coordinates, from `dim` on, of the kPointsAtOnce items from `item` on.
+  template <class T>
+  MILLRACE_DEVICE void load_points(const Items& items, int item, int dim, int dims,
+                                   T (&to)[kItems]) const {
+    const char* from = start + items.turn * hop + (Items::first() + item * kWarpSize) * stride;
+    const int reach = items.reach() - item * kWarpSize;
+    MILLRACE_UNROLL
+    for (int i = 0; i < kPointsAtOnce; ++i, from += kWarpSize * stride) {
+      const auto* point = reinterpret_cast<const Word<sizeof(T)>*>(from) + dim;
+      MILLRACE_UNROLL
+      for (int d = 0; d < kDimsAtOnce; ++d) {
+        const bool exists = i * kWarpSize < reach && dim + d < dims;
+        to[d * kPointsAtOnce + i] = exists ? bit_cast<T>(__ldg(point + d)) : T{};
+      }
+    }
+  }
+
   // Each thread asks the L2 cache for a run of kItems.
   MILLRACE_DEVICE void prefetch(const Items& items) const {
     prefetch_to_l2(start + items.turn * hop + threadIdx.x * kItems * stride);
@@ -121,8 +138,10 @@ class StridedReader {
   MILLRACE_DEVICE void find_keys(const Items& items, u32 (&keys)[kItems]) const {
     if (problem_.rule == Rule::kInteger) {
       read_integers(items, keys);
+    } else if (problem_.is_read_by_point) {
+      find_bins_by_point(items, keys);
     } else {
-      find_bins(items, keys);
+      find_bins_by_dim(items, keys);
     }
     if (items.is_full()) return;
     MILLRACE_UNROLL
@@ -175,37 +194,69 @@ class StridedReader {
     return each;
   }
 
-  MILLRACE_DEVICE void find_bins(const Items& items, u32 (&keys)[kItems]) const {
+  MILLRACE_DEVICE void find_bins_by_dim(const Items& items, u32 (&keys)[kItems]) const {
     MILLRACE_UNROLL
     for (u32& key : keys) key = 0;
     for (int dim = 0; dim < problem_.dims; ++dim) {
       f64 x[kItems];
-      read_values(items, dim, x);
-      if (problem_.rule == Rule::kEdges) {
-        extend_by_edges(dim, x, keys);
-      } else if (quick_axes()[dim].is_exact) {
-        const QuickAxis<f64> axis = quick_axes()[dim].axis;
+      read_values(x, [&](auto& words) {
+        walk().samples.load(items, dim * problem_.dim_stride * int{sizeof words[0]}, words);
+      });
+      extend(dim, x, keys);
+    }
+  }
+
+  // For a tile that the L1 cache would not keep from one dimension to the next.
+  MILLRACE_DEVICE void find_bins_by_point(const Items& items, u32 (&keys)[kItems]) const {
+#pragma unroll 1
+    for (int item = 0; item < kItems; item += kPointsAtOnce) {
+      u32 found[kPointsAtOnce] = {};
+#pragma unroll 1
+      for (int dim = 0; dim < problem_.dims; dim += kDimsAtOnce) {
+        f64 x[kItems];
+        read_values(x, [&](auto& words) {
+          walk().samples.load_points(items, item, dim, problem_.dims, words);
+        });
         MILLRACE_UNROLL
-        for (int i = 0; i < kItems; ++i) {
-          const u32 key = keys[i] * axis.bins() + axis.bin(x[i]);
-          keys[i] = ((keys[i] != kDropped) & axis.contains(x[i])) ? key : kDropped;
+        for (int d = 0; d < kDimsAtOnce; ++d) {
+          if (dim + d < problem_.dims) extend(dim + d, x + d * kPointsAtOnce, found);
         }
-      } else {
-        const Axis axis = axes()[dim];
-        MILLRACE_UNROLL
-        for (int i = 0; i < kItems; ++i)
-          keys[i] = axis.extend(keys[i], x[i], axis.uniform_bin(x[i]));
       }
+      // Keys enter at the end and move down, since registers cannot be indexed.
+      constexpr int kKept = kItems - kPointsAtOnce;
+      MILLRACE_UNROLL
+      for (int i = 0; i < kItems; ++i)
+        keys[i] = i < kKept ? keys[i + kPointsAtOnce] : found[i - kKept];
+    }
+  }
+
+  // By the bins of N samples along one more dimension.
+  template <int N>
+  MILLRACE_DEVICE void extend(int dim, const f64* x, u32 (&keys)[N]) const {
+    if (problem_.rule == Rule::kEdges) {
+      extend_by_edges(dim, x, keys);
+    } else if (quick_axes()[dim].is_exact) {
+      const QuickAxis<f64> axis = quick_axes()[dim].axis;
+      MILLRACE_UNROLL
+      for (int i = 0; i < N; ++i) {
+        const u32 key = keys[i] * axis.bins() + axis.bin(x[i]);
+        keys[i] = ((keys[i] != kDropped) & axis.contains(x[i])) ? key : kDropped;
+      }
+    } else {
+      const Axis axis = axes()[dim];
+      MILLRACE_UNROLL
+      for (int i = 0; i < N; ++i) keys[i] = axis.extend(keys[i], x[i], axis.uniform_bin(x[i]));
     }
   }
 
   // One sample after another: bisections side by side would take the registers that the kernels
   // behind this reader need, whatever their rule.
-  MILLRACE_DEVICE void extend_by_edges(int dim, const f64 (&x)[kItems], u32 (&keys)[kItems]) const {
+  template <int N>
+  MILLRACE_DEVICE void extend_by_edges(int dim, const f64* x, u32 (&keys)[N]) const {
     const Axis& axis = axes()[dim];
     const u32 cells = problem_.cells;
     MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) {
+    for (int i = 0; i < N; ++i) {
       Candidates bins{0, axis.bins};
       if (cells != 0)
         bins = load_readonly<1>(guide_table(problem_, dim) + guides()[dim].cell(x[i], cells))[0];
@@ -238,11 +289,9 @@ class StridedReader {
     }
   }
 
-  // Types of one width share their loads.
-  MILLRACE_DEVICE void read_values(const Items& items, int dim, f64 (&x)[kItems]) const {
-    const auto load = [&](auto& words) {
-      walk().samples.load(items, dim * problem_.dim_stride * int{sizeof words[0]}, words);
-    };
+  // load(words) fills an array of the samples' width, so types of one width share their loads.
+  template <class Load>
+  MILLRACE_DEVICE void read_values(f64 (&x)[kItems], Load load) const {
     const DType type = problem_.sample_type;
     if (problem_.sample_bytes == 1) {
       u8 words[kItems];

@@ -2,6 +2,7 @@
 //
 // A block adds one part of a row into one slice of the bins. Which tiles it meets depends only on
 // the shape, so its sums are the same every run. A second kernel adds the parts' sums in order.
+#include "../core/overlap.cuh"
 #include "methods.h"
 #include "output.cuh"
 #include "shared_sums.cuh"
@@ -34,6 +35,7 @@ template <class Weight>
 __global__ void __launch_bounds__(kMaxThreads)
     sum_parts(const __grid_constant__ Problem problem, u32 parts,
               const __grid_constant__ SharedSumsPlan plan, f64* partials) {
+  if (parts > 1) admit_next_kernel();
   const u32 items_per_row = parts * plan.slices;
   for (int64_t item = blockIdx.x; item < problem.rows * items_per_row; item += gridDim.x) {
     const int64_t index = item / items_per_row;
@@ -75,6 +77,7 @@ __global__ void __launch_bounds__(kMaxThreads)
   const u32 row = blockIdx.x / blocks_per_row;
   const u32 bin = blockIdx.x % blocks_per_row * kWarpSize + lane_id();
 
+  wait_for_kernel_ahead();
   f64 sum = 0;
   for (int64_t part = warp_id(); bin < problem.bins && part < parts;
        part += blockDim.x / kWarpSize) {
@@ -101,8 +104,10 @@ Status sum_in_shared(const Problem& problem, const Plan& plan, const Context& co
   const auto warps =
       static_cast<int>(std::min<int64_t>(ceil_div(split.parts, 4), kMaxThreads / kWarpSize));
   return launch(context, add_parts,
-                {problem.rows * ceil_div(problem.bins, kWarpSize), warps * kWarpSize}, problem,
-                split.parts, partials);
+                {.blocks = problem.rows * ceil_div(problem.bins, kWarpSize),
+                 .threads = warps * kWarpSize,
+                 .overlaps = true},
+                problem, split.parts, partials);
 }
 
 }  // namespace millrace::histogram

@@ -18,6 +18,11 @@ inline constexpr int kDenseWords = 4;
 inline constexpr int kPackedWords = 2;
 // Points that a thread of the strided reader takes at once.
 inline constexpr int kItems = 8;
+// A tile of points this wide outgrows the L1 cache. They go so many at a time, in so many of their
+// dimensions.
+inline constexpr int kWidePointBytes = 24;
+inline constexpr int kPointsAtOnce = 2;
+inline constexpr int kDimsAtOnce = kItems / kPointsAtOnce;
 // The next tile is asked for ahead if a point and its weight take no more. Wider ones keep enough
 // bytes in flight as it is, and their next tiles would crowd the L2 cache.
 inline constexpr int kMaxPrefetchedBytes = 6;
@@ -46,6 +51,8 @@ inline constexpr int kGatheredBins = 4096;
 
 // ---- Counting in shared memory
 
+// Up to here a kernel clears the counts, which the next can overlap. A memset is faster for more.
+inline constexpr int64_t kMostBinsClearedAhead = 1 << 18;
 // One copy of the counters per bank ends all bank conflicts.
 inline constexpr int kMaxCopies = 32;
 // Copies beyond this size would take from the L1 cache, which holds the loads in flight.

@@ -149,6 +149,26 @@ TEST_P(HistogramCounts, OneToEightDimensions) {
   }
 }
 
+// Such points are read whole, by each method in turn, up to a ragged last tile.
+TEST_P(HistogramCounts, WidePoints) {
+  int turn = 0;
+  for (const auto& [type, dims] :
+       {std::pair{kF64, 3}, {kI64, 4}, {kF64, 5}, {kF32, 6}, {kI32, 8}}) {
+    for (const double bins : {300, 80'000, 500'000}) {
+      Case test{.type = type,
+                .samples = random_values<f64>(int64_t{20'011} * dims, -10, 1010),
+                .bins = Sizes(dims, std::lround(std::pow(bins, 1.0 / dims))),
+                .source = kSources[(turn + turn / 3) % kSources.size()],
+                .upper = 1000,
+                .offset = turn++ % 2};
+      EXPECT_TRUE(matches_oracle(test, where()));
+      test.weights = random_values<f64>(20'011, 0, 1);
+      test.count_type = kF64;
+      EXPECT_TRUE(matches_oracle(test, where()));
+    }
+  }
+}
+
 // In 32-bit counters with and without copies, in 16-bit counters, and in global memory.
 TEST_P(HistogramCounts, AnySkewAtAnyNumberOfBins) {
   for (const int64_t bins : {2, 1000, 20000, 65537, 150000}) {
