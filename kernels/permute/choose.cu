@@ -41,11 +41,13 @@ bool is_scattered(const Transfer& transfer) {
           inner.size * std::abs(inner.from) <= kFetchedBytes);
 }
 
-// Whether wide elements keep their order, with only gaps between them or their short rows to skip.
+// Whether elements that are wide or far apart keep their order, with only gaps between them or
+// their short rows to skip.
 bool closes_gaps(const Transfer& transfer) {
   const auto axes = std::span(transfer.axes).first(transfer.rank);
-  return transfer.element_bytes >= kLeastGappedBytes && !moves_whole_rows(transfer) &&
-         axes[0].from > 0 && std::ranges::is_sorted(axes, {}, &Axis::from);
+  return (transfer.element_bytes >= kLeastGappedBytes || axes[0].from >= kLeastGappedStride) &&
+         !moves_whole_rows(transfer) && axes[0].from > 0 &&
+         std::ranges::is_sorted(axes, {}, &Axis::from);
 }
 
 bool gains_from_tiles(const Transfer& transfer) {

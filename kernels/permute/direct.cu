@@ -19,6 +19,7 @@ struct Indexer {
   };
 
   uint32_t count;
+  uint32_t lead;  // idle threads at the start, so that warps write whole lines
   int rank;
   Digit digits[kMaxLaunchAxes];
 };
@@ -26,7 +27,7 @@ struct Indexer {
 template <int kBytes, int kItems = direct_items(kBytes)>
 __global__ void __launch_bounds__(kDirectThreads)
     direct_kernel(const std::byte* from, std::byte* to, const __grid_constant__ Indexer indexer) {
-  const uint32_t first = blockIdx.x * (kDirectThreads * kItems) + threadIdx.x;
+  const uint32_t first = blockIdx.x * (kDirectThreads * kItems) + threadIdx.x - indexer.lead;
   uint32_t rest[kItems];
   const std::byte* sources[kItems];
   std::byte* targets[kItems];
@@ -64,16 +65,19 @@ __global__ void __launch_bounds__(kDirectThreads)
 }  // namespace
 
 Status copy_directly(const Transfer& transfer, const Context& context) {
-  Indexer indexer{
-      .count = static_cast<uint32_t>(transfer.count()), .rank = transfer.rank, .digits = {}};
+  const auto skew = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(transfer.to) % kLineBytes);
+  Indexer indexer{.count = static_cast<uint32_t>(transfer.count()),
+                  .lead = skew / transfer.element_bytes,
+                  .rank = transfer.rank,
+                  .digits = {}};
   for (int axis = 0; axis < transfer.rank; ++axis) {
     const auto [size, from, to] = transfer.axes[axis];
     indexer.digits[axis] = {from, to, Divisor(size)};
   }
   const auto kernel =
       with_width(transfer.element_bytes, [](auto bytes) { return direct_kernel<bytes.value>; });
-  const int64_t blocks =
-      ceil_div(transfer.count(), kDirectThreads * direct_items(transfer.element_bytes));
+  const int64_t blocks = ceil_div(transfer.count() + indexer.lead,
+                                  kDirectThreads * direct_items(transfer.element_bytes));
   return launch(context, kernel, {blocks, kDirectThreads}, transfer.from, transfer.to, indexer);
 }
 

@@ -40,8 +40,9 @@ inline constexpr int kMostShuffledBytes = 4096;
 
 // Nor do rows of up to this many elements that lie far from each other.
 inline constexpr int kScatteredRowElements = 16;
-// Nor do elements from this width on that only close up.
+// Nor do elements that only close up, from this width on or from this many bytes apart.
 inline constexpr int kLeastGappedBytes = 4;
+inline constexpr int kLeastGappedStride = 8;
 
 // About 16 bytes in flight for each thread: with more, the accesses of neighbouring blocks drift
 // apart.
