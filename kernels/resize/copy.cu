@@ -178,11 +178,7 @@ WordsKernel<T> words_kernel(const Periods& periods) {
 }
 
 template <class T>
-Status copy_slice(const Problem& problem, const T* source, T* target, const Context& context) {
-  if (const auto periods = find_periods(problem, sizeof(T), target, context.device)) {
-    return launch(context, words_kernel<T>(*periods), {periods->blocks, kCopyThreads}, *periods,
-                  source, target);
-  }
+Status copy_elements(const Problem& problem, const T* source, T* target, const Context& context) {
   const int64_t total = problem.target_count();
   const int64_t runs = ceil_div(problem.planes, kVecSize<T> * copy_repeats(sizeof(T), kVecSize<T>));
   const int64_t count = total / problem.planes * runs;
@@ -193,14 +189,21 @@ Status copy_slice(const Problem& problem, const T* source, T* target, const Cont
 
 template <class T>
 Status copy(const Problem& problem, const void* from, void* to, const Context& context) {
-  const auto axis = problem.batches > 1 ? &Problem::batches : &Problem::planes;
-  const auto stride = problem.batches > 1 ? &Strides::batch : &Strides::plane;
+  const auto* source = static_cast<const T*>(from);
+  auto* target = static_cast<T*>(to);
+  if (const auto periods = find_periods(problem, sizeof(T), target, context.device)) {
+    return launch(context, words_kernel<T>(*periods), {periods->blocks, kCopyThreads}, *periods,
+                  source, target);
+  }
   const int64_t length = slice_length(problem, sizeof(T));
+  if (length == 0) return copy_elements(problem, source, target, context);
+
+  const auto [size, stride] = outer_axis(problem);
   Problem slice = problem;
-  for (int64_t first = 0; first < problem.*axis; first += length) {
-    slice.*axis = std::min(length, problem.*axis - first);
-    MILLRACE_TRY(copy_slice(slice, static_cast<const T*>(from) + first * (problem.source.*stride),
-                            static_cast<T*>(to) + first * (problem.target.*stride), context));
+  for (int64_t first = 0; first < problem.*size; first += length) {
+    slice.*size = std::min(length, problem.*size - first);
+    MILLRACE_TRY(copy<T>(slice, source + first * (problem.source.*stride),
+                         target + first * (problem.target.*stride), context));
   }
   return {};
 }

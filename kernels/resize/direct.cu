@@ -47,8 +47,8 @@ struct Box {
   int width;
 
   MILLRACE_DEVICE Box(const Slabs& slabs, const Strides& strides, int y, int x) {
-    const auto rows = slabs.height.window(y);
-    const auto columns = slabs.width.window(x);
+    const auto rows = slabs.inverse_height.window(y);
+    const auto columns = slabs.inverse_width.window(x);
     height = rows.size();
     width = columns.size();
     MILLRACE_UNROLL
@@ -62,6 +62,18 @@ struct Box {
     return k / kBoxSide < height && k % kBoxSide < width;
   }
   MILLRACE_DEVICE static void add(R& sum, int /*k*/, R value) { sum += value; }
+};
+
+// The same along a single line, where they may be more.
+template <class R>
+struct Segment {
+  static constexpr int kResident = resident_direct_blocks(sizeof(R));
+
+  ShortAxis::Window window;
+  int stride;
+
+  MILLRACE_DEVICE Segment(const Slabs& slabs, const Strides& strides, int /*y*/, int x)
+      : window(slabs.inverse_width.window(x)), stride(static_cast<int>(strides.spatial[kWidth])) {}
 };
 
 // Makes an element of kCount slabs, with all their loads in flight together.
@@ -86,6 +98,32 @@ MILLRACE_DEVICE void filter_slabs(const Slabs& slabs, const Stencil& stencil, co
       stencil.add(sum, k, static_cast<Real<T>>(widen(values[slab][k])));
     *target = narrow<T>(sum);
   }
+}
+
+// A segment's taps come kSegmentTaps at a time.
+template <int kCount, class T, class R>
+MILLRACE_DEVICE void filter_slabs(const Slabs& slabs, const Segment<R>& segment, const T*& source,
+                                  T*& target) {
+  R sums[kCount] = {};
+  MILLRACE_ROLLED
+  for (int first = segment.window.first; first < segment.window.end; first += kSegmentTaps) {
+    T values[kCount][kSegmentTaps] = {};
+    MILLRACE_UNROLL
+    for (int k = 0; k < kSegmentTaps; ++k) {
+      const T* tap = advance(source, (first + k) * segment.stride);
+      MILLRACE_UNROLL
+      for (int slab = 0; slab < kCount; ++slab, tap += slabs.source_leap) {
+        if (k == 0 || first + k < segment.window.end) values[slab][k] = load_readonly<1>(tap)[0];
+      }
+    }
+    MILLRACE_UNROLL
+    for (int i = 0; i < kCount * kSegmentTaps; ++i)
+      sums[i % kCount] += widen(values[i % kCount][i / kCount]);
+  }
+  MILLRACE_UNROLL
+  for (int slab = 0; slab < kCount; ++slab, target += slabs.target_leap)
+    *target = narrow<T>(sums[slab]);
+  source += kCount * slabs.source_leap;
 }
 
 template <class T, class Stencil>
@@ -121,7 +159,10 @@ Status launch_direct(const Problem& problem, const Slabs& slabs, const T* source
     return launch(context, kernel, {slabs.blocks, kDirectThreads}, problem, slabs, source, target);
   };
   if constexpr (sizeof(T) > 1) {
-    if (problem.axes[kWidth].is_transposed) return go(direct_kernel<T, Box<Real<T>>>);
+    if (problem.axes[kWidth].is_transposed) {
+      return go(problem.axes[kHeight].is_single() ? direct_kernel<T, Segment<Real<T>>>
+                                                  : direct_kernel<T, Box<Real<T>>>);
+    }
   }
   return go(direct_kernel<T, Corners<Real<T>>>);
 }

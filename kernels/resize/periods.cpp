@@ -16,8 +16,6 @@ constexpr int64_t kInt32Max = std::numeric_limits<int32_t>::max();
 // To give every thread all its repeats, even where a period must be several planes.
 constexpr int kPlanesEnough = 16;
 
-constexpr int64_t kMostInvertedInputs = int64_t{1} << (kInverseFractionBits / 2 - 1);
-
 uint64_t fixed_point_step(const Axis& axis) {
   if (axis.is_rational) {
     // Rounding up adds less than outputs / 2^32, and positions are multiples of 1 / (2 outputs).
@@ -31,21 +29,17 @@ uint64_t fixed_point_step(const Axis& axis) {
   return is_exact ? 2 * static_cast<uint64_t>(scaled) : 0;
 }
 
-// The first output at or beyond input j is ceil((2 j outputs - 2 shift inputs) / (2 inputs)).
-// Rounding up adds less than (inputs + 1) / 2^42, and that quotient is a multiple of 1 / (2
-// inputs).
 CopiedAxis inverted_axis(const Axis& axis, int64_t stride) {
-  const auto fraction = [](uint64_t numerator, uint64_t denominator) {
-    return ceil_div(numerator << kInverseFractionBits, denominator);
-  };
-  const int64_t lead = axis.shift > 0 ? axis.inputs : 2 * axis.inputs;
-  return {shorten(axis), Divisor(axis.inputs), fraction(axis.outputs, axis.inputs),
-          fraction(lead - 1, 2 * axis.inputs), static_cast<int>(stride)};
+  return {shorten(axis), Divisor(axis.inputs), 0, 0, InverseAxis(axis), static_cast<int>(stride)};
 }
 
 CopiedAxis copied_axis(const Axis& axis, int64_t stride) {
   const uint64_t step = fixed_point_step(axis);
-  return {shorten(axis), Divisor(axis.outputs), step, axis.shift > 0 ? ceil_div(step, 2) : 0,
+  return {shorten(axis),
+          Divisor(axis.outputs),
+          step,
+          axis.shift > 0 ? ceil_div(step, 2) : 0,
+          {},
           static_cast<int>(stride)};
 }
 
@@ -53,6 +47,9 @@ int64_t plane_size(const Problem& problem) {
   return problem.axes[kDepth].targets() * problem.axes[kHeight].targets() *
          problem.target_row_size();
 }
+
+// In one step along the outer axis.
+int64_t inner_planes(const Problem& problem) { return problem.batches > 1 ? problem.planes : 1; }
 
 // Whether a tensor of the target's sizes with these strides is one run of memory, in order.
 bool is_compact(const Problem& problem, const Strides& strides) {
@@ -89,7 +86,7 @@ int word_items_of(const Problem& problem, int element_bytes) {
 // bits.
 int64_t period_planes(const Problem& problem, int element_bytes) {
   const int word_items = word_items_of(problem, element_bytes);
-  const int64_t least = problem.batches > 1 ? problem.planes : 1;
+  const int64_t least = inner_planes(problem);
   const int64_t size = least * plane_size(problem);
   // Whole lines keep every warp's store aligned, where there are planes enough.
   const int line_items = kLineBytes / kWordBytes * word_items;
@@ -101,7 +98,7 @@ int64_t period_planes(const Problem& problem, int element_bytes) {
       std::min(whole * ceil_div(kTuning.least_period_words * word_items, whole * size),
                problem.batches * problem.planes / least);
   const Strides& strides = problem.source;
-  const int64_t outer = problem.batches > 1 ? strides.batch : strides.plane;
+  const int64_t outer = strides.*outer_axis(problem).stride;
   const int64_t reached = count + ceil_div(line_items, size);
   auto reach = static_cast<double>(reached) * static_cast<double>(std::abs(outer));
   reach += static_cast<double>((least - 1) * std::abs(strides.plane) +
@@ -122,7 +119,7 @@ bool has_inverse_mapping(const Problem& problem) {
         axis.step == std::floor(axis.step) &&
         axis.step * static_cast<double>(axis.outputs) == static_cast<double>(axis.inputs);
     return axis.filter == Filter::kNearest && (axis.is_rational || is_whole) &&
-           axis.outputs <= axis.inputs && axis.inputs <= kMostInvertedInputs;
+           axis.outputs <= axis.inputs && is_short(axis);
   });
 }
 
@@ -179,13 +176,12 @@ void split_planes(Problem& problem) {
 }
 
 int64_t slice_length(Problem problem, int element_bytes) {
-  int64_t& length = problem.batches > 1 ? problem.batches : problem.planes;
-  const int64_t all = length;
-  if (!is_compact(problem, problem.target)) return all;
-  for (; period_planes(problem, element_bytes) == 0; length = ceil_div(length, 2)) {
-    if (length == 1) return all;
+  if (!is_compact(problem, problem.target)) return 0;
+  for (int64_t& length = problem.*outer_axis(problem).size; length > 1;) {
+    length = ceil_div(length, 2);
+    if (period_planes(problem, element_bytes) > 0) return length;
   }
-  return length;
+  return 0;
 }
 
 std::optional<Periods> find_periods(const Problem& problem, int element_bytes, const void* target,
@@ -195,9 +191,7 @@ std::optional<Periods> find_periods(const Problem& problem, int element_bytes, c
       is_compact(problem, problem.target) ? period_planes(problem, element_bytes) : 0;
   if (planes == 0) return std::nullopt;
 
-  // With one batch, the planes take its place as the axis that periods repeat along.
   const Strides& strides = problem.source;
-  const bool has_batches = problem.batches > 1;
   Periods periods{};
   const bool is_inverse =
       !problem.is_identity() && std::ranges::any_of(problem.axes, &Axis::is_transposed);
@@ -208,10 +202,10 @@ std::optional<Periods> find_periods(const Problem& problem, int element_bytes, c
       std::ranges::all_of(periods.axes, [](const CopiedAxis& axis) { return axis.step != 0; });
   periods.mapping =
       is_inverse ? Mapping::kInverse : (has_steps ? Mapping::kFixedPoint : Mapping::kRule);
-  periods.planes = Divisor(has_batches ? problem.planes : 1);
+  periods.planes = Divisor(inner_planes(problem));
   periods.channels = Divisor(problem.channels);
   periods.row_size = Divisor(problem.target_row_size());
-  periods.batch_stride = static_cast<int>(has_batches ? strides.batch : strides.plane);
+  periods.batch_stride = static_cast<int>(strides.*outer_axis(problem).stride);
   periods.plane_stride = static_cast<int>(strides.plane);
   periods.channel_stride = static_cast<int>(strides.channel);
   periods.source_stride = planes / periods.planes.value * periods.batch_stride;

@@ -6,6 +6,7 @@
 #include "../core/context.h"
 #include "../core/divisor.h"
 #include "../core/view.h"
+#include "inverse.h"
 #include "problem.h"
 
 namespace millrace::resize {
@@ -15,9 +16,6 @@ inline constexpr int kWordBytes = 16;
 // How a target's index gives its source's: in fixed point where that is exact, or else by the
 // axis's own rule. The gradient of shrinking inverts the rule, and leaves gaps that have no source.
 enum class Mapping : std::uint8_t { kFixedPoint, kRule, kInverse };
-
-// Enough for the inverse to be exact on axes of a million elements.
-inline constexpr int kInverseFractionBits = 42;
 
 // Where an element of the target comes from.
 struct Origin {
@@ -34,18 +32,18 @@ struct CopiedAxis {
   Divisor targets;
   uint64_t step;  // in fixed point, where that gives the same indices as `axis` does; otherwise 0
   uint64_t start;
+  InverseAxis inverse;
   int stride;
 
   template <Mapping kMapping>
   [[nodiscard]] MILLRACE_HOST_DEVICE Origin origin(uint32_t target) const {
-    const uint64_t at = target * step + start;
     if constexpr (kMapping == Mapping::kFixedPoint) {
+      const uint64_t at = target * step + start;
       return {std::min(static_cast<int>(at >> 32), axis.inputs - 1) * stride};
     } else if constexpr (kMapping == Mapping::kRule) {
       return {axis.nearest(static_cast<int>(target)) * stride};
     } else {
-      const auto first = static_cast<int>(at >> kInverseFractionBits);
-      const auto end = static_cast<int>((at + step) >> kInverseFractionBits);
+      const auto [first, end] = inverse.window(target);
       return {first * stride, end > first};
     }
   }
@@ -92,7 +90,17 @@ int join_channels(Problem& problem, const View& source, const View& target);
 // axis's ratio allows: 1080 rows to 720 are 360 planes of 3 rows to 2.
 void split_planes(Problem& problem);
 
-// The batches, or else the planes, that a launch takes: all, unless only fewer have periods.
+// The axis that periods repeat along. With one batch, the planes take its place.
+struct OuterAxis {
+  decltype(&Problem::planes) size;
+  decltype(&Strides::plane) stride;
+};
+inline OuterAxis outer_axis(const Problem& problem) {
+  return problem.batches > 1 ? OuterAxis{&Problem::batches, &Strides::batch}
+                             : OuterAxis{&Problem::planes, &Strides::plane};
+}
+
+// For a problem without periods: a length along that axis whose slices have them, or else 0.
 int64_t slice_length(Problem problem, int element_bytes);
 
 // Nothing, if the target is not compact or a period is too large for 32-bit offsets.

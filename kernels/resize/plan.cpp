@@ -181,11 +181,12 @@ void swap_height_and_width(Problem& problem) {
 void choose_filter(const View& source, const Device& device, Plan& plan) {
   if (!device.is_cuda) return;
   Problem& problem = plan.problem;
-  if (has_few_lines(problem)) {
+  const auto slabs = choose_slabs(problem, source.element_bytes, device);
+  if (has_few_lines(problem) && !(slabs && problem.axes[kWidth].is_transposed)) {
     plan.kernel = Kernel::kLines;
     return;
   }
-  if (const auto slabs = choose_slabs(problem, source.element_bytes, device)) {
+  if (slabs) {
     plan.kernel = Kernel::kDirect;
     plan.slabs = *slabs;
     return;

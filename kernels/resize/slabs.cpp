@@ -19,36 +19,48 @@ bool has_two_taps(const Axis& axis) {
   return (axis.filter == Filter::kLinear && !axis.is_transposed) || axis.is_identity();
 }
 
-bool fits_a_box(const Axis& axis) {
+// Whether it is the gradient of a nearest mode that made at most so many copies of an input.
+bool sums_copies(const Axis& axis, int64_t most) {
   return axis.filter == Filter::kNearest && axis.is_transposed && axis.is_rational &&
-         axis.outputs <= kBoxSide * axis.inputs;
+         axis.outputs <= most * axis.inputs;
+}
+
+bool has_stencil(const Problem& problem) {
+  const Axis& height = problem.axes[kHeight];
+  const Axis& width = problem.axes[kWidth];
+  if (!width.is_transposed) return has_two_taps(height) && has_two_taps(width);
+  if (height.is_single()) return sums_copies(width, kTuning.most_segment_taps);
+  return sums_copies(height, kBoxSide) && sums_copies(width, kBoxSide);
 }
 
 bool is_served(const Problem& problem) {
-  const auto has_stencil = problem.axes[kWidth].is_transposed ? fits_a_box : has_two_taps;
   const auto serves = [&](int index) {
     const Axis& axis = problem.axes[index];
-    return has_stencil(axis) && is_short(axis) &&
+    return is_short(axis) &&
            (axis.sources() + kBoxSide) * std::abs(problem.source.spatial[index]) <= kMostOffset;
   };
-  return problem.batches == 1 && problem.axes[kDepth].is_single() && serves(kHeight) &&
-         serves(kWidth) && plane_size(problem) <= kMostOffset;
+  return has_stencil(problem) && problem.batches == 1 && problem.axes[kDepth].is_single() &&
+         serves(kHeight) && serves(kWidth) && plane_size(problem) <= kMostOffset;
 }
 
 bool has_packs(const Problem& problem) {
   return problem.axes[kWidth].inputs * problem.channels % 4 == 0;
 }
 
-bool box_beats_a_blend(const Problem& problem, int element_bytes) {
+// Halves gain most from a blend, where it loads them in packs.
+bool copies_beat_a_blend(const Problem& problem, int element_bytes) {
   const Axis& height = problem.axes[kHeight];
   const Axis& width = problem.axes[kWidth];
-  if (element_bytes == 2 && has_packs(problem)) return false;
-  return problem.planes >= kTuning.least_box_planes &&
-         height.outputs * width.outputs >= kTuning.least_box_area * height.inputs * width.inputs;
+  const bool is_half = element_bytes == 2;
+  if (height.is_single())
+    return !is_half || problem.channels % 4 != 0 || sums_copies(width, kSegmentTaps);
+  return !(is_half && has_packs(problem)) &&
+         height.outputs * width.outputs >=
+             least_box_area(element_bytes) * height.inputs * width.inputs;
 }
 
 bool beats_a_blend(const Problem& problem, int element_bytes, const Device& device) {
-  if (problem.axes[kWidth].is_transposed) return box_beats_a_blend(problem, element_bytes);
+  if (problem.axes[kWidth].is_transposed) return copies_beat_a_blend(problem, element_bytes);
   if (problem.planes * plane_size(problem) <=
       int64_t{kTuning.few_direct_targets} * device.multiprocessors)
     return true;
@@ -72,6 +84,8 @@ std::optional<Slabs> choose_slabs(const Problem& problem, int element_bytes, con
       std::clamp<int64_t>(slab_blocks * count / wanted_blocks, 1, kTuning.most_slabs)));
   return Slabs{.height = shorten(problem.axes[kHeight]),
                .width = shorten(problem.axes[kWidth]),
+               .inverse_height = InverseAxis(problem.axes[kHeight]),
+               .inverse_width = InverseAxis(problem.axes[kWidth]),
                .channels = Divisor(problem.channels),
                .columns = Divisor(problem.axes[kWidth].targets()),
                .rows = Divisor(problem.axes[kHeight].targets()),

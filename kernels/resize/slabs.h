@@ -5,6 +5,7 @@
 
 #include "../core/context.h"
 #include "../core/divisor.h"
+#include "inverse.h"
 #include "problem.h"
 
 namespace millrace::resize {
@@ -13,6 +14,8 @@ namespace millrace::resize {
 struct Slabs {
   ShortAxis height;
   ShortAxis width;
+  InverseAxis inverse_height;  // for a gradient
+  InverseAxis inverse_width;
 
   // An element's index in its slab, from its fastest digit to its slowest; the plane is left.
   Divisor channels;

@@ -105,7 +105,8 @@ class Tiler {
                                                  2 * pack_, kTuning.most_channels);
     tiling_.channels = balanced(problem_.channels, std::bit_floor<uint64_t>(channels), 2 * pack_);
 
-    int wanted_groups = element_bytes_ == 1 ? kTuning.byte_band_groups : kTuning.band_groups;
+    const bool is_busy = element_bytes_ == 1 || (width_.is_transposed && !shrinks());
+    int wanted_groups = is_busy ? kTuning.busy_band_groups : kTuning.band_groups;
     if (tiling_.channels >= kLineElements) wanted_groups = 1;
     const int64_t groups = std::min<int64_t>(
         {ceil_div(problem_.target_rows(), pack_), wanted_groups, listed_rows() / pack_});

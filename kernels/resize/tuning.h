@@ -23,6 +23,9 @@ inline constexpr int kSlabsInFlight = 4;
 constexpr int resident_direct_blocks(int element_bytes) { return element_bytes == 8 ? 3 : 6; }
 inline constexpr int kBoxSide = 3;
 constexpr int resident_box_blocks(int element_bytes) { return element_bytes == 8 ? 2 : 4; }
+// A box beats a blend from this many sources for each target on.
+constexpr int least_box_area(int element_bytes) { return element_bytes == 2 ? 3 : 2; }
+inline constexpr int kSegmentTaps = 3;  // in flight, for each slab
 
 inline constexpr int kTeamThreads = 256;
 inline constexpr int kResidentTeamBlocks = 3;  // on an SM: 64-bit coordinates take many registers
@@ -63,7 +66,7 @@ struct Tuning {
   int small_blend_quads = 256;   // for problems that would otherwise leave SMs idle
 
   int band_groups = 2;             // to share a column's weights, and the source rows of a window
-  int byte_band_groups = 4;        // u8 is bound by instructions, so it shares them more
+  int busy_band_groups = 4;        // for u8 and the gradient of shrinking, bound by instructions
   int target_ratio = 2;            // a band's targets over its blend's size, at most
   int most_rows = 256;             // a tile's rows take time to tabulate
   int most_column_weights = 1024;  // and so do its columns, of which cubic takes fewer
@@ -99,9 +102,8 @@ struct Tuning {
   int most_slabs = 8;            // for a thread; more scatter the accesses
   int least_direct_blocks = 4;   // for each SM, below which threads take fewer slabs
 
-  // It takes a nearest mode's gradient with this many planes, and sources for each target.
-  int least_box_planes = 16;
-  int least_box_area = 3;
+  // It takes a nearest mode's gradient with up to this many sources for each target along a line.
+  int most_segment_taps = 32;
 
   // The general kernel takes lists of taps longer than this, if an SM would have fewer packs.
   int long_list = 64;

@@ -146,7 +146,19 @@ TEST_P(ResizeValues, ShrinkingByNearest) {
     }
     check<f32>(where(), {{1, 2, 6, 9, 4}, {1, 2, 4, 9, 1}}, method);
     check<f32>(where(), {{1, 2, 12, 9}, {1, 2, 6, 3}}, with_steps(method, {2, 3}));
-    check<f32>(where(), {{1, 1, (1 << 20) - 1}, {1, 1, (1 << 20) - 3}}, method);
+    check<f32>(where(), {{1, 1, (1 << 21) - 1}, {1, 1, (1 << 21) - 3}}, method);
+  }
+}
+
+// A thread of the gradient sums one input's copies, a few at a time, in several planes.
+TEST_P(ResizeValues, EnlargingLinesByNearest) {
+  for (const Method& method : {kNearest, kNearestExact}) {
+    for (const int64_t length : {302, 903, 1001, 9632}) {
+      check_every_dtype(where(), {{3, 7, 301}, {3, 7, length}, shifted}, method);
+    }
+    check_every_dtype(where(), {{1, 1, 4999}, {1, 1, 7001}}, method);
+    check_every_dtype(where(), {{5, 12, 37}, {5, 12, 100}, channels_last}, method);
+    check<f32>(where(), {{9, 37, 4099}, {9, 37, 9001}}, method);
   }
 }
 
