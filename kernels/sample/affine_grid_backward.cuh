@@ -6,6 +6,7 @@
 #pragma once
 
 #include "../core/async_copy.cuh"
+#include "../core/overlap.cuh"
 #include "../core/warp.cuh"
 #include "affine_tile.cuh"
 
@@ -40,6 +41,7 @@ __global__ void __launch_bounds__(tuning::kAffineThreads)
     T elements[kTileElements<T, kRank>];
     R sums[kAffineThreads][kCoefficients];
   } shared;
+  admit_next_kernel();
   const auto [group, part] = teams.parts.divmod(blockIdx.x);
 
   // Each thread's points.
@@ -107,6 +109,7 @@ __global__ void add_affine_parts(const f64* partial_sums, const Strided<T> grad_
                                  int parts) {
   const int number = warp_id();
   partial_sums += (i64{blockIdx.x} * rank * (rank + 1) + number) * parts;
+  wait_for_kernel_ahead();
   f64 sum = 0;
   for (int part = lane_id(); part < parts; part += kWarpSize) sum += partial_sums[part];
   sum = warp_sum(sum);
@@ -125,8 +128,10 @@ Status run_cuda(const AffineGridBackwardArgs& args, const AffineGridBackwardPlan
                       make_rulers<Real<T>>(problem), plan.teams, partial_sums));
   if (plan.parts == 1) return {};
   return launch(context, add_affine_parts<T>,
-                {problem.batch, problem.rank * (problem.rank + 1) * kWarpSize}, partial_sums,
-                grad_theta, problem.rank, plan.parts);
+                {.blocks = problem.batch,
+                 .threads = problem.rank * (problem.rank + 1) * kWarpSize,
+                 .overlaps = true},
+                partial_sums, grad_theta, problem.rank, plan.parts);
 }
 
 }  // namespace millrace::sample

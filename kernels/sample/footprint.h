@@ -173,21 +173,24 @@ MILLRACE_HOST_DEVICE void weigh_cubic(R t, Taps<R, 4>& taps) {
 // Moves the weight of each tap outside the image to the tap that the padding puts in its place.
 template <class R>
 MILLRACE_HOST_DEVICE void fold_outer_taps(const Sampler<R>& sampler, int size, Taps<R, 4>& taps) {
-  const int gap = sampler.align_corners ? 0 : 1;
+  const bool clamps = (sampler.padding == Padding::kBorder) | (size == 1);
+  const bool mirrors_at_edge = !clamps & !sampler.align_corners;
+  const bool mirrors_at_centre = !clamps & sampler.align_corners;
   MILLRACE_UNROLL
-  for (int from = 0; from < 4; ++from) {
-    if (taps.is_inside(from, size)) continue;
-    int pixel = taps.first + from;
-    if (sampler.padding == Padding::kReflection) {
-      pixel = pixel < 0 ? -gap - pixel : (size - 1) + gap - (pixel - (size - 1));
-    }
-    pixel = std::max(0, std::min(pixel, size - 1));
-    MILLRACE_UNROLL
-    for (int to = 0; to < 4; ++to) {
-      const bool is_match = taps.first + to == pixel;
-      taps.weight[to] += is_match ? taps.weight[from] : 0;
-      taps.slope[to] += is_match ? taps.slope[from] : 0;
-    }
+  for (int end = 0; end < 2; ++end) {
+    // Taps are counted from this end, where so many of them are outside.
+    const int outside = end == 0 ? -taps.first : taps.first + 4 - size;
+    const auto move = [&](int from, int to, bool is_due) {
+      if (end == 1) from = 3 - from, to = 3 - to;
+      taps.weight[to] += is_due ? taps.weight[from] : 0;
+      taps.slope[to] += is_due ? taps.slope[from] : 0;
+    };
+    move(0, 1, (clamps & (outside >= 1)) | (mirrors_at_edge & (outside == 1)));
+    move(1, 2, !mirrors_at_centre & (outside >= 2));
+    move(2, 3, outside == 3);  // a mirrored position is never so far out
+    move(0, 3, mirrors_at_edge & (outside == 2));
+    move(0, 2, mirrors_at_centre & (outside == 1));
+    move(1, 3, mirrors_at_centre & (outside == 2));  // on the last pixel, where tap 0 is nothing
   }
 }
 

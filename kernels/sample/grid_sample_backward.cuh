@@ -1,9 +1,11 @@
 // grid_sample_backward: a pass over the points (survey.cuh or sort_parcels.cuh), then one over the
 // tiles (gather.cuh or scatter.cuh). Where points are few, the kernels of sparse/ take the place of
-// the tiles; where nearest's are many, those of pool.cuh.
+// the tiles. For nearest, so do those of pool.cuh where points are many, and that of chains.cuh
+// where images are small.
 #pragma once
 
 #include "../core/clear.cuh"
+#include "chains.cuh"
 #include "gather.cuh"
 #include "pool.cuh"
 #include "scatter.cuh"
@@ -18,7 +20,7 @@ namespace millrace::sample {
 template <class T, int kRank, int kTaps, Access kAccess>
 __global__ void __launch_bounds__(tuning::kPatchThreads,
                                   resident_blocks(tuning::kPatchThreads,
-                                                  tuning::surveying_patches(sizeof(T), kRank,
+                                                  tuning::surveying_patches(sizeof(T), kRank, kTaps,
                                                                             is_thin(kAccess),
                                                                             chunk_width(kAccess))))
     survey_patches(const __grid_constant__ Backward<T> call) {
@@ -70,12 +72,14 @@ SurveyKernel<T> fast_survey(const Backward<T>& call, bool is_sparse) {
   if constexpr (kTaps == 2) {
     if (channels <= kChunk && call.patches.lanes.value == 1) {
       if (channels == 2 && come_in_vectors(2)) return survey_patches<T, kRank, 2, Access::kPairs>;
-      if (come_in_rows && channels <= 2) return survey_patches<T, kRank, 2, Access::kTwoRows>;
-      if (come_in_rows) return survey_patches<T, kRank, 2, Access::kThinRows>;
-      if (call.input.channel == sizeof(T)) return survey_patches<T, kRank, 2, Access::kThinPixels>;
+      if (come_in_rows && channels > 2) return survey_patches<T, kRank, 2, Access::kThinRows>;
+      if (!come_in_rows && call.input.channel == sizeof(T))
+        return survey_patches<T, kRank, 2, Access::kThinPixels>;
     }
   }
   if constexpr (kTaps > 1) {
+    if (come_in_rows && channels <= 2 && call.patches.lanes.value == 1)
+      return survey_patches<T, kRank, kTaps, Access::kTwoRows>;
     if (come_in_rows) return survey_patches<T, kRank, kTaps, Access::kRows>;
   }
   return nullptr;
@@ -139,12 +143,10 @@ Status gather(Backward<T> call, const Gathering& plan, const Batches& batches,
 template <class T>
 Status scatter(const Backward<T>& call, const LaunchShape& shape, const Context& context) {
   return with_filter(call.problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
-    if constexpr (kTaps <= 2) {
-      if (call.tiles.depth == 1 && call.tiles.lane_bits == 0)
-        return launch(context, scatter_planes<T, kRank, kTaps, 1>, shape, call);
-      if (call.tiles.depth == 2 && call.tiles.lane_bits == 0)
-        return launch(context, scatter_planes<T, kRank, kTaps, 2>, shape, call);
-    }
+    if (call.tiles.depth == 1 && call.tiles.lane_bits == 0)
+      return launch(context, scatter_planes<T, kRank, kTaps, 1>, shape, call);
+    if (call.tiles.depth == 2 && call.tiles.lane_bits == 0)
+      return launch(context, scatter_planes<T, kRank, kTaps, 2>, shape, call);
     return launch_passes(call, shape, shape.blocks, context);
   });
 }
@@ -183,15 +185,15 @@ Status run_sparse(const Backward<T>& call, const GridSampleBackwardArgs& args,
                                    : Status{};
 }
 
-template <class T>
-Status run_pooled(const Backward<T>& call, const GridSampleBackwardArgs& args,
-                  const GridSampleBackwardPlan& plan, const Pooling& pooling,
-                  const Context& context) {
+// For the pool and the chains, which clear the grid's gradient if they can.
+template <class T, class Plan>
+Status run_nearest(const Backward<T>& call, const GridSampleBackwardArgs& args,
+                   const GridSampleBackwardPlan& plan, const Plan& sums, const Context& context) {
   const View& grad_grid = args.grad_grid;
   const bool clears = grad_grid.present && Zeros::can_be(grad_grid);
   if (grad_grid.present && !clears)
     MILLRACE_TRY(survey(call, args, plan, /*overlaps=*/false, context));
-  return run_pool(call, pooling, clears ? &grad_grid : nullptr, context);
+  return sum_nearest(call, sums, clears ? &grad_grid : nullptr, context);
 }
 
 template <class T>
@@ -210,7 +212,8 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
                          Grid<T>(args.grad_grid),
                          Parcels<T>(plan, context)};
   if (plan.sparse) return run_sparse(call, args, plan, *plan.sparse, context);
-  if (plan.pooling) return run_pooled(call, args, plan, *plan.pooling, context);
+  if (plan.pooling) return run_nearest(call, args, plan, *plan.pooling, context);
+  if (plan.chains) return run_nearest(call, args, plan, *plan.chains, context);
   const Tiles& tiles = plan.tiles;
   LaunchShape shape{tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)};
   if (plan.is_one_launch) {

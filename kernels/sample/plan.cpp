@@ -45,9 +45,12 @@ bool may_be_sparse(const GridSampleBackwardPlan& plan, const View& grad_input) {
          grad_input.count() / problem.batch >= tuning::kLeastSparseImage;
 }
 
-// Chooses how terms reach their sums: sorted, through a pool, by lists, or by the tiles alone.
+// Chooses how terms reach their sums: along chains, sorted, through a pool, by lists, or by the
+// tiles alone.
 Status plan_sums(const GridSampleBackwardArgs& args, const Device& device,
                  GridSampleBackwardPlan& plan) {
+  plan.chains = plan_chains(args, plan.problem, device);
+  if (plan.chains) return {};
   const bool has_points = !args.grid.empty();
   if (has_points && may_be_sparse(plan, args.grad_input))
     plan.sparse = plan_sparse(plan.problem, args.grad_input, device, plan.workspace);
@@ -88,7 +91,8 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   }
   MILLRACE_TRY(plan_backward_patches(problem, args.input, device, plan.patches));
   plan.is_one_launch = args.grad_input.present && args.grad_grid.present && !args.input.empty() &&
-                       !plan.tiles.is_listed && !plan.sparse && plan.residence.blocks == 0 &&
+                       !plan.tiles.is_listed && !plan.sparse && !plan.chains &&
+                       plan.residence.blocks == 0 &&
                        args.grad_output.count() <= tuning::kMostValuesInOneLaunch;
   if (plan.is_one_launch) widen_blocks(problem, plan.patches.threads, plan.tiles);
   return {};

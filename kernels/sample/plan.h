@@ -71,6 +71,7 @@ struct Residence {
   Divisor parts;     // of the points
   int part_points = 0;
   Divisor slots;  // threads with different points
+  Divisor run;    // of those, whose points in the forward are one stretch of the output
   int lanes = 1;  // threads with the same points, and different channels
   // In the forward, a block takes this many parts, and the first few blocks take one more.
   u32 block_parts = 0;
@@ -161,6 +162,38 @@ struct Pooling {
   Slot<u32> pixels;
 };
 
+// How nearest's gradient is summed along chains of points. A block takes one group of an image's
+// channels.
+struct Chains {
+  static constexpr int kPointBytes = 4;
+
+  // Numbers the pairs of a place and a channel, in the order of a tensor's memory.
+  struct Order {
+    Divisor inner;
+    bool has_inner_channels;
+
+    [[nodiscard]] MILLRACE_HOST_DEVICE std::array<u32, 2> split(u32 number) const {
+      const auto [outer, rest] = inner.divmod(number);
+      return {has_inner_channels ? outer : rest, has_inner_channels ? rest : outer};
+    }
+  };
+
+  i64 blocks = 0;
+  int threads = 0;  // a power of two
+  size_t shared_bytes = 0;
+  u32 points = 0;  // of an image
+  u32 pixels = 0;
+  u32 channels = 0;  // of a group, in whole chunks
+  Divisor groups;
+  Numbering source;
+  PointSteps steps;
+  Order staging;
+  u32 point_pitch = 0;  // in shared memory
+  u32 channel_pitch = 0;
+  Order summing;  // with a lane for each chunk of channels
+  u32 rounds = 0;
+};
+
 // Where a block of a batch sends its points of one tile. They reach into a second page at most.
 struct alignas(16) Bin {
   u32 first, second;  // in each page, the entry of a point less its slot
@@ -234,6 +267,7 @@ struct GridSampleBackwardPlan {
   std::optional<Gathering> gathering;
   std::optional<SparsePlan> sparse;   // in place of the lists
   std::optional<Pooling> pooling;     // likewise
+  std::optional<Chains> chains;       // likewise
   bool is_one_launch = false;         // the two passes are independent, and run side by side
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels
   Slot<Claims> claims;  // from here up to crowded_pages, the workspace starts as zeros

@@ -107,15 +107,18 @@ Status plan_sampling(const GridSamplePlan& plan, const View& input, const Device
                      Patches& patches) {
   const Problem& problem = plan.problem;
   const bool is_thin = problem.channels <= kChunk && !plan.is_affine;
-  const bool may_turn_taps = plan.is_affine && problem.mode != SampleMode::kNearest;
+  // Rows are often turned by a transform, and a cubic's 64 loads suffer most if they are.
+  const bool fears_turns =
+      plan.is_affine || (problem.mode == SampleMode::kCubic && problem.rank == 3);
   patches = shape_patches(
       problem,
       {.lanes = width > 1 ? vector_lanes(problem, input, width) : 1,
        .lane_channels = width,
        .steps = points_at_once(width * input.element_bytes, problem.rank, taps_of(problem.mode)),
        .flat_row = kSamplingRow,
-       .warp_row = plan.is_affine ? kShortWarpRow : warp_row_for(input),
-       .whole_row = may_turn_taps ? kWholeTurnedRow : kWholeRow});
+       .warp_row = fears_turns ? kShortWarpRow : warp_row_for(input),
+       .whole_row =
+           fears_turns && problem.mode != SampleMode::kNearest ? kWholeTurnedRow : kWholeRow});
 
   // Channels are split to make up the blocks, and to keep neighbouring blocks on the same planes.
   const int rounds = ceil_div(problem.channels, patches.round_channels);

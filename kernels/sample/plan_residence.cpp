@@ -76,7 +76,9 @@ Residence plan_forward_residence(const Problem& problem, const View& input, cons
   while (sharing > 1 && fitting_planes(problem, input, device, sharing, width) < ample)
     sharing /= 2;
   const int fitting = fitting_planes(problem, input, device, sharing, width);
-  const int fewest = pays_to_stage_singly(problem, input) ? 1 : kFewestChannels;
+  const int fewest = pays_to_stage_singly(problem, input)
+                         ? 1
+                         : fewest_channels(input.element_bytes, taps_of(problem.mode));
   if (fitting < std::min(problem.channels, fewest)) return {};
 
   // A part is one turn of the block. Threads that its points leave over take other channels.
@@ -106,6 +108,7 @@ Residence plan_forward_residence(const Problem& problem, const View& input, cons
   residence.parts = Divisor(parts);
   residence.part_points = slots * at_once;
   residence.slots = Divisor(slots);
+  residence.run = Divisor(slots % kWarpSize == 0 ? kWarpSize : slots);
   residence.lanes = std::min(threads / slots, residence.channels / width);
   residence.blocks = turns == 1 ? all_parts : std::min(all_parts, wave);
   residence.block_parts = static_cast<u32>(all_parts / residence.blocks);

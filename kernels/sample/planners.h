@@ -1,6 +1,6 @@
 // The parts of the CUDA plan: plan_patches.cpp and plan_residence.cpp have the kernels that read
-// images, plan_tiles.cpp, plan_waves.cpp, plan_pages.cpp, plan_lists.cpp and plan_pool.cpp those
-// that write their gradient.
+// images, plan_tiles.cpp, plan_waves.cpp, plan_pages.cpp, plan_lists.cpp, plan_pool.cpp and
+// plan_chains.cpp those that write their gradient.
 #pragma once
 
 #include "plan.h"
@@ -85,10 +85,9 @@ bool is_countable(const Tiles& tiles);
 
 inline int least_gathered_points(const Problem& problem, int lane_bits) {
   using namespace tuning;
-  const bool is_wide = lane_bits >= kWideLaneBits;
-  if (!is_wide && problem.rank == 2) return kLeastImageParcels;
-  return std::clamp(ceil_div(kLeastImageValues, problem.channels),
-                    is_wide ? kLeastWidePoints : kLeastVolumePoints, kLeastImageParcels);
+  if (lane_bits < kWideLaneBits && problem.rank == 2) return kLeastImageParcels;
+  return std::clamp(ceil_div(kLeastImageValues, problem.channels), kLeastGatheredPoints,
+                    kLeastImageParcels);
 }
 // Whether the problem is one for gather.cuh.
 inline bool pays_to_gather(const Problem& problem, int lane_bits) {
@@ -107,6 +106,8 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
 // None, unless they are the same all over an image.
 std::optional<PointSteps> steps_of(const GridSampleBackwardArgs& args, const Problem& problem);
 
+std::optional<Chains> plan_chains(const GridSampleBackwardArgs& args, const Problem& problem,
+                                  const Device& device);
 std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Problem& problem,
                                  const Device& device, Workspace& workspace);
 

@@ -12,8 +12,6 @@
 
 namespace millrace::sample {
 
-inline constexpr u32 kNoPixel = ~0U;
-
 // Pixels are numbered through the batch. Each has its channels' sums side by side, since atomics
 // cost the same for a whole sector as for one word of it.
 template <class T>
@@ -67,19 +65,6 @@ struct Pool {
     return found != 0 ? Fixed::flagged_value(found) : fixed.unscale(total);
   }
 };
-
-template <int kRank, class T>
-MILLRACE_DEVICE u32 pixel_of(const Backward<T>& call, const Point<Real<T>, kRank>& point, u32 image,
-                             u32 number) {
-  Index index{};
-  if (call.problem.coordinates == Coordinates::kFlow)
-    index = call.numbering.template index_of<kRank>(number);
-  const auto footprint = locate<kRank, 1>(call.sampler, point, index);
-  u32 pixel = image;
-  MILLRACE_UNROLL
-  for (int a = kRank - 1; a >= 0; --a) pixel = pixel * call.problem.source[a] + footprint[a].first;
-  return touches_image<kRank, 1>(call.sampler, footprint) ? pixel : kNoPixel;
-}
 
 // Past the last point of an image, or the last seat, a thread reads that one again.
 template <class T, int kRank>
@@ -207,8 +192,8 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
 
 // `grad_grid` is cleared too, unless it is null.
 template <class T>
-Status run_pool(const Backward<T>& call, const Pooling& plan, const View* grad_grid,
-                const Context& context) {
+Status sum_nearest(const Backward<T>& call, const Pooling& plan, const View* grad_grid,
+                   const Context& context) {
   const auto shape_for = [](i64 threads) {
     return LaunchShape{.blocks = ceil_div(threads, tuning::kPoolThreads),
                        .threads = tuning::kPoolThreads,

@@ -37,7 +37,9 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::sampling_patche
   constexpr bool kIsLinearInRows = kTaps == 2 && kAccess == Access::kRows;
   const auto [stack, own_patch] = patches.count.divmod(blockIdx.x);
   const auto [images, group] = patches.groups.divmod(stack);
-  const bool has_passes = kIsLinearInRows && patches.passes > 0 &&
+  // A linear filter gains even from one pass, by its loads in pairs.
+  constexpr bool kMayPass = kIsLinearInRows || (Reader::kWidth == 1 && sizeof(T) <= 2);
+  const bool has_passes = kMayPass && patches.passes > (kIsLinearInRows ? 0 : 1) &&
                           is_scattered<kRank>(call, images, patches.longest_axis);
   const u32 passes = has_passes ? patches.passes : 1;
   const int pass_channels = has_passes ? patches.pass_channels : patches.group_channels;
@@ -55,7 +57,7 @@ __global__ void __launch_bounds__(tuning::kPatchThreads, tuning::sampling_patche
     const int pass_start = group_start + pass * pass_channels;
     const int first_channel = pass_start + seat.lane * Reader::kWidth;
     int left = min(pass_start + pass_channels, group_end) - first_channel;
-    if (left <= 0 || (count == 0 && !has_passes)) continue;
+    if (left <= 0 || (count == 0 && !(kIsLinearInRows && has_passes))) continue;
     std::array<Index, Reader::kPoints> indices;
     MILLRACE_UNROLL
     for (int i = 0; i < Reader::kPoints * 3; ++i)

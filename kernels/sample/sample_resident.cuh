@@ -4,6 +4,9 @@
 // a stack is a single turn, only one wave of blocks is launched, and each takes an equal run of all
 // the turns. So they end together, and while some wait for their next stack, others compute.
 //
+// A warp's points are one stretch of the output. Warps drift apart here, and a sector that two of
+// them write at different times costs far more than a whole one.
+//
 // A cubic has so many taps that it pays to weave narrow planes together as they come. One load then
 // serves a tap in several channels.
 #pragma once
@@ -36,7 +39,8 @@ __global__ void __launch_bounds__(tuning::resident_threads(sizeof(T)))
   using Reader = Stencils<T, kRank, kTaps, kAccess>;
   constexpr bool kIsWoven = kAccess == Access::kWoven;
   const auto [lane, slot] = planes.slots.divmod(threadIdx.x);
-  const u32 slots = planes.slots.value;
+  const u32 run = planes.run.value;
+  const u32 first_point = slot + planes.run.divide(slot) * run * (Reader::kPoints - 1);
   const u32 own_channel = lane * Reader::kWidth;
   const auto points_in_image = static_cast<u32>(volume(call.problem.target));
   const u32 begin = blockIdx.x * planes.block_parts + min(blockIdx.x, planes.longer_blocks);
@@ -66,13 +70,13 @@ __global__ void __launch_bounds__(tuning::resident_threads(sizeof(T)))
 #pragma unroll 1
     for (u32 turn = 0; turn < turns; ++turn) {
       // Find the points, the first time while the planes arrive.
-      const u32 number = (first_turn + turn) * planes.part_points + slot;
+      const u32 number = (first_turn + turn) * planes.part_points + first_point;
       const bool has_work = number < points_in_image && lane < planes.lanes;
-      const int count = has_work ? planes.slots.divide(points_in_image - 1 - number) + 1 : 0;
+      const int count = has_work ? planes.run.divide(points_in_image - 1 - number) + 1 : 0;
       std::array<Index, Reader::kPoints> indices;
       MILLRACE_UNROLL
       for (int k = 0; k < Reader::kPoints; ++k)
-        indices[k] = call.numbering.template index_of<kRank>(number + k * slots);
+        indices[k] = call.numbering.template index_of<kRank>(number + k * run);
       Reader stencils(call.sampler, call.input, start,
                       call.template points_at<kRank>(image, indices, count), indices, count);
       if (turn == 0) planes.wait();
@@ -101,7 +105,7 @@ Status launch_resident(Sampling<T> call, const Residence& residence, const View&
   const ResidentPlanes<T> planes(call.problem, residence, input);
   call.input = call.input.widened(residence.width);
   return launch(context, kernel, planes.shape(), call, planes,
-                {0, planes.slots.value * i64{sizeof(T)}, planes.lanes * call.input.channel,
+                {0, planes.run.value * i64{sizeof(T)}, planes.lanes * call.input.channel,
                  planes.lanes * planes.width * call.output.channel});
 }
 

@@ -44,6 +44,22 @@ struct Backward {
          grad_grid.bytes_of(patches.step), number_of<3>(problem.target, patches.step)};
 };
 
+inline constexpr u32 kNoPixel = ~0U;
+
+// The pixel that nearest reads for a point, numbered through the batch.
+template <int kRank, class T>
+MILLRACE_DEVICE u32 pixel_of(const Backward<T>& call, const Point<Real<T>, kRank>& point, u32 image,
+                             u32 number) {
+  Index index{};
+  if (call.problem.coordinates == Coordinates::kFlow)
+    index = call.numbering.template index_of<kRank>(number);
+  const auto footprint = locate<kRank, 1>(call.sampler, point, index);
+  u32 pixel = image;
+  MILLRACE_UNROLL
+  for (int a = kRank - 1; a >= 0; --a) pixel = pixel * call.problem.source[a] + footprint[a].first;
+  return touches_image<kRank, 1>(call.sampler, footprint) ? pixel : kNoPixel;
+}
+
 inline constexpr size_t kNoteBytes = tuning::kPatchThreads / kWarpSize * sizeof(WarpNotes);
 
 // The work of one block, which has kNoteBytes of shared memory.

@@ -77,7 +77,7 @@ class TileCells {
     };
     const bool is_usual = are_finite(gradients);
 
-    for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
+    for_each_slab<kWidth, kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
       MILLRACE_UNROLL
       for (int r = 0; r < kSlabRows<kTaps>; r += kRows) {
         if (is_left_out(1, slab[r].y) || is_left_out(2, slab[r].z)) continue;

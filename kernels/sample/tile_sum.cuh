@@ -14,7 +14,7 @@ class TileSum {
   using Values = Cells::Values;
   using Gradients = Cells::Gradients;
   using Taps = Cells::Taps;
-  static constexpr bool kReadsParcels = kTaps == 1 || kWidth == 1;
+  static constexpr bool kReadsParcels = kTaps == 1 || (kTaps == 2 && kWidth == 1);
 
  public:
   MILLRACE_DEVICE TileSum(const Backward<T>& call, const Cells& cells, const Stint& stint)

@@ -21,6 +21,12 @@ constexpr int points_at_once(int load_bytes, int rank, int taps) {
   return std::clamp(kWordsInFlight / words, 1, 8);
 }
 
+// Slabs of the backward's taps that are written out. A cubic's rows of a whole chunk would make the
+// code large.
+constexpr int unrolled_slabs(int taps, int width) {
+  return taps == 4 ? (width < kChunk ? 4 : 1) : 2;
+}
+
 // --- Sampling from global memory ---
 
 inline constexpr int kPatchThreads = 256;
@@ -29,16 +35,16 @@ inline constexpr int kPatchThreads = 256;
 constexpr int sampling_patches(int element_bytes, int taps) {
   return element_bytes == 8 ? (taps == 4 ? 2 : 3) : 4;
 }
-constexpr int surveying_patches(int element_bytes, int rank, bool is_thin, int width) {
-  if (element_bytes == 8) return (rank == 3 ? 2 : 3) + (width == 2 ? 1 : 0);
-  return (rank == 3 ? 3 : 4) + (is_thin ? 1 : 0);
+constexpr int surveying_patches(int element_bytes, int rank, int taps, bool is_thin, int width) {
+  const bool has_spare = taps < 4 && (element_bytes == 8 ? width == 2 : is_thin);
+  return (rank == 3 ? 3 : 4) - (element_bytes == 8 ? 1 : 0) + (has_spare ? 1 : 0);
 }
 // A patch's width in separate planes. DRAM prefers long rows, and the cache prefers height.
 inline constexpr int kSamplingRow = 64;
 inline constexpr int kSurveyingRow = 128;
 inline constexpr int kVolumeRow = 32;
 inline constexpr int kWholeRow = 256;       // ragged rows up to this length are not cut
-inline constexpr int kWholeTurnedRow = 24;  // the same, where a transform may turn a filter's rows
+inline constexpr int kWholeTurnedRow = 24;  // the same, where turned rows would cost much
 // A warp is 32 x 1 points, or 16 x 2 where that still fills a line, or rows are likely to be
 // turned.
 inline constexpr int kWarpRow = 32;
@@ -90,13 +96,15 @@ inline constexpr int kMostResidentBlocks = 4;
 // A point is located once for the channels that are held. Blocks grow until they hold the first
 // of these, and do not pay with fewer than the second.
 inline constexpr int kAmpleChannels = 8;
-inline constexpr int kFewestChannels = 2;
+constexpr int fewest_channels(int element_bytes, int taps) {
+  return element_bytes == 8 && taps == 1 ? kAmpleChannels : 2;
+}
 inline constexpr int kPartsPerBlock = 4;  // so that an odd one matters little
 // Staging does not pay for fewer results than this, or for more pixels to a point. Nearest leaves
 // whole sectors of wide elements unread.
 inline constexpr int kLeastResidentValues = 1 << 16;
 constexpr int most_pixels_per_point(int element_bytes, int taps) {
-  return taps == 1 && element_bytes >= 4 ? 4 : 9;
+  return taps > 1 ? 9 : (element_bytes >= 4 ? 4 : 5);
 }
 inline constexpr int kMostStagings = 2;  // of a stack that takes most of the shared memory
 // Points per pixel from which a linear filter repays staging one plane at a time, and the channels
@@ -245,8 +253,7 @@ inline constexpr int kLeastGatheredValues = 3 << 18;
 // lanes share each, or if it is a volume, while it has gradients enough to repay a sorting block.
 inline constexpr int kLeastImageValues = 1 << 13;
 inline constexpr int kWideLaneBits = 2;
-inline constexpr int kLeastWidePoints = 144;
-inline constexpr int kLeastVolumePoints = 512;
+inline constexpr int kLeastGatheredPoints = 512;
 inline constexpr int kDensestGather = 64;  // points to a pixel; more would crowd the smallest tile
 // A scattered grid is faster with parcels, and a smooth one not much slower, while they hold up to
 // this many bytes of gradients. That doubles from this many points to a pixel on, for so few
@@ -290,11 +297,32 @@ inline constexpr int kPoolThreads = 256;
 inline constexpr int kFoundPoints = 2;
 inline constexpr int kPooledRun = 4;
 
+// --- Chaining nearest's points ---
+
+// One thread adds all of a pixel's points, so an image may have only this many. It may have more
+// where there are enough gradients to keep the card busy meanwhile.
+inline constexpr int kShortChain = 256;
+inline constexpr int kFewChainedValues = 1 << 20;
+constexpr int most_chained_points(bool has_adjacent_channels) {
+  return has_adjacent_channels ? 512 : 1024;
+}
+inline constexpr int kChainedPixelsPerPoint = 10;  // with more, the gradient is sparse
+inline constexpr int kChainThreads = 256;
+inline constexpr int kChainBlocks = 4;  // per multiprocessor
+// A block stages about this much, with so many loads in flight for a thread. It takes more to write
+// runs this long of adjacent channels, while so many blocks still share a multiprocessor.
+inline constexpr int kStagedBytes = 24 << 10;
+inline constexpr int kStagedInFlight = 8;
+constexpr int chained_run_bytes(int element_bytes) { return element_bytes == 8 ? 256 : 128; }
+inline constexpr int kLeastResidentChains = 2;
+
 // --- Sparse gradients ---
 
 // Sorting terms beats summing whole tiles up to this many for 100 elements. One channel, which
-// shares its points with no other in a tile, may have so many terms more in all.
+// shares its points with no other in a tile, may have so many terms more in all. A gather for
+// several chunks of channels is harder to beat.
 constexpr int most_terms_percent(int taps) { return taps == 1 ? 12 : 10; }
+inline constexpr int kMostGatherableTermsPercent = 8;
 inline constexpr int kExtraPlaneTerms = 750'000;
 // For nearest with several chunks of channels, it also beats summing whole images of this many
 // elements, with so many in all.

@@ -87,10 +87,11 @@ inline constexpr int kSlabRows = kTaps == 2 ? 2 : 1;
 template <class R, int kRank, int kTaps>
 using Slab = std::array<Row<R, kRank>, kSlabRows<kTaps>>;
 
-template <int kRank, int kTaps, class R, class Visit>
+// For a visit that works on kWidth channels.
+template <int kWidth, int kRank, int kTaps, class R, class Visit>
 MILLRACE_DEVICE void for_each_slab(const Footprint<R, kRank, kTaps>& footprint, Visit visit) {
   constexpr int kRows = kRank == 2 ? kTaps : kTaps * kTaps;
-  constexpr int kUnrolled = kTaps == 4 ? 1 : 2;  // a cubic's rows would make the code large
+  constexpr int kUnrolled = tuning::unrolled_slabs(kTaps, kWidth);
 #pragma unroll kUnrolled
   for (int first = 0; first < kRows; first += kSlabRows<kTaps>) {
     Slab<R, kRank, kTaps> slab;
@@ -137,7 +138,7 @@ struct Window {
   // `gradients`.
   MILLRACE_DEVICE void differentiate(Place corner, int count, const Chunk<R, kChannels>& gradients,
                                      Point<R, kRank>& sums) const {
-    for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
+    for_each_slab<kChannels, kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
       add_slab(slab, read_slab<kChannels>(corner, slab, count), gradients, sums);
     });
   }
@@ -148,7 +149,7 @@ struct Window {
 
   [[nodiscard]] MILLRACE_DEVICE Cube read_cube(Place corner) const {
     Cube cube;
-    for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
+    for_each_slab<1, kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
       cube[slab[0].z] = read_slab<1>(corner, slab, 1);
     });
     return cube;
@@ -156,7 +157,7 @@ struct Window {
 
   [[nodiscard]] MILLRACE_DEVICE Point<R, kRank> differentiate(const Cube& cube, R gradient) const {
     Point<R, kRank> sums{};
-    for_each_slab<kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
+    for_each_slab<1, kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
       add_slab(slab, cube[slab[0].z], Chunk<R, 1>{gradient}, sums);
     });
     return sums;

@@ -25,8 +25,11 @@ static_assert(most_terms(2) <= 1 << 22, "a fixed-point sum of more could overflo
 
 bool has_few_terms(const Problem& problem, i64 terms, i64 elements) {
   const i64 allowance = problem.channels == 1 ? kExtraPlaneTerms / problem.batch : 0;
-  return terms <= std::min(elements / 100 * most_terms_percent(taps_of(problem.mode)) + allowance,
-                           elements / 4);
+  const bool is_gatherable = problem.mode == SampleMode::kNearest && problem.channels > kChunk &&
+                             volume(problem.target) >= kLeastImageParcels;
+  const int percent =
+      is_gatherable ? kMostGatherableTermsPercent : most_terms_percent(taps_of(problem.mode));
+  return terms <= std::min(elements / 100 * percent + allowance, elements / 4);
 }
 
 i64 owners_at_once(const Device& device) { return i64{device.multiprocessors} * kResidentOwners; }

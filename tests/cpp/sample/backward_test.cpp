@@ -11,9 +11,9 @@ class SampleBackward : public DeviceTest {};
 MILLRACE_ON_BOTH_DEVICES(SampleBackward);
 
 // One image per block, listed tiles, nearly empty ones, tiles so crowded that several blocks share
-// each, two kinds of parcels, gathered points, pooled sums, and sparse terms, spread and merged.
-// Each has four planes, or four times as many.
-std::array<Case, 10> each_path(Type type) {
+// each, two kinds of parcels, gathered points, pooled sums, chains, and sparse terms, spread and
+// merged. Each has four planes, or four times as many.
+std::array<Case, 11> each_path(Type type) {
   return {
       Case{.input = {2, 2, 8, 8}, .target = {16, 16}, .type = type},
       Case{.input = {2, 2, 128, 128}, .target = {70, 70}, .type = type},
@@ -26,6 +26,7 @@ std::array<Case, 10> each_path(Type type) {
       Case{.input = {2, 2, 256, 256}, .target = {256, 512}, .type = type, .mode = kNearest},
       Case{.input = {2, 8, 128, 400}, .target = {128, 200}, .type = type, .mode = kNearest},
       Case{.input = {2, 8, 16, 32}, .target = {96, 100}, .type = type, .mode = kNearest},
+      Case{.input = {2, 8, 8, 8}, .target = {16, 16}, .type = type, .mode = kNearest},
       Case{.input = {2, 2, 200, 300}, .target = {30, 40}, .type = type},
       Case{.input = {4, 1, 200, 300}, .target = {30, 40}, .type = type, .warp = Warp::kZoomedIn}};
 }
@@ -111,6 +112,17 @@ TEST_P(SampleBackward, TwoOrThreeChannels) {
   for (const int64_t channels : {2, 3}) {
     for (const Order order : {Order::kDense, Order::kChannelsLast})
       check_with(channels, order, kLinear);
+  }
+}
+
+// Both passes have kernels of their own for so few.
+TEST_P(SampleBackward, CubicsOfOneOrTwoChannels) {
+  for (const int64_t channels : {1, 2}) {
+    for (Case c : {Case{.input = {1, channels, 128, 131}, .target = {70, 73}},
+                   Case{.input = {1, channels, 33, 35, 37}, .target = {9, 11, 13}}}) {
+      c.mode = kCubic;
+      check_every_dtype(where(), c);
+    }
   }
 }
 

@@ -35,6 +35,22 @@ TEST_P(SampleEdges, CubicPadsEachTap) {
   EXPECT_EQ(trial.output.read(), (Values{9.0625, 30}));
 }
 
+// On so few pixels, a cubic's taps are outside at both ends at once.
+TEST_P(SampleEdges, CubicPadsTheShortestAxes) {
+  for (const int padding : {kBorder, kReflection}) {
+    for (const int align_corners : {0, 1}) {
+      for (const Sizes& input : {Sizes{1, 2, 1, 2}, Sizes{1, 1, 3, 4}}) {
+        check(where(), {.input = input,
+                        .target = {31, 33},
+                        .type = Type::kF64,
+                        .mode = kCubic,
+                        .padding = padding,
+                        .align_corners = align_corners});
+      }
+    }
+  }
+}
+
 TEST_P(SampleEdges, NonFiniteCoordinates) {
   for (int i = 0; i < 36; ++i) {
     const size_t rank = 2 + i / 18;

@@ -77,13 +77,14 @@ TEST_P(SampleGatherHuge, ManySmallImages) {
   int turn = 0;
   for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn, Warp::kZoomedOut}) {
     for (Case c :
-         {Case{.input = {331, 60, 4, 5}, .target = {12, 13}, .order = Order::kChannelsLast},
-          Case{.input = {67, 130, 1, 84}, .target = {2, 167}, .order = Order::kChannelsLast},
-          Case{.input = {301, 68, 3, 7, 7}, .target = {3, 7, 7}, .order = Order::kChannelsLast},
-          Case{.input = {131, 33, 7, 9, 11}, .target = {7, 8, 10}}}) {
+         {Case{.input = {101, 60, 8, 9}, .target = {23, 25}, .order = Order::kChannelsLast},
+          Case{.input = {37, 130, 1, 134}, .target = {2, 267}, .order = Order::kChannelsLast},
+          Case{.input = {71, 68, 7, 9, 9}, .target = {7, 9, 9}, .order = Order::kChannelsLast},
+          Case{.input = {71, 33, 9, 11, 13}, .target = {9, 10, 12}}}) {
       c.warp = warp;
       c.mode = kNearest;
-      c.type = kFloats[turn++ % kFloats.size()];
+      c.type = kFloats[(turn + turn / 4) % kFloats.size()];
+      ++turn;
       check(where(), c);
     }
   }

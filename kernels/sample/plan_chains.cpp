@@ -1,0 +1,73 @@
+// Planning nearest's gradient as a chain of points for each pixel.
+#include <algorithm>
+#include <bit>
+
+#include "planners.h"
+
+namespace millrace::sample {
+
+using namespace tuning;
+
+namespace {
+
+bool pays_to_chain(const Problem& problem, bool has_adjacent_channels) {
+  const i64 points = volume(problem.target);
+  const bool is_large = problem.all_points() > kFewChainedValues / problem.channels;
+  return problem.mode == SampleMode::kNearest &&
+         points <= (is_large ? most_chained_points(has_adjacent_channels) : kShortChain) &&
+         volume(problem.source) <= std::max<i64>(kChainedPixelsPerPoint * points, kChainThreads);
+}
+
+// As many chunks of channels as a block holds, while that leaves the card enough blocks. But they
+// should fill its threads, and make long runs where channels are adjacent.
+i64 lanes_for(const Problem& problem, const View& grad_input, const Device& device) {
+  const i64 points = volume(problem.target);
+  const i64 chunk_bytes = kChunk * i64{grad_input.element_bytes};
+  const i64 share = i64{chunks_of(problem)} * problem.batch / kChainBlocks / device.multiprocessors;
+  const i64 filling = kChainThreads / std::max(points, volume(problem.source));
+  const i64 most = std::min(kStagedBytes / (points * chunk_bytes), std::max(share, filling));
+  const i64 least = has_adjacent_channels(grad_input)
+                        ? chained_run_bytes(grad_input.element_bytes) / chunk_bytes
+                        : 1;
+  return even_piece(chunks_of(problem), std::max(most, least));
+}
+
+}  // namespace
+
+std::optional<Chains> plan_chains(const GridSampleBackwardArgs& args, const Problem& problem,
+                                  const Device& device) {
+  const bool reads_pixels = has_adjacent_channels(args.grad_output);
+  const bool writes_pixels = has_adjacent_channels(args.grad_input);
+  if (args.grad_output.empty() || !pays_to_chain(problem, writes_pixels)) return std::nullopt;
+  const auto steps = steps_of(args, problem);
+  const auto points = static_cast<u32>(volume(problem.target));
+  const auto pixels = static_cast<u32>(volume(problem.source));
+  const auto lanes = static_cast<u32>(lanes_for(problem, args.grad_input, device));
+  const u32 channels = lanes * kChunk;
+  const i64 groups = ceil_div(problem.channels, channels);
+  const i64 shared_bytes =
+      points * (channels * i64{args.grad_output.element_bytes} + Chains::kPointBytes) +
+      pixels * i64{sizeof(u16)};
+  if (!steps || groups * problem.batch > kMaxGrid ||
+      shared_bytes > tile_bytes(kLeastResidentChains, device))
+    return std::nullopt;
+
+  const u32 threads =
+      std::bit_ceil(std::clamp<u32>(std::max(points, pixels) * lanes, kWarpSize, kChainThreads));
+  return Chains{.blocks = groups * problem.batch,
+                .threads = static_cast<int>(threads),
+                .shared_bytes = static_cast<size_t>(shared_bytes),
+                .points = points,
+                .pixels = pixels,
+                .channels = channels,
+                .groups = Divisor(groups),
+                .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
+                .steps = *steps,
+                .staging = {Divisor(reads_pixels ? channels : points), reads_pixels},
+                .point_pitch = reads_pixels ? channels : 1,
+                .channel_pitch = reads_pixels ? 1 : points,
+                .summing = {Divisor(writes_pixels ? lanes : pixels), writes_pixels},
+                .rounds = ceil_div(pixels * lanes, threads)};
+}
+
+}  // namespace millrace::sample
