@@ -32,7 +32,11 @@ template <int N, int kCount, class T, class Wanted>
 MILLRACE_DEVICE void take_round(Ends<T>& ends, const T* from, int64_t jump, Wanted wanted) {
   Vec<T, N> units[kCount];
   MILLRACE_UNROLL
-  for (int i = 0; i < kCount; ++i) units[i] = load_readonly<N>(wanted(i) ? from + i * jump : from);
+  for (int i = 0; i < kCount; ++i) {
+    const T* unit = wanted(i) ? from + i * jump : from;
+    // The parts' ends are f64, and are written after the launch that reads them has begun.
+    units[i] = std::is_same_v<T, f64> ? load<N>(unit) : load_readonly<N>(unit);
+  }
   // Words of bytes would be unpacked first, and spill.
   if constexpr (sizeof(T) > 1 || N == 1) finish_issuing_loads();
   MILLRACE_UNROLL

@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(tuning::kAffineThreads)
     T elements[kTileElements<T, kRank>];
     R sums[kAffineThreads][kCoefficients];
   } shared;
-  admit_next_kernel();
+  if (teams.parts.value > 1) admit_next_kernel();
   const auto [group, part] = teams.parts.divmod(blockIdx.x);
 
   // Each thread's points.

@@ -180,10 +180,10 @@ MILLRACE_HOST_DEVICE void fold_outer_taps(const Sampler<R>& sampler, int size, T
   for (int end = 0; end < 2; ++end) {
     // Taps are counted from this end, where so many of them are outside.
     const int outside = end == 0 ? -taps.first : taps.first + 4 - size;
+    const auto tap = [end](int count) { return end == 0 ? count : 3 - count; };
     const auto move = [&](int from, int to, bool is_due) {
-      if (end == 1) from = 3 - from, to = 3 - to;
-      taps.weight[to] += is_due ? taps.weight[from] : 0;
-      taps.slope[to] += is_due ? taps.slope[from] : 0;
+      taps.weight[tap(to)] += is_due ? taps.weight[tap(from)] : 0;
+      taps.slope[tap(to)] += is_due ? taps.slope[tap(from)] : 0;
     };
     move(0, 1, (clamps & (outside >= 1)) | (mirrors_at_edge & (outside == 1)));
     move(1, 2, !mirrors_at_centre & (outside >= 2));

@@ -18,8 +18,12 @@ bool pays_to_chain(const Problem& problem, bool has_adjacent_channels) {
          volume(problem.source) <= std::max<i64>(kChainedPixelsPerPoint * points, kChainThreads);
 }
 
-// As many chunks of channels as a block holds, while that leaves the card enough blocks. But they
-// should fill its threads, and make long runs where channels are adjacent.
+i64 chain_bytes(const Problem& problem) {
+  return volume(problem.target) * Chains::kPointBytes + volume(problem.source) * i64{sizeof(u16)};
+}
+
+// As many chunks of channels as a block usually stages, while that leaves the card enough blocks.
+// But they should fill its threads, and make long runs where channels are adjacent.
 i64 lanes_for(const Problem& problem, const View& grad_input, const Device& device) {
   const i64 points = volume(problem.target);
   const i64 chunk_bytes = kChunk * i64{grad_input.element_bytes};
@@ -29,7 +33,9 @@ i64 lanes_for(const Problem& problem, const View& grad_input, const Device& devi
   const i64 least = has_adjacent_channels(grad_input)
                         ? chained_run_bytes(grad_input.element_bytes) / chunk_bytes
                         : 1;
-  return even_piece(chunks_of(problem), std::max(most, least));
+  const i64 fitting =
+      (tile_bytes(kLeastResidentChains, device) - chain_bytes(problem)) / (points * chunk_bytes);
+  return even_piece(chunks_of(problem), std::max<i64>(std::min(std::max(most, least), fitting), 1));
 }
 
 }  // namespace
@@ -46,10 +52,8 @@ std::optional<Chains> plan_chains(const GridSampleBackwardArgs& args, const Prob
   const u32 channels = lanes * kChunk;
   const i64 groups = ceil_div(problem.channels, channels);
   const i64 shared_bytes =
-      points * (channels * i64{args.grad_output.element_bytes} + Chains::kPointBytes) +
-      pixels * i64{sizeof(u16)};
-  if (!steps || groups * problem.batch > kMaxGrid ||
-      shared_bytes > tile_bytes(kLeastResidentChains, device))
+      i64{points} * channels * args.grad_output.element_bytes + chain_bytes(problem);
+  if (!steps || groups * problem.batch > kMaxGrid || shared_bytes > device.shared_bytes_per_block)
     return std::nullopt;
 
   const u32 threads =

@@ -23,8 +23,9 @@ bool pays_to_sort(const Problem& problem, const Tiles& tiles) {
 // The bytes from each point to the next, if that is the same all over the image.
 std::optional<u32> step_of(const Index& target, const std::array<i64, 3>& strides,
                            int element_bytes) {
-  const i64 step =
-      strides[std::ranges::find_if(target, [](int n) { return n > 1; }) - target.begin()];
+  const auto first_long = std::ranges::find_if(target, [](int n) { return n > 1; });
+  if (first_long == target.end()) return 0;
+  const i64 step = strides[first_long - target.begin()];
   if (step < 0 || step * element_bytes > std::numeric_limits<u32>::max()) return std::nullopt;
   i64 stride = step;
   for (int a = 0; a < 3; stride *= target[a++]) {

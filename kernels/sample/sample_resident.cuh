@@ -4,8 +4,8 @@
 // a stack is a single turn, only one wave of blocks is launched, and each takes an equal run of all
 // the turns. So they end together, and while some wait for their next stack, others compute.
 //
-// A warp's points are one stretch of the output. Warps drift apart here, and a sector that two of
-// them write at different times costs far more than a whole one.
+// Unless points are few, a warp's are one stretch of the output. Warps drift apart here, and a
+// sector that two of them write at different times costs far more than a whole one.
 //
 // A cubic has so many taps that it pays to weave narrow planes together as they come. One load then
 // serves a tap in several channels.

@@ -150,6 +150,16 @@ TEST_P(ResizeValues, ShrinkingByNearest) {
   }
 }
 
+// Words of bytes and of halves start anywhere in a pixel, and run on into the next row or image.
+TEST_P(ResizeValues, NearestOfPixelsThatAreLongerThanAWord) {
+  for (const int64_t channels : {9, 16, 17, 75}) {
+    const Sizes large{3, channels, 13, 11};
+    const Sizes small{3, channels, 9, 7};
+    check_every_dtype(where(), {large, small, shifted_channels_last}, kNearest);
+    check_every_dtype(where(), {small, large, shifted_channels_last}, kNearestExact);
+  }
+}
+
 // A thread of the gradient sums one input's copies, a few at a time, in several planes.
 TEST_P(ResizeValues, EnlargingLinesByNearest) {
   for (const Method& method : {kNearest, kNearestExact}) {

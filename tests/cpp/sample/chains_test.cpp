@@ -22,6 +22,27 @@ MILLRACE_ON_CUDA(SampleChains);
 TEST_P(SampleChains, EveryDtypeInPlanes) { check_every_dtype(where(), flat()); }
 TEST_P(SampleChains, EveryDtypeInVolumes) { check_every_dtype(where(), deep()); }
 
+// No stride leads from one point to the next.
+TEST_P(SampleChains, OnePoint) {
+  check(where(), {.input = {2, 3, 4, 4}, .target = {1, 1}, .mode = kNearest});
+  check(where(), {.input = {64, 300, 4, 8, 8},
+                  .target = {1, 1, 1},
+                  .order = Order::kChannelsLast,
+                  .mode = kNearest});
+}
+
+TEST_P(SampleChains, TheTwoGradientsMayHaveDifferentLayouts) {
+  for (const Order order : {Order::kDense, Order::kChannelsLast}) {
+    Case c = flat(70);
+    c.order = order;
+    Trial trial(where(), c);
+    const Order other = order == Order::kDense ? Order::kChannelsLast : Order::kDense;
+    trial.grad_input = Array(where(), c.type, c.input, other);
+    ASSERT_TRUE(succeeded(trial.backward()));
+    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+  }
+}
+
 TEST_P(SampleChains, EveryWarpAndLayout) {
   int turn = 0;
   for (const Warp warp : kWarps) {

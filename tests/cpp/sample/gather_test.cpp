@@ -78,7 +78,7 @@ TEST_P(SampleGatherHuge, ManySmallImages) {
   for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn, Warp::kZoomedOut}) {
     for (Case c :
          {Case{.input = {101, 60, 8, 9}, .target = {23, 25}, .order = Order::kChannelsLast},
-          Case{.input = {37, 130, 1, 134}, .target = {2, 267}, .order = Order::kChannelsLast},
+          Case{.input = {37, 132, 5, 134}, .target = {4, 267}, .order = Order::kChannelsLast},
           Case{.input = {71, 68, 7, 9, 9}, .target = {7, 9, 9}, .order = Order::kChannelsLast},
           Case{.input = {71, 33, 9, 11, 13}, .target = {9, 10, 12}}}) {
       c.warp = warp;
