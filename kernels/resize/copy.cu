@@ -33,41 +33,6 @@ MILLRACE_DEVICE Origin column_origin(const Periods& periods, uint32_t column) {
          Origin{static_cast<int>(channel * periods.channel_stride)};
 }
 
-template <Mapping kMapping>
-MILLRACE_DEVICE Origin origin_of(const Periods& periods, uint32_t element) {
-  const auto [row, column] = periods.row_size.divmod(element);
-  return row_origin<kMapping>(periods, row) + column_origin<kMapping>(periods, column);
-}
-
-// Of the word that starts at this element of a period.
-template <Mapping kMapping, int kItems>
-MILLRACE_DEVICE void find_origins(const Periods& periods, uint32_t first,
-                                  Origin (&origins)[kItems]) {
-  // A word that is no longer than a pixel lies in two at most.
-  if (kItems > 4 && periods.channels.value >= kItems) {
-    const int in_first = periods.channels.value - periods.channels.divmod(first).remainder;
-    const Origin own = origin_of<kMapping>(periods, first);
-    const Origin next = origin_of<kMapping>(periods, first + min(in_first, kItems - 1));
-    MILLRACE_UNROLL
-    for (int i = 0; i < kItems; ++i) {
-      origins[i] = i < in_first ? own + Origin{i * periods.channel_stride}
-                                : next + Origin{(i - in_first) * periods.channel_stride};
-    }
-    return;
-  }
-
-  auto [row, column] = periods.row_size.divmod(first);
-  Origin row_start = row_origin<kMapping>(periods, row);
-  MILLRACE_UNROLL
-  for (int i = 0; i < kItems; ++i, ++column) {
-    if (i > 0 && column == periods.row_size.value) {
-      column = 0;
-      row_start = row_origin<kMapping>(periods, ++row);
-    }
-    origins[i] = row_start + column_origin<kMapping>(periods, column);
-  }
-}
-
 template <class T>
 MILLRACE_DEVICE T fetch(const T* source, Origin origin) {
   const T* from = advance(source, origin.offset);
@@ -81,9 +46,10 @@ MILLRACE_DEVICE void copy_ends(const Periods& periods, const T* source, T* targe
   Digits digits{i < periods.head ? i : i + periods.words * kVecSize<T>};
   if (digits.rest >= periods.total) return;
   T* to = target + digits.rest;
-  const Origin origin =
-      origin_of<kMapping>(periods, digits.next(periods.period_words * kVecSize<T>));
-  *to = fetch(source + digits.rest * periods.source_stride, origin);
+  const auto [row, column] =
+      periods.row_size.divmod(digits.next(periods.period_words * kVecSize<T>));
+  *to = fetch(source + digits.rest * periods.source_stride,
+              row_origin<kMapping>(periods, row) + column_origin<kMapping>(periods, column));
 }
 
 // Makes kCount words a period apart, with all their loads in flight together.
@@ -114,7 +80,16 @@ __global__ void __launch_bounds__(kCopyThreads,
   if (index >= periods.period_words) return;
 
   Origin origins[kItems];
-  find_origins<kMapping>(periods, periods.head + index * kItems, origins);
+  auto [row, column] = periods.row_size.divmod(periods.head + index * kItems);
+  Origin row_start = row_origin<kMapping>(periods, row);
+  MILLRACE_UNROLL
+  for (int i = 0; i < kItems; ++i, ++column) {
+    if (i > 0 && column == periods.row_size.value) {
+      column = 0;
+      row_start = row_origin<kMapping>(periods, ++row);
+    }
+    origins[i] = row_start + column_origin<kMapping>(periods, column);
+  }
 
   const int64_t period = int64_t{run} * repeats;
   const int64_t word = period * periods.period_words + index;
