@@ -1,4 +1,4 @@
-// Clearing memory with a kernel, which unlike a memset the next one can overlap.
+// Clearing part of the workspace with a kernel, which unlike a memset the next one can overlap.
 #pragma once
 
 #include "launch.cuh"

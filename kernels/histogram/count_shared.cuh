@@ -27,7 +27,6 @@ __global__ void __launch_bounds__(kMaxThreads)
     counters.finish();
     __syncthreads();
 
-    wait_for_kernel_ahead();
 #pragma unroll 1
     for (u32 bin = threadIdx.x; bin < problem.bins; bin += blockDim.x) {
       const int64_t count = counters.count(bin);
@@ -46,13 +45,10 @@ Status launch_count_in_shared(const Problem& problem, const Plan& plan, const Co
   const Split& split = plan.split;
   const bool can_wrap = plan.method == Method::kPackedCounts && problem.n > 0xffff;
   const bool owns_row = split.parts == 1 && !can_wrap;
-  LaunchShape shape = shape_for(problem.rows * split.parts, split.threads, split.shared_bytes);
-  shape.overlaps =
-      !owns_row && !problem.accumulate && problem.rows * problem.bins <= kMostBinsClearedAhead;
-  if (!owns_row)
-    MILLRACE_TRY((shape.overlaps ? clear_counts_ahead : clear_counts)(problem, context));
-  return launch(context, count_in_shared<Reader, Counters>, shape, problem, split, plan.copies,
-                owns_row);
+  if (!owns_row) MILLRACE_TRY(clear_counts(problem, context));
+  return launch(context, count_in_shared<Reader, Counters>,
+                shape_for(problem.rows * split.parts, split.threads, split.shared_bytes), problem,
+                split, plan.copies, owns_row);
 }
 
 }  // namespace millrace::histogram

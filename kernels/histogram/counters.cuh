@@ -3,7 +3,6 @@
 // too: that is cheaper than branching around them.
 #pragma once
 
-#include "../core/overlap.cuh"
 #include "../core/vec.cuh"
 #include "crowds.cuh"
 #include "output.cuh"
@@ -176,7 +175,6 @@ class PackedCounters {
 
   // A low counter also carries into its neighbour, which may wrap in turn.
   static __device__ __noinline__ void repay(Output output, u32 bins, u32 key, u32 old) {
-    wait_for_kernel_ahead();
     if (key < bins) output.add(key, kFull + 1);
     if (key % 2 == 0 && key + 1 < bins) {
       output.add(key + 1, old >> 16 == kFull ? int64_t{kFull} : -1);

@@ -1,6 +1,5 @@
 #include "methods.h"
 
-#include "../core/clear.cuh"
 #include "count_shared.cuh"
 #include "strided_reader.cuh"
 
@@ -8,7 +7,6 @@ namespace millrace::histogram {
 namespace {
 
 __global__ void clear_strided(const __grid_constant__ Problem problem) {
-  admit_next_kernel();
   const int64_t threads = int64_t{gridDim.x} * blockDim.x;
   for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < problem.rows * problem.bins;
        i += threads) {
@@ -35,23 +33,16 @@ __global__ void fill_guides(const __grid_constant__ Problem problem) {
   guide_table(problem, 0)[index] = {first, last - first + 1};
 }
 
-int64_t count_words(const Problem& problem) {
-  return problem.rows * problem.bins * (problem.count_type == DType::kI32 ? 1 : 2);
-}
-
 }  // namespace
 
 Status clear_counts(const Problem& problem, const Context& context) {
   if (problem.accumulate) return {};
-  if (!problem.counts_are_dense) return clear_counts_ahead(problem, context);
-  return fill_bytes(context, problem.counts, 0, count_words(problem) * sizeof(u32));
-}
-
-Status clear_counts_ahead(const Problem& problem, const Context& context) {
-  if (problem.counts_are_dense)
-    return clear_ahead(context, static_cast<u32*>(problem.counts), count_words(problem));
-  return launch(context, clear_strided,
-                shape_for(ceil_div(problem.rows * problem.bins, kUsualThreads), kUsualThreads),
+  const int64_t bins = problem.rows * problem.bins;
+  if (problem.counts_are_dense) {
+    return fill_bytes(context, problem.counts, 0,
+                      bins * (problem.count_type == DType::kI32 ? 4 : 8));
+  }
+  return launch(context, clear_strided, shape_for(ceil_div(bins, kUsualThreads), kUsualThreads),
                 problem);
 }
 

@@ -78,8 +78,6 @@ class Output {
 
 // Zeroes the counts, unless the call accumulates.
 Status clear_counts(const Problem& problem, const Context& context);
-// Zeroes them with a kernel, which the next may overlap.
-Status clear_counts_ahead(const Problem& problem, const Context& context);
 
 // Kernels loop over their items, in case there are more than a launch has blocks.
 inline LaunchShape shape_for(int64_t items, int threads, int shared_bytes = 0) {

@@ -51,8 +51,6 @@ inline constexpr int kGatheredBins = 4096;
 
 // ---- Counting in shared memory
 
-// Up to here a kernel clears the counts, which the next can overlap. A memset is faster for more.
-inline constexpr int64_t kMostBinsClearedAhead = 1 << 18;
 // One copy of the counters per bank ends all bank conflicts.
 inline constexpr int kMaxCopies = 32;
 // Copies beyond this size would take from the L1 cache, which holds the loads in flight.
