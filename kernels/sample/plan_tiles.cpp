@@ -210,7 +210,8 @@ Status plan_tiles(const Problem& problem, const View& grad_output, const Device&
 
   tiles = splits ? with_lanes(problem, 0) : usual;
   // Even groups of planes are no more in number, and leave more of the L1 cache to their loads.
-  if (tiles.lane_bits == 0) tiles.depth = splits ? 1 : even_piece(problem.channels, kChunk);
+  const int depth = listed_depth(taps_of(problem.mode), sum_words(grad_output.dtype));
+  if (tiles.lane_bits == 0) tiles.depth = splits ? 1 : even_piece(problem.channels, depth);
   TileLimits limits{resident_tiles(problem.rank), most_listed_pixels(problem, tiles, device)};
   if (problem.mode == SampleMode::kCubic)
     limits.pixels = std::max<i64>(limits.pixels, least_cubic_pixels(problem.rank));

@@ -3,7 +3,7 @@
 // The block's threads add their points' terms to fixed-point sums, scaled by the tile's largest
 // gradient. Then it writes the tile, once: nothing is zeroed beforehand, and no float is added
 // atomically. Taps beyond the tile fall into a margin that is never read, so the inner loop tests
-// no bounds but those of a volume's rows.
+// no bounds but those of whole rows.
 #pragma once
 
 #include "merged_sums.cuh"
@@ -64,15 +64,17 @@ class TileCells {
   // A point's scaled gradients.
   MILLRACE_DEVICE void add(const Taps& footprint, const Values& gradients,
                            const Fixed& fixed) const {
-    // In a volume, so many rows fall outside the tile that it pays to go row by row and leave them
-    // out: lanes that sit out take no part in the bank conflicts, which are most of the cost.
-    constexpr int kRows = kRank == 3 ? 1 : kSlabRows<kTaps>;
+    // Of a volume or a cubic, so many rows fall outside the tile that it pays to go row by row and
+    // leave them out: lanes that sit out take no part in the bank conflicts, which are most of the
+    // cost.
+    constexpr bool kLeavesRows = kRank == 3 || kTaps == 4;
+    constexpr int kRows = kLeavesRows ? 1 : kSlabRows<kTaps>;
     Index first{};
     MILLRACE_UNROLL
     for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first - box_.origin[a];
     const u32 corner = cell_address(first);
     const auto is_left_out = [&](int a, int tap) {
-      return !has_margin(kRank, a) &&
+      return kLeavesRows && a < kRank &&
              static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
     };
     const bool is_usual = are_finite(gradients);

@@ -139,6 +139,11 @@ inline constexpr int kLeastTileBytes = 48 << 10;
 // Nearest's tiles take whole rows of up to this length, if that makes at most so many more of them.
 inline constexpr int kWholeTileRow = 512;
 inline constexpr int kFlatTilesPercent = 133;
+// Planes in a listed tile. A cubic's kernel for two is faster than that for a chunk, unless its
+// sums are so short that finding the points is most of the work.
+constexpr int listed_depth(int taps, int sum_words) {
+  return taps == 4 && sum_words > 1 ? 2 : kChunk;
+}
 inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a smaller tile for all
 // With a row of points this long beside the image's, neighbours mostly add to the same pixels.
 inline constexpr int kEnlargedPercent = 175;
