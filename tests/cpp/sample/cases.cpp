@@ -167,16 +167,21 @@ Answers Trial::answers() const {
                 input.read(), grid.read(), grad_output.read());
 }
 
-void check(Where where, const Case& c) {
-  SCOPED_TRACE(::testing::PrintToString(c));
-  const Trial trial(where, c);
-  Answers answers = trial.answers();
+void check_forward(const Trial& trial, const Expected& output) {
+  SCOPED_TRACE(::testing::PrintToString(trial.setup));
   const Outcome forward = trial.forward();
   ASSERT_TRUE(succeeded(forward));
   EXPECT_EQ(forward.workspace_bytes, 0);
-  EXPECT_TRUE(trial.output.matches(answers.output));
+  EXPECT_TRUE(trial.output.matches(output));
+}
+
+void check(Where where, const Case& c) {
+  const Trial trial(where, c);
+  Answers answers = trial.answers();
+  ASSERT_NO_FATAL_FAILURE(check_forward(trial, answers.output));
   if (c.type == Type::kU8) return;
 
+  SCOPED_TRACE(::testing::PrintToString(c));
   const Outcome backward = trial.backward();
   ASSERT_TRUE(succeeded(backward));
   const int64_t points = c.input[0] * count_of(c.target);

@@ -75,6 +75,8 @@ class Trial {
   Array input, grid, output, grad_output, grad_input, grad_grid;
 };
 
+void check_forward(const Trial& trial, const Expected& output);
+
 // Runs the case forward and, for floats, backward, and compares everything with the oracle.
 void check(Where where, const Case& c);
 void check_every_dtype(Where where, Case c);

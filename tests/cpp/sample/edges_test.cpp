@@ -103,8 +103,7 @@ TEST_P(SampleEdges, ANanPixelReachesOnlyThePointsThatReadIt) {
   Values input = trial.input.read();
   input.front() = input.back() = kNan;
   trial.input.write(input);
-  ASSERT_TRUE(succeeded(trial.forward()));
-  EXPECT_TRUE(trial.output.matches(trial.answers().output));
+  check_forward(trial, trial.answers().output);
 }
 
 TEST_P(SampleEdges, AnInfiniteGradientReachesOnlyItsOwnPoint) {

@@ -256,17 +256,14 @@ TEST_P(GridSampleLarge, ScatteredPointsTakeLargePlanesInPasses) {
 
 // Nearest takes eight points to a thread, so it needs more of them to fill the card.
 TEST_P(GridSampleLarge, NarrowElementsTakePassesInEveryMode) {
-  const auto forward = [&](const Case& c) {
-    const Trial trial(where(), c);
-    ASSERT_TRUE(succeeded(trial.forward()));
-    EXPECT_TRUE(trial.output.matches(trial.answers().output)) << c;
-  };
-  forward({.input = {1, 3, 2048, 1024},
-           .target = {1101, 1103},
-           .type = Type::kF16,
-           .has_f32_grid = true,
-           .mode = kNearest});
-  forward({.input = {1, 3, 2048, 2048}, .target = {401, 403}, .type = Type::kU8, .mode = kCubic});
+  const Trial halves(where(), {.input = {1, 3, 2048, 1024},
+                               .target = {1101, 1103},
+                               .type = Type::kF16,
+                               .has_f32_grid = true,
+                               .mode = kNearest});
+  check_forward(halves, halves.answers().output);
+  check(where(),
+        {.input = {1, 3, 2048, 2048}, .target = {401, 403}, .type = Type::kU8, .mode = kCubic});
 }
 
 TEST_P(GridSampleLarge, LongRunsOfPixels) {
