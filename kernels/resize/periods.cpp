@@ -84,8 +84,7 @@ int word_items_of(const Problem& problem, int element_bytes) {
 // The planes in a period: enough for whole words and for several blocks, or else all of them. 0 if
 // offsets within it, or in the start of the next, which its last word may reach, do not fit 32
 // bits.
-int64_t period_planes(const Problem& problem, int element_bytes) {
-  const int word_items = word_items_of(problem, element_bytes);
+int64_t period_planes(const Problem& problem, int element_bytes, int word_items) {
   const int64_t least = inner_planes(problem);
   const int64_t size = least * plane_size(problem);
   // Whole lines keep every warp's store aligned, where there are planes enough.
@@ -179,7 +178,8 @@ int64_t slice_length(Problem problem, int element_bytes) {
   if (!is_compact(problem, problem.target)) return 0;
   for (int64_t& length = problem.*outer_axis(problem).size; length > 1;) {
     length = ceil_div(length, 2);
-    if (period_planes(problem, element_bytes) > 0) return length;
+    if (period_planes(problem, element_bytes, word_items_of(problem, element_bytes)) > 0)
+      return length;
   }
   return 0;
 }
@@ -188,7 +188,7 @@ std::optional<Periods> find_periods(const Problem& problem, int element_bytes, c
                                     const Device& device) {
   const int word_items = word_items_of(problem, element_bytes);
   const int64_t planes =
-      is_compact(problem, problem.target) ? period_planes(problem, element_bytes) : 0;
+      is_compact(problem, problem.target) ? period_planes(problem, element_bytes, word_items) : 0;
   if (planes == 0) return std::nullopt;
 
   const Strides& strides = problem.source;

@@ -82,10 +82,13 @@ std::optional<Slabs> choose_slabs(const Problem& problem, int element_bytes, con
   const int64_t wanted_blocks = int64_t{kTuning.least_direct_blocks} * device.multiprocessors;
   const auto repeats = static_cast<int64_t>(std::bit_floor<uint64_t>(
       std::clamp<int64_t>(slab_blocks * count / wanted_blocks, 1, kTuning.most_slabs)));
+  const auto inverse_of = [&](int axis) {
+    return problem.axes[kWidth].is_transposed ? InverseAxis(problem.axes[axis]) : InverseAxis();
+  };
   return Slabs{.height = shorten(problem.axes[kHeight]),
                .width = shorten(problem.axes[kWidth]),
-               .inverse_height = InverseAxis(problem.axes[kHeight]),
-               .inverse_width = InverseAxis(problem.axes[kWidth]),
+               .inverse_height = inverse_of(kHeight),
+               .inverse_width = inverse_of(kWidth),
                .channels = Divisor(problem.channels),
                .columns = Divisor(problem.axes[kWidth].targets()),
                .rows = Divisor(problem.axes[kHeight].targets()),

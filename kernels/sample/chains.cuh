@@ -125,7 +125,7 @@ __global__ void __launch_bounds__(tuning::kChainThreads)
   const Address results = to.start(image, first_channel);
   const u32 lanes = plan.channels / kChunk;
 #pragma unroll 1
-  for (u32 round = 0; round < plan.rounds; ++round) {
+  for (u32 round = 0; round * blockDim.x < plan.pixels * lanes; ++round) {
     const u32 seat = (threadIdx.x + round * kWarpSize) & (blockDim.x - 1);
     const auto [pixel, lane] = plan.summing.split(round * blockDim.x + seat);
     if (pixel >= plan.pixels || lane >= min(lanes, channels)) continue;
@@ -135,8 +135,7 @@ __global__ void __launch_bounds__(tuning::kChainThreads)
     for (u32 point = chains.first(pixel); point != chains.kEnd; point = chains.after(point)) {
       MILLRACE_UNROLL
       for (int j = 0; j < kChunk; ++j)
-        sums[j] +=
-            widen(staged[point * plan.point_pitch + (lane + j * lanes) * plan.channel_pitch]);
+        sums[j] += widen(staged[plan.staging.number_of(point, lane + j * lanes)]);
     }
     Address result = to.at<3>(advance(results, lane, to.channel), plan.source.index_of<3>(pixel));
     MILLRACE_UNROLL

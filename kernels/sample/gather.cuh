@@ -123,7 +123,9 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   const u32 exponent = block_max(exponent_of(largest));
 
   // Sum the tile, unless it is crowded.
-  if (stint.is_whole()) {
+  if (stint.list.points == 0) {
+    cells.write_zeros(tile, group);
+  } else if (stint.is_whole()) {
     const FixedPoint<T> fixed(exponent, tiles.depth);
 #pragma unroll 1
     while (true) {
@@ -140,9 +142,10 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
     cells.write(fixed);
   }
 
-  // All the blocks share in finding the crowded tiles' scales.
+  // All the blocks share in finding the crowded tiles' scales, from those that start first on.
+  const auto count = static_cast<u32>(tiles.count);
 #pragma unroll 1
-  for (u32 number = tile; number < parts; number += static_cast<u32>(tiles.count)) {
+  for (u32 number = count - 1 - tile; number < parts; number += count) {
     const Stint part = lists.crowded_part(tiles, number);
     const Reader other(call, cells, point_step, box_of(call.problem, tiles, part.tile).image, part);
     const u32 found = warp_max(exponent_of(other.largest_from(other.first())));

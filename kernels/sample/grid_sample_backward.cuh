@@ -68,17 +68,18 @@ SurveyKernel<T> fast_survey(const Backward<T>& call, bool is_sparse) {
   };
   // Rows are fetched in whole lines, for which sparse points have no use.
   const bool come_in_rows = call.input.axis[0] == sizeof(T) && !is_sparse;
+  const bool is_thin = channels <= kChunk && call.patches.lanes.value == 1;
   if (come_in_vectors(kChunk)) return survey_patches<T, kRank, kTaps, Access::kPixels>;
   if constexpr (kTaps == 2) {
-    if (channels <= kChunk && call.patches.lanes.value == 1) {
-      if (channels == 2 && come_in_vectors(2)) return survey_patches<T, kRank, 2, Access::kPairs>;
-      if (come_in_rows && channels > 2) return survey_patches<T, kRank, 2, Access::kThinRows>;
-      if (!come_in_rows && call.input.channel == sizeof(T))
-        return survey_patches<T, kRank, 2, Access::kThinPixels>;
-    }
+    if (is_thin && channels == 2 && come_in_vectors(2))
+      return survey_patches<T, kRank, kTaps, Access::kPairs>;
+    if (is_thin && channels > 2 && come_in_rows)
+      return survey_patches<T, kRank, kTaps, Access::kThinRows>;
+    if (is_thin && !come_in_rows && call.input.channel == sizeof(T))
+      return survey_patches<T, kRank, kTaps, Access::kThinPixels>;
   }
   if constexpr (kTaps > 1) {
-    if (come_in_rows && channels <= 2 && call.patches.lanes.value == 1)
+    if (is_thin && channels <= 2 && come_in_rows)
       return survey_patches<T, kRank, kTaps, Access::kTwoRows>;
     if (come_in_rows) return survey_patches<T, kRank, kTaps, Access::kRows>;
   }

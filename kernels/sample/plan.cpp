@@ -45,6 +45,11 @@ bool may_be_sparse(const GridSampleBackwardPlan& plan, const View& grad_input) {
          grad_input.count() / problem.batch >= tuning::kLeastSparseImage;
 }
 
+bool fits_one_launch(const Problem& problem) {
+  return problem.all_points() <= std::min(tuning::most_points_in_one_launch(problem.channels),
+                                          tuning::kMostValuesInOneLaunch / problem.channels);
+}
+
 // Chooses how terms reach their sums: along chains, sorted, through a pool, by lists, or by the
 // tiles alone.
 Status plan_sums(const GridSampleBackwardArgs& args, const Device& device,
@@ -92,8 +97,7 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   MILLRACE_TRY(plan_backward_patches(problem, args.input, device, plan.patches));
   plan.is_one_launch = args.grad_input.present && args.grad_grid.present && !args.input.empty() &&
                        !plan.tiles.is_listed && !plan.sparse && !plan.chains &&
-                       plan.residence.blocks == 0 &&
-                       args.grad_output.count() <= tuning::kMostValuesInOneLaunch;
+                       plan.residence.blocks == 0 && fits_one_launch(problem);
   if (plan.is_one_launch) widen_blocks(problem, plan.patches.threads, plan.tiles);
   return {};
 }

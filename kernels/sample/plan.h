@@ -78,8 +78,13 @@ struct Residence {
   u32 longer_blocks = 0;
 };
 
-// Whether a tile has cells beyond its edges along this axis. A volume's other rows are left out.
-constexpr bool has_margin(int rank, int axis) { return rank == 2 || axis == 0; }
+// Of a volume or a cubic, so many rows fall outside a tile that it pays to leave them out: lanes
+// that sit out take no part in the bank conflicts, which are most of the cost.
+constexpr bool leaves_rows_out(int rank, int taps) { return rank == 3 || taps == 4; }
+// The cells that a tile has beyond its edges along this axis, for the other taps.
+constexpr int margin_of(int rank, int taps, int axis) {
+  return axis == 0 || !leaves_rows_out(rank, taps) ? taps - 1 : 0;
+}
 
 // How grad_input is cut into tiles, each summed in one block's shared memory.
 struct Tiles {
@@ -176,6 +181,11 @@ struct Chains {
       const auto [outer, rest] = inner.divmod(number);
       return {has_inner_channels ? outer : rest, has_inner_channels ? rest : outer};
     }
+
+    [[nodiscard]] MILLRACE_HOST_DEVICE u32 number_of(u32 place, u32 channel) const {
+      return place * (has_inner_channels ? inner.value : 1) +
+             channel * (has_inner_channels ? 1 : inner.value);
+    }
   };
 
   i64 blocks = 0;
@@ -188,10 +198,7 @@ struct Chains {
   Numbering source;
   PointSteps steps;
   Order staging;
-  u32 point_pitch = 0;  // in shared memory
-  u32 channel_pitch = 0;
   Order summing;  // with a lane for each chunk of channels
-  u32 rounds = 0;
 };
 
 // Where a block of a batch sends its points of one tile. They reach into a second page at most.

@@ -68,10 +68,7 @@ std::optional<Chains> plan_chains(const GridSampleBackwardArgs& args, const Prob
                 .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
                 .steps = *steps,
                 .staging = {Divisor(reads_pixels ? channels : points), reads_pixels},
-                .point_pitch = reads_pixels ? channels : 1,
-                .channel_pitch = reads_pixels ? 1 : points,
-                .summing = {Divisor(writes_pixels ? lanes : pixels), writes_pixels},
-                .rounds = ceil_div(pixels * lanes, threads)};
+                .summing = {Divisor(writes_pixels ? lanes : pixels), writes_pixels}};
 }
 
 }  // namespace millrace::sample

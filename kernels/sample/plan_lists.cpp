@@ -11,13 +11,19 @@ using namespace tuning;
 
 namespace {
 
-// It takes many points, with few terms to each.
-bool pays_to_sort(const Problem& problem, const Tiles& tiles) {
+bool is_dense(const Problem& problem) {
+  return volume(problem.target) >= kDensePoints * volume(problem.source);
+}
+
+// It takes many points, with few terms to each. A filter's parcels in f64 are so wide that only a
+// dense grid repays them.
+bool pays_to_sort(const Problem& problem, const Tiles& tiles, int element_bytes) {
   if (volume(problem.target) < kLeastImageParcels ||
       problem.all_points() < least_parcels(taps_of(problem.mode)))
     return false;
   if (problem.mode == SampleMode::kNearest) return tiles.lane_bits == 0;
-  return problem.mode == SampleMode::kLinear && problem.channels == 1;
+  return problem.mode == SampleMode::kLinear && problem.channels == 1 &&
+         (element_bytes < 8 || is_dense(problem));
 }
 
 // The bytes from each point to the next, if that is the same all over the image.
@@ -98,7 +104,10 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
     widen_blocks(problem, threads / kLargeTiles, tiles);
   // Nearest gains more from few tiles than from even ones, unless they are ragged on three sides.
   const bool is_flat = problem.mode == SampleMode::kNearest && problem.rank == 2;
-  if (is_flat || !fit_tiles_to_waves(problem, args.grad_output, device, tiles))
+  const bool teems = problem.rank == 3 &&
+                     volume(problem.target) >= kTeemingPoints * volume(problem.source) &&
+                     problem.all_points() > i64{kMostFittedPoints} * device.multiprocessors;
+  if (is_flat || teems || !fit_tiles_to_waves(problem, args.grad_output, device, tiles))
     fit_height_to_waves(problem, args.grad_output.dtype, {threads / tiles.threads}, device, tiles);
   trial.batches = plan_batches(args, problem, tiles, device);
   if (trial.batches.blocks == 0) return;
@@ -120,10 +129,6 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
       return;
   }
   if (is_countable(tiles)) plan = trial;
-}
-
-bool is_dense(const Problem& problem) {
-  return volume(problem.target) >= kDensePoints * volume(problem.source);
 }
 
 bool has_thin_parcels(const Problem& problem, int element_bytes) {
@@ -214,7 +219,7 @@ std::optional<PointSteps> steps_of(const GridSampleBackwardArgs& args, const Pro
 
 bool lists_beat_pool(const GridSampleBackwardPlan& plan, int element_bytes, const Device& device) {
   const Problem& problem = plan.problem;
-  if (pays_to_sort(problem, plan.tiles) && has_thin_parcels(problem, element_bytes))
+  if (pays_to_sort(problem, plan.tiles, element_bytes) && has_thin_parcels(problem, element_bytes))
     return problem.all_points() > kMostPooledParcels;
   return pays_to_gather(problem, plan.tiles.lane_bits) &&
          problem.all_points() > kMostPooledGathers &&
@@ -224,7 +229,7 @@ bool lists_beat_pool(const GridSampleBackwardPlan& plan, int element_bytes, cons
 Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
                   GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
-  const bool sorts = pays_to_sort(problem, plan.tiles);
+  const bool sorts = pays_to_sort(problem, plan.tiles, args.grad_input.element_bytes);
   const bool is_thin = has_thin_parcels(problem, args.grad_input.element_bytes);
   if (sorts && is_thin) try_parcels(args, device, plan);
   if (plan.batches.blocks == 0 && pays_to_gather(problem, plan.tiles.lane_bits))

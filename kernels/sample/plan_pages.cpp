@@ -67,7 +67,8 @@ void cut_pages(i64 wanted, Tiles& tiles) {
 
 i64 most_lone_points(const GridSampleBackwardPlan& plan, const Device& device) {
   const i64 load = load_of(plan, device);
-  return std::clamp<i64>(load * kLoneLoadPercent / 100, least_lone_points(plan.tiles.lane_bits),
+  return std::clamp<i64>(load * lone_load_percent(taps_of(plan.problem.mode)) / 100,
+                         least_lone_points(plan.tiles.lane_bits),
                          std::max<i64>(long_page(plan.problem.rank), load / kLongPagesPerLoad));
 }
 
@@ -99,13 +100,16 @@ bool fit_pages(i64 least, const View& grad_input, const Device& device,
                                   least_lone_points(plan.tiles.lane_bits));
   const i64 room = most_block_terms(grad_input.dtype, plan.tiles.depth);
   const i64 lone = std::min({roomy, most_lone_points(plan, device), points, room});
-  const i64 wanted = std::max(lone, least);
+  // Parcels are too wide for long first pages, and their tiles are crowded only past one.
+  const i64 ample = std::min(
+      {kLongPageSlack * full_share(plan), kLongPageEntries / plan.tiles.count, points, room});
+  const i64 wanted =
+      std::max({lone, least, parcel_tiles > 0 ? 0 : ample / kLeastPart * kLeastPart});
+  const i64 uncrowded = round_up(parcel_tiles > 0 ? wanted : lone, kGrain);
   for (const int spacing : {kRecordSpacing, 1}) {
     plan.record_spacing = spacing;
     for (i64 page = round_up(wanted, kGrain); page >= least; page = shortened(page)) {
-      // A gather's pages are long only so as to hold a batch.
-      reserve_pages(page, plan.tiles.are_gathered ? std::min(page, lone) : page, parcel_tiles,
-                    grad_input, plan);
+      reserve_pages(page, std::min(page, uncrowded), parcel_tiles, grad_input, plan);
       if (static_cast<i64>(plan.workspace.bytes()) > promised) continue;
       cut_pages(std::max(std::clamp<i64>(load / kPartsPerLoad, kLeastPart, kMostPart), least_part),
                 plan.tiles);

@@ -7,13 +7,22 @@ using namespace tuning;
 
 namespace {
 
-bool pays_to_pool(const Problem& problem, i64 columns, const Device& device) {
+// Up to this size, a pool is faster than tiles.
+i64 most_pool_bytes(const Problem& problem, i64 columns, const Device& device) {
   const i64 points = volume(problem.target);
   const i64 pixels = volume(problem.source);
-  if (columns < kLeastPooledWords || points < kLeastPooledDensity * pixels) return false;
-  const i64 room = points >= kPooledDensity * pixels ? i64{device.l2_bytes} * kPoolPercent / 100
-                                                     : kSmallPoolBytes;
-  return pixels <= room / i64{sizeof(u64)} / columns / problem.batch;
+  const bool fills_sectors = columns >= kLeastPooledWords;
+  if (fills_sectors && points >= kPooledDensity * pixels)
+    return i64{device.l2_bytes} * kPoolPercent / 100;
+  if (problem.channels <= kThinPoolChannels && points * kThinPoolPixelsPerPoint >= pixels &&
+      problem.all_points() >= kLeastThinPoolPoints)
+    return kThinPoolBytes;
+  return fills_sectors && points >= kLeastPooledDensity * pixels ? kSmallPoolBytes : 0;
+}
+
+bool pays_to_pool(const Problem& problem, i64 columns, const Device& device) {
+  const i64 sums = most_pool_bytes(problem, columns, device) / i64{sizeof(u64)};
+  return volume(problem.source) <= sums / columns / problem.batch;
 }
 
 }  // namespace

@@ -37,14 +37,11 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
     return lay_out_sums(problem, grad_output.dtype, tiles) <= limit &&
            points <= most_block_terms(grad_output.dtype, tiles.depth);
   };
-  // Fewer channels at once mean finding each point more often, which beats listing only these.
   const bool is_few = has_few_points(problem, grad_output, tiles);
-  const bool is_small =
-      is_few && i64{problem.batch} * problem.channels * volume(problem.source) <= kFewSums;
   const bool is_deep = problem.mode == SampleMode::kNearest && tiles.lane_bits == 0 &&
                        problem.channels > kChunk && points <= kFewNearestPoints;
-  // Past one launch, gathering beats thinning. It even beats holding images whole, which reads
-  // every gradient twice, for wide pixels, volumes of many channels, and deep images in f64.
+  // Past one launch, gathering beats holding images whole, which reads every gradient twice, for
+  // wide pixels, volumes of many channels, and deep images in f64.
   const bool is_large = problem.all_points() > kMostValuesInOneLaunch / problem.channels;
   const bool is_dense = points >= kResidentDensity * volume(problem.source);
   const bool gathers = is_large && pays_to_gather(problem, tiles.lane_bits);
@@ -52,19 +49,28 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
                              (problem.rank == 3 && chunks_of(problem) > 1) ||
                              (is_deep && !is_dense && grad_output.element_bytes == 8);
   if (gathers && is_slow_whole) return false;
-  const bool may_thin = !gathers && (is_few || is_dense || is_deep);
-  const auto leaves_card_idle = [&] {
-    return !is_few && 2 * groups_of(problem, tiles) * problem.batch < device.multiprocessors;
-  };
-  int limit = tile_bytes(resident_tiles(problem.rank), device);
-  if (is_small) {
-    while (tiles.lane_bits > 0 && !fits(limit)) --tiles.lane_bits;
+
+  const auto blocks = [&] { return groups_of(problem, tiles) * problem.batch; };
+  const auto is_busy = [&] { return is_few || 2 * blocks() >= device.multiprocessors; };
+  const int share = tile_bytes(resident_tiles(problem.rank), device);
+  const bool has_planes = tiles.lane_bits == 0;
+  if (is_few && i64{problem.batch} * problem.channels * volume(problem.source) <= kFewSums) {
+    while (tiles.lane_bits > 0 && !fits(share)) --tiles.lane_bits;
   }
-  if (may_thin) limit = most_tile_bytes(device);
-  if (tiles.lane_bits == 0 && may_thin) {
-    while (tiles.depth > 1 && (!fits(limit) || leaves_card_idle())) --tiles.depth;
-  }
-  return fits(limit) && !leaves_card_idle();
+  if (fits(share) && is_busy()) return true;
+  if (!has_planes || gathers) return false;
+
+  // A block may also take a whole multiprocessor, and fewer channels. It then finds each point
+  // more often, which beats listing only a scattered grid, or few points in one wave.
+  const bool is_scattered = problem.mode == SampleMode::kLinear &&
+                            is_oversampled(problem, grad_output) &&
+                            problem.source[1] >= kLeastScatteredRows;
+  const int least_depth = is_scattered ? 1 : std::min(tiles.depth, kLeastWholeDepth);
+  const int most = most_tile_bytes(device);
+  while (tiles.depth > least_depth && !(fits(most) && is_busy())) --tiles.depth;
+  if (!fits(most) || !is_busy()) return false;
+  return is_scattered ? blocks() >= device.multiprocessors
+                      : (is_few || is_deep) && blocks() <= device.multiprocessors;
 }
 
 enum class Growth : u8 { kCompact, kRowsFirst };
@@ -148,10 +154,20 @@ i64 most_listed_pixels(const Problem& problem, const Tiles& tiles, const Device&
 }
 
 bool pays_to_split_channels(const Problem& problem, const Tiles& tiles, const Device& device) {
-  return problem.mode != SampleMode::kNearest &&
+  return problem.mode != SampleMode::kNearest && tiles.lane_bits < kWideLaneBits &&
          problem.all_points() <= kMostSplitValues / problem.channels &&
          most_listed_pixels(problem, tiles, device) <=
              most_split_pixels(problem.rank, taps_of(problem.mode));
+}
+
+// Planes in a listed tile. With few gradients, a filter takes more than three in pairs, to have
+// more blocks. A cubic's kernel for two is always faster than that for a chunk, unless its sums are
+// so short that finding the points is most of the work.
+int listed_depth(const Problem& problem, DType dtype) {
+  if (problem.mode == SampleMode::kCubic && sum_words(dtype) > 1) return 2;
+  const bool pairs = problem.mode != SampleMode::kNearest && problem.channels >= kChunk &&
+                     problem.all_points() <= kMostPairedValues / problem.channels;
+  return pairs ? 2 : kChunk;
 }
 
 // With a chunk of channels for each lane, or as many as there are.
@@ -177,7 +193,7 @@ i64 lay_out_sums(const Problem& problem, DType dtype, Tiles& tiles) {
   i64 pitch = (4 * tiles.cell_words) << tiles.lane_bits;
   i64 lead = 0;
   for (int a = 0; a < problem.rank; ++a) {
-    const int margin = has_margin(problem.rank, a) ? taps_of(problem.mode) - 1 : 0;
+    const int margin = margin_of(problem.rank, taps_of(problem.mode), a);
     tiles.pitch[a] = static_cast<int>(pitch);
     lead += margin * pitch;
     pitch *= tiles.extent[a] + margin;
@@ -198,20 +214,18 @@ void count_tiles(const Problem& problem, DType dtype, Tiles& tiles) {
 
 Status plan_tiles(const Problem& problem, const View& grad_output, const Device& device,
                   Tiles& tiles) {
-  const auto holds_whole_images = [&](const Tiles& start) {
-    tiles = start;
-    return plan_whole_images(problem, grad_output, device, tiles);
-  };
   const Tiles usual =
       with_lanes(problem, std::min(lane_bits_for(problem, grad_output), kMaxTileLaneBits));
-  const bool splits = pays_to_split_channels(problem, usual, device);
-  if (holds_whole_images(usual) || (splits && holds_whole_images(with_lanes(problem, 0))))
+  tiles = usual;
+  if (plan_whole_images(problem, grad_output, device, tiles))
     return deal_tiles(problem, grad_output, device, tiles);
 
+  const bool splits = pays_to_split_channels(problem, usual, device);
   tiles = splits ? with_lanes(problem, 0) : usual;
   // Even groups of planes are no more in number, and leave more of the L1 cache to their loads.
-  const int depth = listed_depth(taps_of(problem.mode), sum_words(grad_output.dtype));
-  if (tiles.lane_bits == 0) tiles.depth = splits ? 1 : even_piece(problem.channels, depth);
+  if (tiles.lane_bits == 0)
+    tiles.depth =
+        splits ? 1 : even_piece(problem.channels, listed_depth(problem, grad_output.dtype));
   TileLimits limits{resident_tiles(problem.rank), most_listed_pixels(problem, tiles, device)};
   if (problem.mode == SampleMode::kCubic)
     limits.pixels = std::max<i64>(limits.pixels, least_cubic_pixels(problem.rank));

@@ -39,10 +39,10 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
         tiles.depth);
     if (stint.points > 0) tile.sum(fixed);
     if (stint.list.points == 0) {
-      cells.write_zeros();
+      cells.write_zeros(stint.tile, group);
     } else if (stint.is_whole()) {
       cells.write(fixed);
-    } else {
+    } else if (stint.points > 0 || turn < whole) {
       cells.merge(fixed, stint, group);
     }
     job += gridDim.x;

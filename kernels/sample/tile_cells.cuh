@@ -11,6 +11,26 @@
 
 namespace millrace::sample {
 
+// Writes an empty tile whose rows are runs of whole pixels. The groups share out the rows instead
+// of the channels, and so write whole sectors. A call keeps its registers from the other tiles.
+template <class T>
+__device__ __noinline__ void clear_rows(const Backward<T>& call, u32 tile, u32 group) {
+  const Layout& to = call.grad_input;
+  const TileBox box = box_of(call.problem, call.tiles, tile);
+  const Address corner = to.at<3>(to.start(box.image), box.origin);
+  const u32 groups = call.tiles.groups.value;
+  const u32 rows = box.extent[1] * box.extent[2];
+#pragma unroll 1
+  for (u32 row = group + warp_id() * groups; row < rows; row += blockDim.x / kWarpSize * groups) {
+    const auto y = static_cast<int>(row % box.extent[1]);
+    const Address start = to.at<3>(corner, {0, y, static_cast<int>(row / box.extent[1])});
+    const Address end = advance(start, box.extent[0], to.axis[0]);
+#pragma unroll 1
+    for (Address at = start + lane_id() * sizeof(T); at < end; at += kWarpSize * sizeof(T))
+      store_at(at, T{});
+  }
+}
+
 // The sums as one thread sees them. It has up to kWidth channels, and a slot among the points that
 // its block takes at once.
 template <class T, int kRank, int kTaps, int kWidth>
@@ -31,8 +51,7 @@ class TileCells {
     depth_ = min(tiles_.depth, ((call.problem.channels - 1 - first_channel_) >> lane_bits()) + 1);
     first_cell_ = shared_address(dynamic_shared<u32>() + lane * tiles_.cell_words);
     MILLRACE_UNROLL
-    for (int a = 0; a < kRank; ++a)
-      first_cell_ += has_margin(kRank, a) ? (kTaps - 1) * tiles_.pitch[a] : 0;
+    for (int a = 0; a < kRank; ++a) first_cell_ += margin_of(kRank, kTaps, a) * tiles_.pitch[a];
     keep(depth_, first_cell_);
   }
 
@@ -64,10 +83,7 @@ class TileCells {
   // A point's scaled gradients.
   MILLRACE_DEVICE void add(const Taps& footprint, const Values& gradients,
                            const Fixed& fixed) const {
-    // Of a volume or a cubic, so many rows fall outside the tile that it pays to go row by row and
-    // leave them out: lanes that sit out take no part in the bank conflicts, which are most of the
-    // cost.
-    constexpr bool kLeavesRows = kRank == 3 || kTaps == 4;
+    constexpr bool kLeavesRows = leaves_rows_out(kRank, kTaps);
     constexpr int kRows = kLeavesRows ? 1 : kSlabRows<kTaps>;
     Index first{};
     MILLRACE_UNROLL
@@ -104,7 +120,11 @@ class TileCells {
     add_taps<1>({cell}, {1}, gradients, are_finite(gradients), fixed);
   }
 
-  MILLRACE_DEVICE void write_zeros() const {
+  MILLRACE_DEVICE void write_zeros(u32 tile, u32 group) const {
+    const Layout& to = call_.grad_input;
+    if (lane_bits() > 0 && to.channel == sizeof(T) &&
+        to.axis[0] == call_.problem.channels * to.channel)
+      return clear_rows(call_, tile, group);
     write_pixels([](const Index&, const u32*) { return Values{}; });
   }
 
@@ -147,9 +167,8 @@ class TileCells {
     __threadfence();
     __syncthreads();
     u32* arrivals = words + Merged::kWords * count + group;
-    const auto [page, rest] = tiles_.page.divmod(stint.list.points - 1);
-    const u32 last_part = page * tiles_.parts.value + tiles_.part.divide(rest);
-    const bool is_last = threadIdx.x == 0 && atomicAdd(arrivals, 1) == last_part;
+    const bool is_last =
+        threadIdx.x == 0 && atomicAdd(arrivals, stint.points) + stint.points == stint.list.points;
     if (__syncthreads_or(is_last) == 0) return;
     __threadfence();
     write_merged(merged, fixed, group);

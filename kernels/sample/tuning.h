@@ -139,11 +139,8 @@ inline constexpr int kLeastTileBytes = 48 << 10;
 // Nearest's tiles take whole rows of up to this length, if that makes at most so many more of them.
 inline constexpr int kWholeTileRow = 512;
 inline constexpr int kFlatTilesPercent = 133;
-// Planes in a listed tile. A cubic's kernel for two is faster than that for a chunk, unless its
-// sums are so short that finding the points is most of the work.
-constexpr int listed_depth(int taps, int sum_words) {
-  return taps == 4 && sum_words > 1 ? 2 : kChunk;
-}
+// Up to this many gradients, a filter's listed tiles have two planes.
+inline constexpr int kMostPairedValues = 5'000'000;
 inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a smaller tile for all
 // With a row of points this long beside the image's, neighbours mostly add to the same pixels.
 inline constexpr int kEnlargedPercent = 175;
@@ -152,7 +149,12 @@ inline constexpr int kStepsPerStart = 2;
 // One block sums a list of up to this many times an even grid's, which allows for zooming in twice,
 // unless that is over so much of a multiprocessor's load.
 constexpr int page_slack(int rank) { return rank == 3 ? 10 : 5; }
-inline constexpr int kLoneLoadPercent = 250;
+// A cubic's points take so long that merging pays sooner.
+constexpr int lone_load_percent(int taps) { return taps == 4 ? 150 : 250; }
+// A first page holds this many times an even grid's list, while all of them stay within so many
+// entries. A small problem has no other work to hide the search for further pages behind.
+inline constexpr int kLongPageSlack = 12;
+inline constexpr int kLongPageEntries = 3'000'000;
 // Fewer points never pay for merging. Those with many lanes take more turns of a block.
 constexpr int least_lone_points(int lane_bits) { return std::min(2048, 4096 >> lane_bits); }
 // From this many points on merging costs little, and a list may be only a small share of the load.
@@ -185,10 +187,16 @@ inline constexpr int kFewTermBytes = 112 << 10;
 inline constexpr int kLeastPointTerms = 2;  // in each channel; finding a point costs as much as one
 // Up to this many sums of those, a point has fewer lanes if that lets a block hold a whole image.
 inline constexpr int kFewSums = 1 << 20;
+// A block that takes a whole multiprocessor for an image of those keeps this many of its channels.
+inline constexpr int kLeastWholeDepth = 3;
+// With fewer rows, an oversampled plane is a signal, whose points come in order.
+inline constexpr int kLeastScatteredRows = 4;
 // In one launch, nearest finds this many points again and again sooner than it lists them.
 inline constexpr int kFewNearestPoints = 8192;
 // Up to this many gradients, sharing a launch saves the first pass more than its fastest access.
 inline constexpr int kMostValuesInOneLaunch = 1 << 21;
+// That kernel works on whole chunks of channels, which one or two leave half empty or more.
+constexpr int most_points_in_one_launch(int channels) { return channels == 1 ? 1 << 17 : 1 << 18; }
 
 // --- Fitting tiles to whole waves ---
 
@@ -212,8 +220,10 @@ constexpr double tile_row_cost(int rank, int lane_bits) {
 }
 inline constexpr int kLeastFittedLoad = 1024;    // in that unit; with less, the host is the limit
 inline constexpr int kMostFittedPoints = 12000;  // in a tile, or an uneven grid would crowd it
-inline constexpr int kMostTileStretch = 8;       // of a tile's rows over its other sides
-inline constexpr int kTileRowGrain = 8;          // pixels, which keep aligned rows on whole sectors
+// From so many points to a pixel on, tiles that small would have most of a volume's on their faces.
+inline constexpr int kTeemingPoints = 8;
+inline constexpr int kMostTileStretch = 8;  // of a tile's rows over its other sides
+inline constexpr int kTileRowGrain = 8;     // pixels, which keep aligned rows on whole sectors
 
 // --- Sorting points into parcels ---
 
@@ -294,6 +304,12 @@ inline constexpr int kPooledDensity = 12;
 inline constexpr int kPoolPercent = 30;
 inline constexpr int kLeastPooledDensity = 4;
 inline constexpr int kSmallPoolBytes = 2 << 20;
+// With few channels, a pool of this size takes any grid with no more pixels to a point than this,
+// if the points are enough to hide its extra launch from the host.
+inline constexpr int kThinPoolChannels = 8;
+inline constexpr int kThinPoolBytes = 4 << 20;
+inline constexpr int kThinPoolPixelsPerPoint = 3;
+inline constexpr int kLeastThinPoolPoints = 1 << 16;
 // With more points than these, thin parcels are faster, or a gather whose planes are in the cache.
 inline constexpr int kMostPooledParcels = 1 << 18;
 inline constexpr int kMostPooledGathers = 1 << 19;

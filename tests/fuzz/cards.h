@@ -15,6 +15,7 @@ inline constexpr std::array<Device, 5> kCards{{
     {true, 3, 80, 14, 2048, 163 << 10, 164 << 10, 5 << 20},
     {true, 4, 90, 132, 2048, 227 << 10, 228 << 10, 50 << 20},
 }};
+inline constexpr const Device& kH100 = kCards.back();
 
 // What a run gives in place of launching.
 inline constexpr int kReachedLaunch = 100;

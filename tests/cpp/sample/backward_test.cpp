@@ -14,21 +14,35 @@ MILLRACE_ON_BOTH_DEVICES(SampleBackward);
 // each, two kinds of parcels, gathered points, pooled sums, chains, and sparse terms, spread and
 // merged. Each has four planes, or four times as many.
 std::array<Case, 11> each_path(Type type) {
-  return {
-      Case{.input = {2, 2, 8, 8}, .target = {16, 16}, .type = type},
-      Case{.input = {2, 2, 128, 128}, .target = {70, 70}, .type = type},
+  std::array cases{
+      Case{.input = {2, 2, 8, 8}, .target = {16, 16}, .route = Route::kWholeImages},
+      Case{.input = {2, 2, 128, 128}, .target = {70, 70}, .route = Route::kNumbers},
       Case{.input = {2, 2, 200, 300},
            .target = {30, 40},
-           .type = type,
-           .has_awkward_gradient = true},
-      Case{.input = {2, 2, 128, 128}, .target = {100, 100}, .type = type, .warp = Warp::kZoomedIn},
-      Case{.input = {4, 1, 256, 256}, .target = {256, 256}, .type = type},
-      Case{.input = {2, 2, 256, 256}, .target = {256, 512}, .type = type, .mode = kNearest},
-      Case{.input = {2, 8, 128, 400}, .target = {128, 200}, .type = type, .mode = kNearest},
-      Case{.input = {2, 8, 16, 32}, .target = {96, 100}, .type = type, .mode = kNearest},
-      Case{.input = {2, 8, 8, 8}, .target = {16, 16}, .type = type, .mode = kNearest},
-      Case{.input = {2, 2, 200, 300}, .target = {30, 40}, .type = type},
-      Case{.input = {4, 1, 200, 300}, .target = {30, 40}, .type = type, .warp = Warp::kZoomedIn}};
+           .has_awkward_gradient = true,
+           .route = Route::kNumbers},
+      Case{.input = {2, 2, 128, 128},
+           .target = {100, 100},
+           .warp = Warp::kZoomedIn,
+           .route = Route::kNumbers},
+      Case{.input = {4, 1, 128, 128}, .target = {256, 256}, .route = Route::kParcels},
+      Case{.input = {2, 2, 256, 520},
+           .target = {256, 512},
+           .mode = kNearest,
+           .route = Route::kParcels},
+      Case{.input = {2, 8, 128, 400},
+           .target = {128, 200},
+           .mode = kNearest,
+           .route = Route::kGather},
+      Case{.input = {2, 8, 16, 32}, .target = {96, 100}, .mode = kNearest, .route = Route::kPool},
+      Case{.input = {2, 8, 8, 8}, .target = {16, 16}, .mode = kNearest, .route = Route::kChains},
+      Case{.input = {2, 2, 200, 300}, .target = {30, 40}, .route = Route::kSparse},
+      Case{.input = {4, 1, 200, 300},
+           .target = {30, 40},
+           .warp = Warp::kZoomedIn,
+           .route = Route::kSparse}};
+  for (Case& c : cases) c.type = type;
+  return cases;
 }
 
 TEST_P(SampleBackward, TheSameBitsOnEveryRunAndThreadCount) {
@@ -83,18 +97,24 @@ TEST_P(SampleBackward, FarFewerPointsThanPixels) {
   }
 }
 
-// Whole images in thinner groups of channels, and listed tiles in groups of three and two.
-TEST_P(SampleBackward, ChannelsInGroupsOfFewerThanFour) {
-  int turn = 0;
-  for (Case c : {Case{.input = {15, 9, 21, 17, 16}, .target = {21, 17, 16}, .mode = kNearest},
-                 Case{.input = {24, 5, 67, 71}, .target = {65, 67}, .mode = kNearest},
+TEST_P(SampleBackward, WholeImagesInGroupsOfThreeChannels) {
+  check(where(), {.input = {23, 8, 83, 85},
+                  .target = {35, 37},
+                  .mode = kNearest,
+                  .route = Route::kWholeImages});
+  check(where(), {.input = {3, 5, 17, 19, 21},
+                  .target = {7, 9, 11},
+                  .type = Type::kBf16,
+                  .route = Route::kWholeImages});
+}
+
+// Their groups have three channels and two.
+TEST_P(SampleBackward, ListedTilesOfFewerThanFourChannels) {
+  for (Case c : {Case{.input = {3, 9, 21, 17, 16}, .target = {21, 17, 16}, .mode = kNearest},
                  Case{.input = {2, 9, 101, 103}, .target = {97, 99}, .mode = kNearest},
                  Case{.input = {1, 5, 101, 103}, .target = {97, 99}, .warp = Warp::kZoomedIn}}) {
-    for (int i = 0; i < 2; ++i) {
-      c.type = kFloats[turn++ % kFloats.size()];
-      check(where(), c);
-    }
-    ++turn;
+    c.route = Route::kNumbers;
+    check_every_dtype(where(), c);
   }
 }
 
@@ -112,6 +132,27 @@ TEST_P(SampleBackward, TwoOrThreeChannels) {
   for (const int64_t channels : {2, 3}) {
     for (const Order order : {Order::kDense, Order::kChannelsLast})
       check_with(channels, order, kLinear);
+  }
+}
+
+// Most tiles have no points. Their groups of channels are ragged, and so are their rows.
+TEST_P(SampleBackward, EmptyTilesOfAdjacentChannels) {
+  int turn = 0;
+  for (Case c :
+       {Case{.input = {2, 37, 45, 51}, .target = {61, 63}, .route = Route::kNumbers},
+        Case{.input = {1, 19, 21, 23, 25}, .target = {15, 17, 19}, .route = Route::kNumbers},
+        Case{.input = {1, 37, 151, 153},
+             .target = {81, 83},
+             .mode = kNearest,
+             .route = Route::kGather}}) {
+    for (const Type type : {Type::kBf16, Type::kF64}) {
+      c.type = type;
+      c.order = Order::kChannelsLast;
+      c.offset = turn % 2;
+      c.has_awkward_gradient = turn++ == 3;
+      c.warp = Warp::kZoomedOut;
+      check(where(), c);
+    }
   }
 }
 

@@ -149,6 +149,9 @@ Trial::Trial(Where where, const Case& c)
   input.write(random_values<f64>(input.count(), is_u8 ? 0 : -1, is_u8 ? 255 : 1, 1));
   grad_output.write(random_values<f64>(grad_output.count(), -1, 1, 2));
   grid.write(points_of(c));
+  if (c.route != Route::kAny) {
+    EXPECT_EQ(route_of(c.mode, grad_output, grid, grad_input), c.route) << c;
+  }
 }
 
 Outcome Trial::forward() const {

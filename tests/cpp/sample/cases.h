@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle.h"
+#include "routes.h"
 
 namespace millrace::testing::sampling {
 
@@ -58,6 +59,7 @@ struct Case {
   int coordinates = kNormalized;
   int threads = 0;
   bool has_awkward_gradient = false;  // of the images, which on CUDA is then never summed as sparse
+  Route route = Route::kAny;
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& c);

@@ -9,11 +9,15 @@ namespace {
 
 // The last warp of points and the last chunk of channels are ragged.
 Case flat(int64_t channels = 7) {
-  return {.input = {3, channels, 9, 11}, .target = {13, 17}, .mode = kNearest};
+  return {
+      .input = {3, channels, 9, 11}, .target = {13, 17}, .mode = kNearest, .route = Route::kChains};
 }
 
 Case deep(int64_t channels = 150) {
-  return {.input = {2, channels, 5, 7, 9}, .target = {3, 5, 7}, .mode = kNearest};
+  return {.input = {2, channels, 5, 7, 9},
+          .target = {3, 5, 7},
+          .mode = kNearest,
+          .route = Route::kChains};
 }
 
 class SampleChains : public DeviceTest {};
@@ -24,11 +28,13 @@ TEST_P(SampleChains, EveryDtypeInVolumes) { check_every_dtype(where(), deep()); 
 
 // No stride leads from one point to the next.
 TEST_P(SampleChains, OnePoint) {
-  check(where(), {.input = {2, 3, 4, 4}, .target = {1, 1}, .mode = kNearest});
+  check(where(),
+        {.input = {2, 3, 4, 4}, .target = {1, 1}, .mode = kNearest, .route = Route::kChains});
   check(where(), {.input = {64, 300, 4, 8, 8},
                   .target = {1, 1, 1},
                   .order = Order::kChannelsLast,
-                  .mode = kNearest});
+                  .mode = kNearest,
+                  .route = Route::kChains});
 }
 
 TEST_P(SampleChains, TheTwoGradientsMayHaveDifferentLayouts) {
@@ -46,7 +52,8 @@ TEST_P(SampleChains, TheTwoGradientsMayHaveDifferentLayouts) {
 TEST_P(SampleChains, EveryWarpAndLayout) {
   int turn = 0;
   for (const Warp warp : kWarps) {
-    for (Case c : {flat(1), flat(70), deep(), Case{.input = {5, 99, 1, 2}, .target = {1, 3}}}) {
+    for (Case c : {flat(1), flat(70), deep(),
+                   Case{.input = {5, 99, 1, 2}, .target = {1, 3}, .route = Route::kChains}}) {
       c.mode = kNearest;
       c.warp = warp;
       c.type = kFloats[(turn + turn / 4) % kFloats.size()];
@@ -120,10 +127,16 @@ TEST_P(SampleChainsHuge, ManyImagesOfHundredsOfPoints) {
   int turn = 0;
   for (const Warp warp : {Warp::kRandom, Warp::kZoomedOut, Warp::kCollapsed}) {
     for (Case c :
-         {Case{.input = {331, 60, 4, 5}, .target = {12, 13}, .order = Order::kChannelsLast},
-          Case{.input = {21, 130, 1, 84}, .target = {2, 256}, .order = Order::kChannelsLast},
-          Case{.input = {37, 33, 70, 90}, .target = {32, 32}},
-          Case{.input = {131, 33, 7, 9, 11}, .target = {7, 8, 10}}}) {
+         {Case{.input = {331, 60, 4, 5},
+               .target = {12, 13},
+               .order = Order::kChannelsLast,
+               .route = Route::kChains},
+          Case{.input = {21, 130, 1, 84},
+               .target = {2, 256},
+               .order = Order::kChannelsLast,
+               .route = Route::kChains},
+          Case{.input = {37, 33, 70, 90}, .target = {32, 32}, .route = Route::kChains},
+          Case{.input = {131, 33, 7, 9, 11}, .target = {7, 8, 10}, .route = Route::kChains}}) {
       c.warp = warp;
       c.mode = kNearest;
       c.type = kFloats[(turn + turn / 4) % kFloats.size()];

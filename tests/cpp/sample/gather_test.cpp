@@ -9,15 +9,26 @@ namespace {
 
 // Tiles, batches and the last chunk of channels are all ragged.
 Case flat(int64_t channels = 7) {
-  return {.input = {2, channels, 151, 531}, .target = {155, 517}, .mode = kNearest};
+  return {.input = {2, channels, 151, 531},
+          .target = {155, 517},
+          .mode = kNearest,
+          .route = Route::kGather};
 }
 
 Case deep(int64_t channels = 6) {
-  return {.input = {2, channels, 43, 53, 41}, .target = {47, 49, 39}, .mode = kNearest};
+  return {.input = {2, channels, 43, 53, 41},
+          .target = {47, 49, 39},
+          .mode = kNearest,
+          .route = Route::kGather};
 }
 
 // Just too large to be pooled.
-Case enlarged() { return {.input = {1, 9, 33, 31, 29}, .target = {55, 51, 49}, .mode = kNearest}; }
+Case enlarged() {
+  return {.input = {1, 9, 33, 31, 29},
+          .target = {55, 51, 49},
+          .mode = kNearest,
+          .route = Route::kGather};
+}
 
 // Moves the first points of a planar case onto so many pixels of its first row, `each` to a pixel.
 void pile_up(const Trial& trial, size_t pixels, size_t each) {
@@ -51,7 +62,8 @@ TEST_P(SampleGather, AdjacentChannels) {
                     .order = Order::kChannelsLast,
                     .offset = 1,
                     .warp = warp,
-                    .mode = kNearest});
+                    .mode = kNearest,
+                    .route = Route::kGather});
   }
 }
 
@@ -77,10 +89,19 @@ TEST_P(SampleGatherHuge, ManySmallImages) {
   int turn = 0;
   for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn, Warp::kZoomedOut}) {
     for (Case c :
-         {Case{.input = {101, 60, 8, 9}, .target = {23, 25}, .order = Order::kChannelsLast},
-          Case{.input = {37, 132, 5, 134}, .target = {4, 267}, .order = Order::kChannelsLast},
-          Case{.input = {71, 68, 7, 9, 9}, .target = {7, 9, 9}, .order = Order::kChannelsLast},
-          Case{.input = {71, 33, 9, 11, 13}, .target = {9, 10, 12}}}) {
+         {Case{.input = {101, 60, 8, 9},
+               .target = {23, 25},
+               .order = Order::kChannelsLast,
+               .route = Route::kGather},
+          Case{.input = {37, 132, 5, 134},
+               .target = {4, 267},
+               .order = Order::kChannelsLast,
+               .route = Route::kGather},
+          Case{.input = {71, 68, 7, 9, 9},
+               .target = {7, 9, 9},
+               .order = Order::kChannelsLast,
+               .route = Route::kGather},
+          Case{.input = {71, 33, 9, 11, 13}, .target = {9, 10, 12}, .route = Route::kGather}}) {
       c.warp = warp;
       c.mode = kNearest;
       c.type = kFloats[(turn + turn / 4) % kFloats.size()];
@@ -96,7 +117,8 @@ TEST_P(SampleGatherHuge, LargeImages) {
                     .target = {700, 900},
                     .warp = warp,
                     .mode = kNearest,
-                    .padding = kBorder});
+                    .padding = kBorder,
+                    .route = Route::kGather});
   }
 }
 
@@ -104,7 +126,8 @@ TEST_P(SampleGatherHuge, MoreTilesThanBins) {
   check(where(), {.input = {1, 3, 3301, 3303},
                   .target = {1100, 1100},
                   .mode = kNearest,
-                  .has_awkward_gradient = true});
+                  .has_awkward_gradient = true,
+                  .route = Route::kGather});
 }
 
 // From tiles whose points a block holds, through those that it reads twice, to too many for a page.

@@ -8,11 +8,17 @@ constexpr std::array kFilters{kNearest, kLinear};
 
 // Tiles and batches are both ragged.
 Case flat(int mode, int64_t channels = 1) {
-  return {.input = {2, channels, 150, 259}, .target = {257, 523}, .mode = mode};
+  return {.input = {2, channels, 150, 259},
+          .target = {257, 523},
+          .mode = mode,
+          .route = Route::kParcels};
 }
 
 Case deep(int mode, int64_t channels = 1) {
-  return {.input = {2, channels, 35, 41, 67}, .target = {47, 53, 59}, .mode = mode};
+  return {.input = {2, channels, 27, 31, 57},
+          .target = {47, 53, 59},
+          .mode = mode,
+          .route = Route::kParcels};
 }
 
 // More than a block has bins for, as most are nearly empty.
@@ -21,12 +27,16 @@ Case countless_tiles() {
           .target = {8, 64, 520},
           .type = Type::kF64,
           .mode = kNearest,
-          .has_awkward_gradient = true};
+          .has_awkward_gradient = true,
+          .route = Route::kParcels};
 }
 
 // The workspace's bound has room for parcels in only some of its tiles.
 Case short_of_room() {
-  return {.input = {1, 1, 96, 96, 96}, .target = {111, 111, 111}, .type = Type::kF64};
+  return {.input = {1, 1, 76, 76, 76},
+          .target = {111, 111, 111},
+          .type = Type::kF64,
+          .route = Route::kParcels};
 }
 
 class SampleParcels : public DeviceTest {};
@@ -42,7 +52,8 @@ TEST_P(SampleParcels, SeveralChannels) {
                   .target = {521, 523},
                   .type = Type::kF64,
                   .mode = kNearest,
-                  .has_awkward_gradient = true});
+                  .has_awkward_gradient = true,
+                  .route = Route::kParcels});
   Case c = deep(kNearest, 3);
   c.type = Type::kF16;
   c.has_f32_grid = true;
@@ -68,9 +79,18 @@ TEST_P(SampleParcelsHuge, EveryWarp) {
 // On an H100, these tiles are stretched or squeezed to heights that are no power of two.
 TEST_P(SampleParcelsHuge, TilesThatAreFittedToTheWaves) {
   for (const Warp warp : {Warp::kRandom, Warp::kRotated}) {
-    for (Case c : {Case{.input = {4, 2, 600, 500}, .target = {401, 333}, .mode = kNearest},
-                   Case{.input = {1, 1, 1500, 1500}, .target = {701, 703}, .mode = kLinear},
-                   Case{.input = {1, 1, 132, 132, 132}, .target = {71, 73, 75}, .mode = kLinear}}) {
+    for (Case c : {Case{.input = {4, 2, 600, 500},
+                        .target = {401, 333},
+                        .mode = kNearest,
+                        .route = Route::kParcels},
+                   Case{.input = {1, 1, 1500, 1500},
+                        .target = {701, 703},
+                        .mode = kLinear,
+                        .route = Route::kParcels},
+                   Case{.input = {1, 1, 132, 132, 132},
+                        .target = {71, 73, 75},
+                        .mode = kLinear,
+                        .route = Route::kParcels}}) {
       c.warp = warp;
       check(where(), c);
     }
@@ -78,7 +98,10 @@ TEST_P(SampleParcelsHuge, TilesThatAreFittedToTheWaves) {
 }
 
 TEST_P(SampleParcelsHuge, WideOnesThatAreTooDenseToGatherAndTooManyToPool) {
-  check(where(), {.input = {1, 5, 53, 67}, .target = {2049, 2049}, .mode = kNearest});
+  check(where(), {.input = {1, 5, 53, 67},
+                  .target = {2049, 2049},
+                  .mode = kNearest,
+                  .route = Route::kParcels});
 }
 
 TEST_P(SampleParcelsHuge, NumbersInTheTilesThatHaveNoRoomForParcels) {
@@ -133,8 +156,14 @@ TEST_P(SampleParcelsHuge, AnyPointInAnyChannelMaySetItsTilesScale) {
 
 // On an H100, each is in the lists of four or eight tiles: the most that the workspace allows for.
 TEST_P(SampleParcelsHuge, AllPointsOnACornerBetweenTiles) {
-  check(where(), {.input = {4, 1, 256, 256}, .target = {256, 256}, .warp = Warp::kCollapsed});
-  check(where(), {.input = {1, 1, 64, 64, 64}, .target = {70, 70, 70}, .warp = Warp::kCollapsed});
+  check(where(), {.input = {4, 1, 256, 256},
+                  .target = {256, 256},
+                  .warp = Warp::kCollapsed,
+                  .route = Route::kParcels});
+  check(where(), {.input = {1, 1, 64, 64, 64},
+                  .target = {70, 70, 70},
+                  .warp = Warp::kCollapsed,
+                  .route = Route::kParcels});
 }
 
 // Their offsets in the largest tiles take over 16 bits.
@@ -142,7 +171,8 @@ TEST_P(SampleParcelsHuge, PointsOutsideAThinRaggedVolume) {
   check(where(), {.input = {1, 1, 1, 65, 131072},
                   .target = {3, 300, 300},
                   .mode = kNearest,
-                  .has_awkward_gradient = true});
+                  .has_awkward_gradient = true,
+                  .route = Route::kParcels});
 }
 
 TEST_P(SampleParcelsHuge, MoreTilesThanBins) {
@@ -154,14 +184,18 @@ TEST_P(SampleParcelsHuge, MoreTilesThanBins) {
                       .warp = warp,
                       .mode = mode,
                       .align_corners = 1,
-                      .has_awkward_gradient = true});
+                      .has_awkward_gradient = true,
+                      .route = mode == kNearest ? Route::kParcels : Route::kNumbers});
     }
   }
 }
 
 TEST_P(SampleParcelsHuge, AGridGradientThatBlocksOfItsOwnClear) {
-  check(where(),
-        {.input = {1, 1, 67, 69, 132}, .target = {101, 103, 107}, .offset = 1, .mode = kNearest});
+  check(where(), {.input = {1, 1, 67, 69, 132},
+                  .target = {101, 103, 107},
+                  .offset = 1,
+                  .mode = kNearest,
+                  .route = Route::kParcels});
 }
 
 TEST_P(SampleParcelsHuge, AGridGradientWithOtherStridesThanTheGrids) {

@@ -9,10 +9,16 @@ namespace {
 
 // An image's points are no whole runs, and its channels no whole chunks.
 Case flat(int64_t channels = 5) {
-  return {.input = {2, channels, 37, 41}, .target = {131, 149}, .mode = kNearest};
+  return {.input = {2, channels, 37, 41},
+          .target = {131, 149},
+          .mode = kNearest,
+          .route = Route::kPool};
 }
 
-Case deep() { return {.input = {3, 3, 9, 11, 13}, .target = {21, 27, 29}, .mode = kNearest}; }
+Case deep() {
+  return {
+      .input = {3, 3, 9, 11, 13}, .target = {21, 27, 29}, .mode = kNearest, .route = Route::kPool};
+}
 
 class SamplePool : public DeviceTest {};
 MILLRACE_ON_CUDA(SamplePool);
@@ -28,6 +34,16 @@ TEST_P(SamplePool, AdjacentChannels) {
     c.has_f32_grid = c.type == Type::kF16;
     c.offset = 1;
     check(where(), c);
+  }
+}
+
+TEST_P(SamplePool, FewChannelsAndFewerPointsThanPixels) {
+  for (const int64_t channels : {1, 2}) {
+    check(where(), {.input = {3, channels, 201, 203},
+                    .target = {151, 153},
+                    .type = channels == 1 ? Type::kF32 : Type::kF64,
+                    .mode = kNearest,
+                    .route = Route::kPool});
   }
 }
 
@@ -94,8 +110,11 @@ TEST_P(SamplePoolHuge, AnyPointInAnyChannelMaySetItsPixelsScale) {
 // Sums of these depend on their order, and on any scale that a run might have left in a cache.
 TEST_P(SamplePoolHuge, TheSameBitsOnEveryRun) {
   for (const Type type : {Type::kF32, Type::kF64}) {
-    const Trial trial(
-        where(), {.input = {2, 4, 61, 67}, .target = {701, 703}, .type = type, .mode = kNearest});
+    const Trial trial(where(), {.input = {2, 4, 61, 67},
+                                .target = {701, 703},
+                                .type = type,
+                                .mode = kNearest,
+                                .route = Route::kPool});
     spread_gradients(trial);
     ASSERT_TRUE(succeeded(trial.backward()));
     expect_the_same_bits_again(trial);

@@ -7,8 +7,8 @@ namespace {
 constexpr std::array kModes{kNearest, kLinear, kCubic};
 
 // Images of an odd size, so that each starts elsewhere in a line.
-Case flat() { return {.input = {3, 3, 203, 301}, .target = {13, 11}}; }
-Case deep() { return {.input = {2, 1, 47, 53, 59}, .target = {3, 5, 7}}; }
+Case flat() { return {.input = {3, 3, 203, 301}, .target = {13, 11}, .route = Route::kSparse}; }
+Case deep() { return {.input = {2, 1, 47, 53, 59}, .target = {3, 5, 7}, .route = Route::kSparse}; }
 
 class SampleSparse : public DeviceTest {};
 MILLRACE_ON_CUDA(SampleSparse);
@@ -31,12 +31,14 @@ TEST_P(SampleSparse, EveryDtypeAndFilter) {
 
 TEST_P(SampleSparse, EveryWarpOfSeveralBatches) {
   for (const Warp warp : kWarps)
-    check(where(), {.input = {1, 2, 512, 512}, .target = {40, 70}, .warp = warp});
+    check(where(),
+          {.input = {1, 2, 512, 512}, .target = {40, 70}, .warp = warp, .route = Route::kSparse});
 }
 
 // Each would fit a block whole.
 TEST_P(SampleSparse, ManySmallImages) {
-  Case c{.input = {173, 33, 7, 7, 9}, .target = {3, 3, 4}, .mode = kNearest};
+  Case c{
+      .input = {173, 33, 7, 7, 9}, .target = {3, 3, 4}, .mode = kNearest, .route = Route::kSparse};
   check(where(), c);
   c.type = Type::kF64;
   c.order = Order::kChannelsLast;
@@ -45,7 +47,11 @@ TEST_P(SampleSparse, ManySmallImages) {
 
 TEST_P(SampleSparse, OnePoint) {
   for (const Type type : kFloats)
-    check(where(), {.input = {1, 1, 300, 300}, .target = {1, 1}, .type = type, .mode = kNearest});
+    check(where(), {.input = {1, 1, 300, 300},
+                    .target = {1, 1},
+                    .type = type,
+                    .mode = kNearest,
+                    .route = Route::kSparse});
 }
 
 TEST_P(SampleSparse, AlignmentNeverChangesTheBits) {
@@ -60,9 +66,11 @@ TEST_P(SampleSparse, AlignmentNeverChangesTheBits) {
 }
 
 TEST_P(SampleSparse, EachPixelHasItsOwnScale) {
-  const Trial trial(
-      where(),
-      {.input = {1, 1, 300, 300}, .target = {1, 4}, .mode = kNearest, .coordinates = kPixel});
+  const Trial trial(where(), {.input = {1, 1, 300, 300},
+                              .target = {1, 4},
+                              .mode = kNearest,
+                              .coordinates = kPixel,
+                              .route = Route::kSparse});
   trial.grid.write({0, 0, 0, 0, 1, 0, 1, 0});
   trial.grad_output.write({0x1p100, 0x1p99, 0x1p-140, 0x1p-141});
   ASSERT_TRUE(succeeded(trial.backward()));
@@ -80,7 +88,8 @@ TEST_P(SampleSparse, TermsThatCancelLeaveTheSmallOnesExactly) {
                                   .target = {1, 5000},
                                   .type = type,
                                   .warp = Warp::kCollapsed,
-                                  .mode = kNearest});
+                                  .mode = kNearest,
+                                  .route = Route::kSparse});
       const double small = large * 0x1p-30;
       Values gradients;
       for (int i = 0; i < 1000; ++i)
@@ -104,7 +113,8 @@ TEST_P(SampleSparseHuge, AnOwnerWithMorePixelsThanCells) {
   const Trial trial(where(), {.input = {kImages, 1, kRows, kStripe},
                               .target = {1, kPoints},
                               .mode = kNearest,
-                              .coordinates = kPixel});
+                              .coordinates = kPixel,
+                              .route = Route::kSparse});
   const Values gradients = trial.grad_output.read();
   Values grid;
   Values expected(trial.grad_input.count(), 0);
@@ -125,7 +135,8 @@ TEST_P(SampleSparseHuge, AsManyTermsAsAnImagesOwnersHold) {
                     .target = {670, 670},
                     .type = Type::kF64,
                     .warp = warp,
-                    .align_corners = 1});
+                    .align_corners = 1,
+                    .route = Route::kSparse});
   }
 }
 

@@ -1,0 +1,57 @@
+#include "routes.h"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/sample/plan.h"
+#include "tests/fuzz/cards.h"
+
+namespace millrace::testing::sampling {
+namespace {
+
+DType float_type_of(millrace_dtype dtype) {
+  if (dtype.bits == 16) return dtype.code == dtype_of<f16>().code ? DType::kF16 : DType::kBf16;
+  return dtype.bits == 32 ? DType::kF32 : DType::kF64;
+}
+
+View view_of(const AnyTensor& tensor) {
+  const millrace_tensor& descriptor = *tensor.get();
+  View view{};
+  view.present = true;
+  view.dtype = float_type_of(descriptor.dtype);
+  view.element_bytes = descriptor.dtype.bits / 8;
+  view.rank = descriptor.ndim;
+  view.elements = tensor.count();
+  std::copy_n(descriptor.shape, view.rank, view.shape.begin());
+  std::copy_n(descriptor.strides, view.rank, view.strides.begin());
+  return view;
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, Route route) {
+  constexpr std::array kNames{"any route",  "whole images", "lists of numbers", "parcels",
+                              "the gather", "the pool",     "chains",           "sparse terms"};
+  return out << kNames.at(static_cast<size_t>(route));
+}
+
+Route route_of(int mode, const AnyTensor& grad_output, const AnyTensor& grid,
+               const AnyTensor& grad_input) {
+  sample::GridSampleBackwardArgs args{};
+  args.grad_output = view_of(grad_output);
+  args.input = args.grad_input = view_of(grad_input);
+  args.grid = args.grad_grid = view_of(grid);
+  args.mode = static_cast<sample::SampleMode>(mode);
+  sample::GridSampleBackwardPlan plan;
+  if (const Status status = make_plan(args, fuzz::kH100, plan); !status.ok())
+    throw std::invalid_argument(status.message);
+
+  if (plan.chains) return Route::kChains;
+  if (plan.sparse) return Route::kSparse;
+  if (plan.pooling) return Route::kPool;
+  if (plan.gathering) return Route::kGather;
+  if (plan.batches.has_parcels()) return Route::kParcels;
+  return plan.tiles.is_listed ? Route::kNumbers : Route::kWholeImages;
+}
+
+}  // namespace millrace::testing::sampling
