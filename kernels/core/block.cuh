@@ -49,10 +49,11 @@ MILLRACE_DEVICE u32 peek_shared(const u32& word) {
 
 // Zeroes the start of the dynamic shared memory, in 16-byte words.
 MILLRACE_DEVICE void clear_shared(u32 bytes) {
+  constexpr u32 kWordBytes = sizeof(uint4);
+  auto* memory = reinterpret_cast<std::byte*>(dynamic_shared<uint4>());
 #pragma unroll 2
-  for (u32 i = threadIdx.x; i * sizeof(uint4) < bytes; i += blockDim.x) {
-    dynamic_shared<uint4>()[i] = {};
-  }
+  for (u32 at = threadIdx.x * kWordBytes; at < bytes; at += blockDim.x * kWordBytes)
+    *reinterpret_cast<uint4*>(memory + at) = {};
 }
 
 }  // namespace millrace

@@ -1,5 +1,6 @@
 // Choosing what the tiles' lists hold, and the kernels that write and read that.
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <optional>
 
@@ -53,17 +54,21 @@ Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem,
   if (!steps) return {};
 
   const int taps = taps_of(problem.mode);
-  const int threads = sorting_threads(bytes, problem.rank, taps);
+  const i64 image_tiles = tiles.count / problem.batch;
+  const int most_threads = sorting_threads(bytes, problem.rank, taps);
+  const i64 room = most_threads * sorted_points(bytes, taps) / kSortedPointsPerTile / image_tiles;
+  const auto pieces =
+      static_cast<int>(std::bit_floor(std::clamp<u64>(room, 1, kMostSortingPieces)));
+  const int threads = most_threads / pieces;
   const int points = threads * sorted_points(bytes, taps);
   const i64 count = ceil_div(volume(problem.target), points);
-  const i64 image_tiles = tiles.count / problem.batch;
   const int buffer_bytes = 2 * points * std::max(bytes, 4);
   const i64 bytes_with_bins = buffer_bytes + tally_bytes(image_tiles);
   const bool has_bins =
       image_tiles <= kMostBins && bytes_with_bins <= device.shared_bytes_per_block;
   if (!has_bins && (taps > 1 || image_tiles >= 1 << kParcelTileBits)) return {};
   const i64 blocks = count * problem.batch;
-  const i64 wave = i64{kSortingBlocks} * device.multiprocessors;
+  const i64 wave = i64{kSortingBlocks} * pieces * device.multiprocessors;
   const bool writes_grid =
       args.grad_grid.present && (taps > 1 ? grad_grid_step.has_value() : args.grad_grid.is_dense());
   const bool clears_last =

@@ -70,17 +70,18 @@ Residence plan_forward_residence(const Problem& problem, const View& input, cons
       points * most_pixels_per_point(input.element_bytes, taps_of(problem.mode)) < pixels) {
     return {};
   }
+  // With one load for each point, staging gains only on a scattered grid, and little.
+  if (problem.mode == SampleMode::kNearest && problem.channels == 1) return {};
   const int width = pays_to_weave(problem, input, device) ? kWovenPlanes : 1;
   int sharing = kMostResidentBlocks;
   const int ample = std::min(problem.channels, kAmpleChannels * (width > 1 ? 2 : 1));
   while (sharing > 1 && fitting_planes(problem, input, device, sharing, width) < ample)
     sharing /= 2;
   const int fitting = fitting_planes(problem, input, device, sharing, width);
-  const bool stages_singly = pays_to_stage_singly(problem, input);
-  const int fewest =
-      stages_singly ? 1 : fewest_channels(input.element_bytes, taps_of(problem.mode));
+  const int fewest = pays_to_stage_singly(problem, input)
+                         ? 1
+                         : fewest_channels(input.element_bytes, taps_of(problem.mode));
   if (fitting < std::min(problem.channels, fewest)) return {};
-  if (problem.channels == 1 && problem.mode != SampleMode::kCubic && !stages_singly) return {};
 
   // A part is one turn of the block. Threads that its points leave over take other channels.
   const int threads = resident_threads(input.element_bytes) / sharing;

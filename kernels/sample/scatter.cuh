@@ -9,12 +9,31 @@
 
 namespace millrace::sample {
 
+// Every thread of the block must call this.
+template <class T, int kRank, int kTaps, int kWidth>
+MILLRACE_DEVICE void scatter_stint(const Backward<T>& call, const Stint& stint, u32 group) {
+  __shared__ u32 shared_exponent;
+  const Tiles& tiles = call.tiles;
+  const TileCells<T, kRank, kTaps, kWidth> cells(call, stint.tile, group);
+  const TileSum<T, kRank, kTaps, kWidth> tile(call, cells, stint);
+  const FixedPoint<T> fixed(
+      tiles.is_listed ? stint.list.largest_exponent : tile.find_largest_exponent(shared_exponent),
+      tiles.depth);
+  if (stint.points > 0) tile.sum(fixed);
+  if (stint.list.points == 0) {
+    cells.write_zeros(stint.tile, group);
+  } else if (stint.is_whole()) {
+    cells.write(fixed);
+  } else {
+    cells.merge(fixed, stint, group);
+  }
+}
+
 // Jobs are the tiles and then the parts of the crowded ones, each for every group of channels. The
 // last tile comes first, while what the first pass left of it is still in the cache. After
 // gather.cuh, only the parts are left.
 template <class T, int kRank, int kTaps, int kWidth>
 MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
-  __shared__ u32 shared_exponent;
   const Tiles& tiles = call.tiles;
   const TileLists& lists = call.lists;
   wait_for_kernel_ahead();
@@ -32,19 +51,9 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
       stint = lists.lone_stint(tiles, stint.tile);
     }
 
-    const TileCells<T, kRank, kTaps, kWidth> cells(call, stint.tile, group);
-    const TileSum<T, kRank, kTaps, kWidth> tile(call, cells, stint);
-    const FixedPoint<T> fixed(
-        tiles.is_listed ? stint.list.largest_exponent : tile.find_largest_exponent(shared_exponent),
-        tiles.depth);
-    if (stint.points > 0) tile.sum(fixed);
-    if (stint.list.points == 0) {
-      cells.write_zeros(stint.tile, group);
-    } else if (stint.is_whole()) {
-      cells.write(fixed);
-    } else if (stint.points > 0 || turn < whole) {
-      cells.merge(fixed, stint, group);
-    }
+    // A page that is not full has parts with no points.
+    if (turn < whole || stint.points > 0)
+      scatter_stint<T, kRank, kTaps, kWidth>(call, stint, group);
     job += gridDim.x;
     if (job >= turns * tiles.groups.value) return;
     __syncthreads();

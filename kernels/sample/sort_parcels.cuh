@@ -18,16 +18,15 @@ class Batch {
   using R = Real<T>;
   using Part = Place<T, kRank, kTaps>::Part;
   static constexpr int kParts = Place<T, kRank, kTaps>::kParts;
-  static constexpr int kThreads = tuning::sorting_threads(sizeof(T), kRank, kTaps);
   static constexpr int kPoints = tuning::sorted_points(sizeof(T), kTaps);
 
  public:
   MILLRACE_DEVICE Batch(const Backward<T>& call, const Batches& batches, u32 image, u32 batch)
       : call_(call),
         batches_(batches),
-        tally_(call.tiles, call.lists, batches, image, dynamic_shared<Buffer>() + 2),
+        tally_(call.tiles, call.lists, batches, image, buffer(2)),
         image_(image),
-        first_(batch * kPoints * kThreads) {}
+        first_(batch * kPoints * blockDim.x) {}
 
   MILLRACE_DEVICE void run(const Zeros& zeros) {
     if constexpr (kTaps > 1) fetch_gradients(0);
@@ -49,7 +48,6 @@ class Batch {
  private:
   template <class Value>
   using PerPoint = std::array<Value, kPoints>;
-  using Buffer = std::array<R, kPoints * kThreads>;
   using Seat = Tally::Seat;
 
   template <class Visit>
@@ -60,7 +58,12 @@ class Batch {
 
   [[nodiscard]] MILLRACE_DEVICE bool has_bins() const { return kTaps > 1 || batches_.has_bins; }
 
-  static MILLRACE_DEVICE u32 own_slot(int k) { return k * kThreads + threadIdx.x; }
+  static MILLRACE_DEVICE u32 own_slot(int k) { return k * blockDim.x + threadIdx.x; }
+
+  // Two lie ahead of the tally in shared memory.
+  static MILLRACE_DEVICE R* buffer(int number) {
+    return dynamic_shared<R>() + number * kPoints * blockDim.x;
+  }
 
   // Past the end of the image, a thread reads the last point again.
   [[nodiscard]] MILLRACE_DEVICE bool exists(int k) const {
@@ -79,7 +82,7 @@ class Batch {
     const u64 step = batches_.steps.grad_output;
     Address from = call_.grad_output.start(image_, channel) + (first_ + threadIdx.x) * step;
     for_each_point([&](int k) {
-      if (k > 0) from = advance(from, kThreads * step);
+      if (k > 0) from = advance(from, blockDim.x * step);
       gradients_[k] = load_if<T, Fetched<T>>(is_wanted(k), from);
     });
   }
@@ -211,10 +214,10 @@ class Batch {
   // barrier is enough.
   template <class Value>
   MILLRACE_DEVICE PerPoint<Value> sort(PerPoint<Value> values) {
-    auto* buffer = reinterpret_cast<Value*>(dynamic_shared<Buffer>() + (turn_ ^= 1));
-    for_each_point([&](int k) { buffer[slots_[k]] = values[k]; });
+    auto* sorted = reinterpret_cast<Value*>(buffer(turn_ ^= 1));
+    for_each_point([&](int k) { sorted[slots_[k]] = values[k]; });
     __syncthreads();
-    for_each_point([&](int k) { values[k] = buffer[own_slot(k)]; });
+    for_each_point([&](int k) { values[k] = sorted[own_slot(k)]; });
     return values;
   }
 

@@ -139,7 +139,7 @@ inline constexpr int kLeastTileBytes = 48 << 10;
 // Nearest's tiles take whole rows of up to this length, if that makes at most so many more of them.
 inline constexpr int kWholeTileRow = 512;
 inline constexpr int kFlatTilesPercent = 133;
-// Up to this many gradients, a filter's listed tiles have two planes.
+// Up to this many gradients, a filter's listed tiles take a chunk of planes in two pairs.
 inline constexpr int kMostPairedValues = 5'000'000;
 inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a smaller tile for all
 // With a row of points this long beside the image's, neighbours mostly add to the same pixels.
@@ -187,15 +187,15 @@ inline constexpr int kFewTermBytes = 112 << 10;
 inline constexpr int kLeastPointTerms = 2;  // in each channel; finding a point costs as much as one
 // Up to this many sums of those, a point has fewer lanes if that lets a block hold a whole image.
 inline constexpr int kFewSums = 1 << 20;
-// A block that takes a whole multiprocessor for an image of those keeps this many of its channels.
+// In one launch, nearest finds this many points again and again sooner than it lists them.
+inline constexpr int kFewNearestPoints = 8192;
+// A block that takes a whole multiprocessor for such an image has at least this many channels.
 inline constexpr int kLeastWholeDepth = 3;
 // With fewer rows, an oversampled plane is a signal, whose points come in order.
 inline constexpr int kLeastScatteredRows = 4;
-// In one launch, nearest finds this many points again and again sooner than it lists them.
-inline constexpr int kFewNearestPoints = 8192;
 // Up to this many gradients, sharing a launch saves the first pass more than its fastest access.
 inline constexpr int kMostValuesInOneLaunch = 1 << 21;
-// That kernel works on whole chunks of channels, which one or two leave half empty or more.
+// It also bounds the points: that kernel spends a whole chunk on each, however few its channels.
 constexpr int most_points_in_one_launch(int channels) { return channels == 1 ? 1 << 17 : 1 << 18; }
 
 // --- Fitting tiles to whole waves ---
@@ -220,15 +220,15 @@ constexpr double tile_row_cost(int rank, int lane_bits) {
 }
 inline constexpr int kLeastFittedLoad = 1024;    // in that unit; with less, the host is the limit
 inline constexpr int kMostFittedPoints = 12000;  // in a tile, or an uneven grid would crowd it
-// From so many points to a pixel on, tiles that small would have most of a volume's on their faces.
+// From so many points to a pixel on, that would leave a volume's tiles little but their faces.
 inline constexpr int kTeemingPoints = 8;
 inline constexpr int kMostTileStretch = 8;  // of a tile's rows over its other sides
 inline constexpr int kTileRowGrain = 8;     // pixels, which keep aligned rows on whole sectors
 
 // --- Sorting points into parcels ---
 
-// A thread's points, and a block's threads. A large batch has long runs of points in each tile, but
-// a linear filter's points take many registers.
+// A thread's points, and a block's most threads. A large batch has long runs of points in each
+// tile, but a linear filter's points take many registers.
 constexpr int sorted_points(int element_bytes, int taps) {
   return taps == 1 && element_bytes < 8 ? 8 : 4;
 }
@@ -237,7 +237,11 @@ constexpr int sorting_threads(int element_bytes, int rank, int taps) {
   return element_bytes == 8 ? 256 : (rank == 3 ? 384 : 512);
 }
 inline constexpr int kSortingBlocks = 2;  // per multiprocessor
-inline constexpr int kMostBins = 2048;    // with more, few points of a scattered batch share one
+// Smaller blocks hide each other's barriers. One is cut into up to so many, while a scattered batch
+// keeps this many points for each tile.
+inline constexpr int kMostSortingPieces = 4;
+inline constexpr int kSortedPointsPerTile = 16;
+inline constexpr int kMostBins = 2048;  // with more, few points of a scattered batch share one
 // Tiles grow while an image has more than the first of these, and each multiprocessor has the
 // second. That lengthens a scattered batch's runs, but fewer tiles hide each other's barriers. With
 // several channels, smooth grids cannot afford to go below the third on a multiprocessor.
