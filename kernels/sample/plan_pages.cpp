@@ -67,8 +67,7 @@ void cut_pages(i64 wanted, Tiles& tiles) {
 
 i64 most_lone_points(const GridSampleBackwardPlan& plan, const Device& device) {
   const i64 load = load_of(plan, device);
-  return std::clamp<i64>(load * lone_load_percent(taps_of(plan.problem.mode)) / 100,
-                         least_lone_points(plan.tiles.lane_bits),
+  return std::clamp<i64>(load * kLoneLoadPercent / 100, least_lone_points(plan.tiles.lane_bits),
                          std::max<i64>(long_page(plan.problem.rank), load / kLongPagesPerLoad));
 }
 

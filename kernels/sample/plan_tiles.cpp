@@ -69,8 +69,9 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
   const int most = most_tile_bytes(device);
   while (tiles.depth > least_depth && !(fits(most) && is_busy())) --tiles.depth;
   if (!fits(most) || !is_busy()) return false;
-  return is_scattered ? blocks() >= device.multiprocessors
-                      : (is_few || is_deep) && blocks() <= device.multiprocessors;
+  if (is_scattered) return blocks() >= device.multiprocessors;
+  const int sharing = fits(tile_bytes(2, device)) ? 2 : 1;
+  return (is_few || is_deep) && blocks() <= i64{sharing} * device.multiprocessors;
 }
 
 enum class Growth : u8 { kCompact, kRowsFirst };
@@ -154,10 +155,10 @@ i64 most_listed_pixels(const Problem& problem, const Tiles& tiles, const Device&
 }
 
 bool pays_to_split_channels(const Problem& problem, const Tiles& tiles, const Device& device) {
-  return problem.mode != SampleMode::kNearest && tiles.lane_bits < kWideLaneBits &&
-         problem.all_points() <= kMostSplitValues / problem.channels &&
-         most_listed_pixels(problem, tiles, device) <=
-             most_split_pixels(problem.rank, taps_of(problem.mode));
+  const int taps = taps_of(problem.mode);
+  const int most_values = most_split_values(taps, tiles.lane_bits >= kWideLaneBits);
+  return taps > 1 && problem.all_points() <= most_values / problem.channels &&
+         most_listed_pixels(problem, tiles, device) <= most_split_pixels(problem.rank, taps);
 }
 
 // Planes in a listed tile. With few gradients, a filter takes more than three in pairs, to have

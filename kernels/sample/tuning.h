@@ -149,8 +149,7 @@ inline constexpr int kStepsPerStart = 2;
 // One block sums a list of up to this many times an even grid's, which allows for zooming in twice,
 // unless that is over so much of a multiprocessor's load.
 constexpr int page_slack(int rank) { return rank == 3 ? 10 : 5; }
-// A cubic's points take so long that merging pays sooner.
-constexpr int lone_load_percent(int taps) { return taps == 4 ? 150 : 250; }
+inline constexpr int kLoneLoadPercent = 250;
 // A first page holds this many times an even grid's list, while all of them stay within so many
 // entries. A small problem has no other work to hide the search for further pages behind.
 inline constexpr int kLongPageSlack = 12;
@@ -173,7 +172,10 @@ constexpr int least_cubic_pixels(int rank) { return rank == 3 ? 8192 : 1024; }
 // Where a filter's tiles would shrink to so few pixels, each channel gets larger ones of its own,
 // if there are no more gradients than this. Each point is then found once for every channel.
 constexpr int most_split_pixels(int rank, int taps) { return rank == 2 && taps == 2 ? 300 : 600; }
-inline constexpr int kMostSplitValues = 1 << 22;
+// A linear filter's wide pixels lose more by being read a channel at a time.
+constexpr int most_split_values(int taps, bool is_wide) {
+  return taps == 2 && is_wide ? 1 << 20 : 1 << 22;
+}
 // Neighbouring tiles' records are contended at the same time. So many records apart, they are in
 // different slices of the L2 cache.
 inline constexpr int kRecordSpacing = 16;
