@@ -105,6 +105,7 @@ struct Tiles {
   int spread_bits = 0;  // a warp's points are 2^spread_bits apart in the list
   int layers = 0;       // of the tile, along its outermost axis, that they write together
   int layer_pixels = 0;
+  bool clears_rows = false;  // of an empty tile, in all their channels
   int shared_bytes = 0;
   Divisor page;         // entries of a list
   u32 lone = 0;         // points that one block sums, a page at most; a tile with more is crowded

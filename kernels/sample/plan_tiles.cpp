@@ -64,6 +64,7 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
   // more often, which beats listing only a scattered grid, or few points in one wave.
   const bool is_scattered = problem.mode == SampleMode::kLinear &&
                             is_oversampled(problem, grad_output) &&
+                            points >= kScatteredDensity * volume(problem.source) &&
                             problem.source[1] >= kLeastScatteredRows;
   const int least_depth = is_scattered ? 1 : std::min(tiles.depth, kLeastWholeDepth);
   const int most = most_tile_bytes(device);

@@ -121,10 +121,7 @@ class TileCells {
   }
 
   MILLRACE_DEVICE void write_zeros(u32 tile, u32 group) const {
-    const Layout& to = call_.grad_input;
-    if (lane_bits() > 0 && to.channel == sizeof(T) &&
-        to.axis[0] == call_.problem.channels * to.channel)
-      return clear_rows(call_, tile, group);
+    if (kWidth > 1 && tiles_.clears_rows) return clear_rows(call_, tile, group);
     write_pixels([](const Index&, const u32*) { return Values{}; });
   }
 

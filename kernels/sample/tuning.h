@@ -193,7 +193,9 @@ inline constexpr int kFewSums = 1 << 20;
 inline constexpr int kFewNearestPoints = 8192;
 // A block that takes a whole multiprocessor for such an image has at least this many channels.
 inline constexpr int kLeastWholeDepth = 3;
-// With fewer rows, an oversampled plane is a signal, whose points come in order.
+// A linear filter's grid is taken to be scattered from so many points to a pixel on, as in
+// deformable attention. With fewer rows, a plane is a signal, whose points come in order.
+inline constexpr int kScatteredDensity = 4;
 inline constexpr int kLeastScatteredRows = 4;
 // Up to this many gradients, sharing a launch saves the first pass more than its fastest access.
 inline constexpr int kMostValuesInOneLaunch = 1 << 21;

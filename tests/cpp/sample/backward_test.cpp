@@ -140,6 +140,7 @@ TEST_P(SampleBackward, EmptyTilesOfAdjacentChannels) {
   int turn = 0;
   for (Case c :
        {Case{.input = {2, 37, 45, 51}, .target = {61, 63}, .route = Route::kNumbers},
+        Case{.input = {2, 3, 128, 131}, .target = {70, 73}, .route = Route::kNumbers},
         Case{.input = {1, 19, 21, 23, 25}, .target = {15, 17, 19}, .route = Route::kNumbers},
         Case{.input = {1, 37, 151, 153},
              .target = {81, 83},
