@@ -9,17 +9,15 @@
 namespace millrace::testing::sampling {
 namespace {
 
-DType float_type_of(millrace_dtype dtype) {
-  if (dtype.bits == 16) return dtype.code == dtype_of<f16>().code ? DType::kF16 : DType::kBf16;
-  return dtype.bits == 32 ? DType::kF32 : DType::kF64;
-}
-
 View view_of(const AnyTensor& tensor) {
   const millrace_tensor& descriptor = *tensor.get();
+  const auto* type = std::ranges::find_if(kDTypes, [&](const DTypeInfo& info) {
+    return info.code == descriptor.dtype.code && info.bits == descriptor.dtype.bits;
+  });
   View view{};
   view.present = true;
-  view.dtype = float_type_of(descriptor.dtype);
-  view.element_bytes = descriptor.dtype.bits / 8;
+  view.dtype = type->dtype;
+  view.element_bytes = type->bits / 8;
   view.rank = descriptor.ndim;
   view.elements = tensor.count();
   std::copy_n(descriptor.shape, view.rank, view.shape.begin());
