@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(tuning::kChainThreads)
   // Warps change places in each round, or one might get a crowded pixel in all its channels.
   const Layout& to = call.grad_input;
   const Address results = to.start(image, first_channel);
-  const u32 lanes = plan.channels / kChunk;
+  const u32 lanes = plan.lanes.value;
 #pragma unroll 1
   for (u32 round = 0; round * blockDim.x < plan.pixels * lanes; ++round) {
     const u32 seat = (threadIdx.x + round * kWarpSize) & (blockDim.x - 1);
@@ -137,11 +137,11 @@ __global__ void __launch_bounds__(tuning::kChainThreads)
       for (int j = 0; j < kChunk; ++j)
         sums[j] += widen(staged[plan.staging.number_of(point, lane + j * lanes)]);
     }
-    Address result = to.at<3>(advance(results, lane, to.channel), plan.source.index_of<3>(pixel));
+    Chunk<Real<T>> values;
     MILLRACE_UNROLL
-    for (int j = 0; j < kChunk; ++j, result = advance(result, to.channel * lanes)) {
-      if (lane + j * lanes < channels) store_at(result, narrow<T>(static_cast<Real<T>>(sums[j])));
-    }
+    for (int j = 0; j < kChunk; ++j) values[j] = static_cast<Real<T>>(sums[j]);
+    store_chunk<T>(to.at<3>(advance(results, lane, to.channel), plan.source.index_of<3>(pixel)),
+                   to.channel * lanes, plan.lanes.divide(channels - 1 - lane) + 1, values);
   }
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "../core/block.cuh"
+#include "blank_tiles.cuh"
 #include "tile_cells.cuh"
 
 namespace millrace::sample {
@@ -46,6 +47,7 @@ class StintReader {
   // A round is named by the entry of its first point.
   [[nodiscard]] MILLRACE_DEVICE u32 first() const { return first_; }
   [[nodiscard]] MILLRACE_DEVICE u32 after(u32 round) const { return entry(round, kPoints); }
+  [[nodiscard]] MILLRACE_DEVICE u32 before(u32 round) const { return entry(round, -kPoints); }
   [[nodiscard]] MILLRACE_DEVICE bool has(u32 round, int k = 0) const {
     return entry(round, k) < end_;
   }
@@ -72,10 +74,11 @@ class StintReader {
     return fetched;
   }
 
-  [[nodiscard]] MILLRACE_DEVICE Real<T> largest_from(u32 round) const {
+  [[nodiscard]] MILLRACE_DEVICE Real<T> largest() const {
     Real<T> largest = 0;
 #pragma unroll 1
-    for (; has(round); round = after(round)) largest = fetch<false>(round).largest(largest);
+    for (u32 round = first_; has(round); round = after(round))
+      largest = fetch<false>(round).largest(largest);
     return largest;
   }
 
@@ -91,6 +94,42 @@ class StintReader {
   u32 first_;
   u32 end_;
 };
+
+// Sums and writes a tile. Every thread of the block must call this.
+template <class T, int kRank>
+MILLRACE_DEVICE void gather_stint(const Backward<T>& call,
+                                  const TileCells<T, kRank, 1, kChunk>& cells,
+                                  const StintReader<T>& reader) {
+  // Find the scale, and keep the last round.
+  u32 round = reader.first();
+  Real<T> largest = 0;
+  typename StintReader<T>::Round held;
+  if (reader.has(round)) {
+#pragma unroll 1
+    for (;; round = reader.after(round)) {
+      held = reader.template fetch<true>(round);
+      if (!reader.has(reader.after(round))) break;
+      largest = held.largest(largest);
+    }
+    largest = held.largest(largest);
+  }
+  const FixedPoint<T> fixed(block_max(exponent_of(largest)), call.tiles.depth);
+
+  // Sum the rounds, from that one back.
+#pragma unroll 1
+  while (true) {
+    MILLRACE_UNROLL
+    for (int k = 0; k < StintReader<T>::kPoints; ++k) {
+      if (!reader.has(round, k)) break;
+      cells.add_at(held.places[k], cells.scaled(held.gradients[k], fixed), fixed);
+    }
+    if (round == reader.first()) break;
+    round = reader.before(round);
+    held = reader.template fetch<true>(round);
+  }
+  __syncthreads();
+  cells.write(fixed);
+}
 
 // The last tile comes first, while what the first pass left of it is still in the cache.
 template <class T, int kRank>
@@ -109,37 +148,11 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   const u32 parts = lists.crowded_parts(tiles);
   const Stint stint = lists.lone_stint(tiles, tile);
   const TileCells<T, kRank, 1, kChunk> cells(call, tile, group);
-  cells.clear();
-
-  // Find the scale, and keep the first round.
-  const Reader own(call, cells, point_step, cells.image(), stint);
-  u32 round = own.first();
-  Real<T> largest = own.largest_from(own.after(round));
-  typename Reader::Round held;
-  if (own.has(round)) {
-    held = own.template fetch<true>(round);
-    largest = held.largest(largest);
-  }
-  const u32 exponent = block_max(exponent_of(largest));
-
-  // Sum the tile, unless it is crowded.
+  cells.clear();  // while the list is on its way
   if (stint.list.points == 0) {
-    cells.write_zeros(tile, group);
+    clear_tile(call, cells.box(), group);
   } else if (stint.is_whole()) {
-    const FixedPoint<T> fixed(exponent, tiles.depth);
-#pragma unroll 1
-    while (true) {
-      MILLRACE_UNROLL
-      for (int k = 0; k < Reader::kPoints; ++k) {
-        if (!own.has(round, k)) break;
-        cells.add_at(held.places[k], cells.scaled(held.gradients[k], fixed), fixed);
-      }
-      round = own.after(round);
-      if (!own.has(round)) break;
-      held = own.template fetch<true>(round);
-    }
-    __syncthreads();
-    cells.write(fixed);
+    gather_stint(call, cells, Reader(call, cells, point_step, cells.image(), stint));
   }
 
   // All the blocks share in finding the crowded tiles' scales, from those that start first on.
@@ -148,7 +161,7 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   for (u32 number = count - 1 - tile; number < parts; number += count) {
     const Stint part = lists.crowded_part(tiles, number);
     const Reader other(call, cells, point_step, box_of(call.problem, tiles, part.tile).image, part);
-    const u32 found = warp_max(exponent_of(other.largest_from(other.first())));
+    const u32 found = warp_max(exponent_of(other.largest()));
     if (lane_id() == 0 && found > part.list.largest_exponent) lists.raise(part.tile, found);
   }
 }

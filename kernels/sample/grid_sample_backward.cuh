@@ -68,18 +68,18 @@ SurveyKernel<T> fast_survey(const Backward<T>& call, bool is_sparse) {
   };
   // Rows are fetched in whole lines, for which sparse points have no use.
   const bool come_in_rows = call.input.axis[0] == sizeof(T) && !is_sparse;
-  const bool is_thin = channels <= kChunk && call.patches.lanes.value == 1;
+  const bool is_one_chunk = channels <= kChunk && call.patches.lanes.value == 1;
   if (come_in_vectors(kChunk)) return survey_patches<T, kRank, kTaps, Access::kPixels>;
   if constexpr (kTaps == 2) {
-    if (is_thin && channels == 2 && come_in_vectors(2))
+    if (is_one_chunk && channels == 2 && come_in_vectors(2))
       return survey_patches<T, kRank, kTaps, Access::kPairs>;
-    if (is_thin && channels > 2 && come_in_rows)
+    if (is_one_chunk && channels > 2 && come_in_rows)
       return survey_patches<T, kRank, kTaps, Access::kThinRows>;
-    if (is_thin && !come_in_rows && call.input.channel == sizeof(T))
+    if (is_one_chunk && !come_in_rows && call.input.channel == sizeof(T))
       return survey_patches<T, kRank, kTaps, Access::kThinPixels>;
   }
   if constexpr (kTaps > 1) {
-    if (is_thin && channels <= 2 && come_in_rows)
+    if (is_one_chunk && channels <= 2 && come_in_rows)
       return survey_patches<T, kRank, kTaps, Access::kTwoRows>;
     if (come_in_rows) return survey_patches<T, kRank, kTaps, Access::kRows>;
   }
@@ -211,7 +211,8 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
                          Grid<T>(args.grid),
                          Layout(args.grad_input),
                          Grid<T>(args.grad_grid),
-                         Parcels<T>(plan, context)};
+                         Parcels<T>(plan, context),
+                         plan.blanks};
   if (plan.sparse) return run_sparse(call, args, plan, *plan.sparse, context);
   if (plan.pooling) return run_nearest(call, args, plan, *plan.pooling, context);
   if (plan.chains) return run_nearest(call, args, plan, *plan.chains, context);

@@ -1,7 +1,6 @@
 #include "plan.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "planners.h"
 
@@ -46,19 +45,9 @@ bool may_be_sparse(const GridSampleBackwardPlan& plan, const View& grad_input) {
          grad_input.count() / problem.batch >= tuning::kLeastSparseImage;
 }
 
-// Whether a tile's rows are runs of whole pixels, of which its lanes would write parts of sectors.
-bool pays_to_clear_rows(const View& grad_input, int lane_bits) {
-  constexpr int kSectorBytes = 32;
-  if (!grad_input.present || !has_adjacent_channels(grad_input)) return false;
-  const i64 channels = grad_input.shape[1];
-  const i64 piece = std::gcd(channels, i64{1} << lane_bits);
-  return grad_input.strides[grad_input.rank - 1] == channels &&
-         piece * grad_input.element_bytes < kSectorBytes;
-}
-
 bool fits_one_launch(const Problem& problem) {
-  return problem.all_points() <= std::min(tuning::most_points_in_one_launch(problem.channels),
-                                          tuning::kMostValuesInOneLaunch / problem.channels);
+  return has_few_values(problem) &&
+         problem.all_points() <= tuning::most_points_in_one_launch(problem.channels);
 }
 
 // Chooses how terms reach their sums: along chains, sorted, through a pool, by lists, or by the
@@ -97,8 +86,8 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   // Tiles are planned even without grad_input, so that grad_grid's bits do not depend on it.
   if (!args.input.empty()) MILLRACE_TRY(plan_tiles(problem, args.grad_output, device, plan.tiles));
   if (args.grad_input.present) MILLRACE_TRY(plan_sums(args, device, plan));
-  plan.tiles.clears_rows = pays_to_clear_rows(args.grad_input, plan.tiles.lane_bits);
-  if (plan.gathering) plan.gathering->tiles.clears_rows = plan.tiles.clears_rows;
+  if (args.grad_input.present && !args.input.empty())
+    plan.blanks = plan_blanks(problem, args.grad_input, plan.tiles);
   if (args.grid.empty()) return {};
 
   if (!plan.tiles.is_listed) plan.residence = plan_backward_residence(problem, args.input, device);

@@ -105,12 +105,23 @@ struct Tiles {
   int spread_bits = 0;  // a warp's points are 2^spread_bits apart in the list
   int layers = 0;       // of the tile, along its outermost axis, that they write together
   int layer_pixels = 0;
-  bool clears_rows = false;  // of an empty tile, in all their channels
   int shared_bytes = 0;
   Divisor page;         // entries of a list
   u32 lone = 0;         // points that one block sums, a page at most; a tile with more is crowded
   Divisor part, parts;  // of a crowded tile's page: the points that one block sums, and how many
   u32 spare_pages = 0;
+  u32 uneven = ~0U;  // in a list of so many points, they may queue at the same sums
+};
+
+// How a tile with no points is cut into runs of adjacent elements, to be cleared.
+struct Blanks {
+  static constexpr int kWordBytes = 16;
+
+  bool has_pixels = false;  // a run holds all their channels; otherwise it lies in one plane
+  int axes = 0;             // that it goes along
+  Divisor lanes;            // that share it
+  Divisor runs;             // in a plane
+  Numbering starts;         // of those
 };
 
 // From each point of an image to the next, in bytes.
@@ -151,6 +162,22 @@ constexpr i64 most_pooled_terms(int element_bytes) {
   return (1 << (element_bytes == 8 ? 26 : 22)) - 1;
 }
 
+// Numbers the pairs of a place and a channel, in the order of a tensor's memory.
+struct Order {
+  Divisor inner;
+  bool has_inner_channels;
+
+  [[nodiscard]] MILLRACE_HOST_DEVICE std::array<u32, 2> split(u32 number) const {
+    const auto [outer, rest] = inner.divmod(number);
+    return {has_inner_channels ? outer : rest, has_inner_channels ? rest : outer};
+  }
+
+  [[nodiscard]] MILLRACE_HOST_DEVICE u32 number_of(u32 place, u32 channel) const {
+    return place * (has_inner_channels ? inner.value : 1) +
+           channel * (has_inner_channels ? 1 : inner.value);
+  }
+};
+
 // How nearest's gradient is summed without tiles. Each point has a seat, and an image's seats are
 // whole runs.
 struct Pooling {
@@ -160,7 +187,7 @@ struct Pooling {
   Numbering source;
   Divisor columns;  // the words of a pixel's sums
   u32 pitch = 0;    // from one pixel's to the next
-  Divisor lanes;    // that write a pixel together
+  Order writing;    // with a lane for each chunk of channels
   PointSteps steps;
   Slot<u32> exponents;  // from here up to pixels, the workspace starts as zeros
   Slot<u32> flags;
@@ -173,33 +200,18 @@ struct Pooling {
 struct Chains {
   static constexpr int kPointBytes = 4;
 
-  // Numbers the pairs of a place and a channel, in the order of a tensor's memory.
-  struct Order {
-    Divisor inner;
-    bool has_inner_channels;
-
-    [[nodiscard]] MILLRACE_HOST_DEVICE std::array<u32, 2> split(u32 number) const {
-      const auto [outer, rest] = inner.divmod(number);
-      return {has_inner_channels ? outer : rest, has_inner_channels ? rest : outer};
-    }
-
-    [[nodiscard]] MILLRACE_HOST_DEVICE u32 number_of(u32 place, u32 channel) const {
-      return place * (has_inner_channels ? inner.value : 1) +
-             channel * (has_inner_channels ? 1 : inner.value);
-    }
-  };
-
   i64 blocks = 0;
   int threads = 0;  // a power of two
   size_t shared_bytes = 0;
   u32 points = 0;  // of an image
   u32 pixels = 0;
-  u32 channels = 0;  // of a group, in whole chunks
+  u32 channels = 0;  // of a group
+  Divisor lanes;     // each with a chunk of those
   Divisor groups;
   Numbering source;
   PointSteps steps;
   Order staging;
-  Order summing;  // with a lane for each chunk of channels
+  Order summing;  // of pixels and lanes
 };
 
 // Where a block of a batch sends its points of one tile. They reach into a second page at most.
@@ -271,6 +283,7 @@ struct GridSampleBackwardPlan {
   Patches patches;
   Residence residence;
   Tiles tiles;
+  Blanks blanks;
   Batches batches;
   std::optional<Gathering> gathering;
   std::optional<SparsePlan> sparse;   // in place of the lists

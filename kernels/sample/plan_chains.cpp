@@ -64,6 +64,7 @@ std::optional<Chains> plan_chains(const GridSampleBackwardArgs& args, const Prob
                 .points = points,
                 .pixels = pixels,
                 .channels = channels,
+                .lanes = Divisor(lanes),
                 .groups = Divisor(groups),
                 .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
                 .steps = *steps,

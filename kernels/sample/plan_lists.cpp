@@ -47,7 +47,7 @@ std::optional<u32> step_in(const Problem& problem, const View& grid) {
 
 // No blocks, if the tensors' strides do not allow it or it would not pay.
 Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem, const Tiles& tiles,
-                     const Device& device) {
+                     const Device& device, int least_pieces = 1) {
   const int bytes = args.grad_output.element_bytes;
   const auto steps = steps_of(args, problem);
   const auto grad_grid_step = step_in(problem, args.grad_grid);
@@ -58,7 +58,7 @@ Batches plan_batches(const GridSampleBackwardArgs& args, const Problem& problem,
   const int most_threads = sorting_threads(bytes, problem.rank, taps);
   const i64 room = most_threads * sorted_points(bytes, taps) / kSortedPointsPerTile / image_tiles;
   const auto pieces =
-      static_cast<int>(std::bit_floor(std::clamp<u64>(room, 1, kMostSortingPieces)));
+      static_cast<int>(std::bit_floor(std::clamp<u64>(room, least_pieces, kMostSortingPieces)));
   const int threads = most_threads / pieces;
   const int points = threads * sorted_points(bytes, taps);
   const i64 count = ceil_div(volume(problem.target), points);
@@ -199,9 +199,13 @@ void try_gathering(const GridSampleBackwardArgs& args, const Device& device,
   GridSampleBackwardPlan trial = plan;
   trial.tiles = *tiles;
   trial.tiles.are_gathered = true;
-  trial.batches = plan_batches(args, problem, *tiles, device);
-  const i64 batch_points = std::min<i64>(trial.batches.points, volume(problem.target));
-  if (trial.batches.blocks == 0 || !fit_pages(batch_points, args.grad_input, device, trial)) return;
+  // A page holds a whole batch, so many tiles may leave room only for small ones.
+  const auto fits = [&](int least_pieces) {
+    trial.batches = plan_batches(args, problem, *tiles, device, least_pieces);
+    const i64 points = std::min<i64>(trial.batches.points, volume(problem.target));
+    return trial.batches.blocks > 0 && fit_pages(points, args.grad_input, device, trial);
+  };
+  if (!fits(1) && !fits(kMostSortingPieces)) return;
   trial.gathering = {trial.tiles, Divisor(is_planar ? tiles->count / problem.batch : 1)};
   trial.tiles.blocks = i64{kBlocksAfterGather} * device.multiprocessors;
   trial.tiles.threads = 0;

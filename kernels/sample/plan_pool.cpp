@@ -42,7 +42,7 @@ std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Probl
 
   const i64 pixels = problem.batch * volume(problem.source);
   const i64 pitch = columns + (columns % 4 == 3 ? 1 : 0);  // a word more fills their last sector
-  const int lanes = has_adjacent_channels(args.grad_input) ? chunks_of(problem) : 1;
+  const bool writes_pixels = has_adjacent_channels(args.grad_input);
   return Pooling{.points = static_cast<u32>(points),
                  .seats = static_cast<u32>(seats),
                  .image_seats = Divisor(image_seats),
@@ -50,7 +50,7 @@ std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Probl
                  .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
                  .columns = Divisor(columns),
                  .pitch = static_cast<u32>(pitch),
-                 .lanes = Divisor(lanes),
+                 .writing = {Divisor(writes_pixels ? chunks_of(problem) : pixels), writes_pixels},
                  .steps = *steps,
                  .exponents = workspace.reserve<u32>(pixels),
                  .flags = workspace.reserve<u32>(ceil_div(2 * pixels * problem.channels, 32)),

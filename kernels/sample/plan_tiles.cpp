@@ -1,5 +1,6 @@
 // Planning the tiles that grad_input is summed in.
 #include <algorithm>
+#include <utility>
 
 #include "planners.h"
 
@@ -42,9 +43,8 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
                        problem.channels > kChunk && points <= kFewNearestPoints;
   // Past one launch, gathering beats holding images whole, which reads every gradient twice, for
   // wide pixels, volumes of many channels, and deep images in f64.
-  const bool is_large = problem.all_points() > kMostValuesInOneLaunch / problem.channels;
   const bool is_dense = points >= kResidentDensity * volume(problem.source);
-  const bool gathers = is_large && pays_to_gather(problem, tiles.lane_bits);
+  const bool gathers = !has_few_values(problem) && pays_to_gather(problem, tiles.lane_bits);
   const bool is_slow_whole = tiles.lane_bits >= kWideLaneBits ||
                              (problem.rank == 3 && chunks_of(problem) > 1) ||
                              (is_deep && !is_dense && grad_output.element_bytes == 8);
@@ -62,8 +62,8 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
 
   // A block may also take a whole multiprocessor, and fewer channels. It then finds each point
   // more often, which beats listing only a scattered grid, or few points in one wave.
-  const bool is_scattered = problem.mode == SampleMode::kLinear &&
-                            is_oversampled(problem, grad_output) &&
+  const bool is_scattered = problem.mode == SampleMode::kLinear && problem.rank == 2 &&
+                            !has_adjacent_channels(grad_output) &&
                             points >= kScatteredDensity * volume(problem.source) &&
                             problem.source[1] >= kLeastScatteredRows;
   const int least_depth = is_scattered ? 1 : std::min(tiles.depth, kLeastWholeDepth);
@@ -260,6 +260,27 @@ void fit_height(const Problem& problem, DType dtype, TileLimits limits, const De
   const i64 rows = std::max<i64>(pixels / tiles.extent[0] / tiles.extent[2], tiles.extent[1]);
   tiles.extent[1] = static_cast<int>(even_piece(problem.source[1], rows));
   count_tiles(problem, dtype, tiles);
+}
+
+Blanks plan_blanks(const Problem& problem, const View& grad_input, const Tiles& tiles) {
+  Blanks blanks;
+  // A tile's lanes are numbered in 31 bits.
+  blanks.has_pixels =
+      has_adjacent_channels(grad_input) && volume(tiles.extent) * problem.channels < kMaxAxis / 2;
+  const auto strides = images_of<void>(grad_input).axis;
+  i64 run = blanks.has_pixels ? problem.channels : 1;
+  Index starts = tiles.extent;
+  for (int a = 0; a < 3 && (problem.source[a] == 1 || strides[a] == run); ++a) {
+    run *= std::exchange(starts[a], 1);
+    ++blanks.axes;
+    if (tiles.extent[a] < problem.source[a]) break;
+  }
+  const i64 lanes = ceil_div(run * grad_input.element_bytes, Blanks::kWordBytes * kClearedWords);
+  const int loose = kSectorBytes / grad_input.element_bytes;  // each needs a lane
+  blanks.lanes = Divisor(std::min(round_up(lanes, std::max(kClearingLanes, loose)), run));
+  blanks.runs = Divisor(volume(starts));
+  blanks.starts = {Divisor(starts[0]), Divisor(starts[1])};
+  return blanks;
 }
 
 void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles) {

@@ -15,6 +15,11 @@ inline int chunks_of(const Problem& problem) {
   return std::max(ceil_div(problem.channels, tuning::kChunk), 1);
 }
 
+// Few enough gradients for one launch.
+inline bool has_few_values(const Problem& problem) {
+  return problem.all_points() <= tuning::kMostValuesInOneLaunch / problem.channels;
+}
+
 // Lanes that share a channels-last pixel: up to a cache line's worth, of which few are idle.
 int lane_bits_for(const Problem& problem, const View& images);
 
@@ -71,6 +76,8 @@ i64 lay_out_sums(const Problem& problem, DType dtype, Tiles& tiles);
 void count_tiles(const Problem& problem, DType dtype, Tiles& tiles);
 void widen_blocks(const Problem& problem, int least_threads, Tiles& tiles);
 
+Blanks plan_blanks(const Problem& problem, const View& grad_input, const Tiles& tiles);
+
 // The longest list that one block sums sooner than several do.
 i64 most_lone_points(const GridSampleBackwardPlan& plan, const Device& device);
 // Of the points of an even grid: the mean tile's, and all that reach one which no edge cuts short.
@@ -85,7 +92,8 @@ bool is_countable(const Tiles& tiles);
 
 inline int least_gathered_points(const Problem& problem, int lane_bits) {
   using namespace tuning;
-  if (lane_bits < kWideLaneBits && problem.rank == 2) return kLeastImageParcels;
+  const bool is_wide = lane_bits > 0 && problem.channels >= kWideChannels;
+  if (!is_wide && problem.rank == 2) return kLeastImageParcels;
   return std::clamp(ceil_div(kLeastImageValues, problem.channels), kLeastGatheredPoints,
                     kLeastImageParcels);
 }

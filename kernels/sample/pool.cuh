@@ -164,30 +164,29 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
   }
 }
 
-// A thread's channels are one for each lane apart.
+// A thread takes a chunk of one pixel's channels. If those are adjacent, its own are one for each
+// lane apart.
 template <class T>
 __global__ void __launch_bounds__(tuning::kPoolThreads)
     drain_pool(const __grid_constant__ Backward<T> call, const __grid_constant__ Pool<T> pool) {
   const Pooling& plan = pool.plan;
   const Layout& to = call.grad_input;
   const u32 channels = call.problem.channels;
-  const u32 lanes = plan.lanes.value;
-  const auto [pixel, lane] = plan.lanes.divmod(blockIdx.x * blockDim.x + threadIdx.x);
+  const auto [pixel, lane] = plan.writing.split(blockIdx.x * blockDim.x + threadIdx.x);
   const auto [image, number] = plan.image_pixels.divmod(pixel);
-  if (image >= call.problem.batch) return;
-  const Address results = to.at<3>(to.start(image), plan.source.template index_of<3>(number));
+  const Divisor apart = plan.writing.has_inner_channels ? plan.writing.inner : Divisor();
+  const u32 first = plan.writing.has_inner_channels ? lane : lane * kChunk;
+  if (image >= call.problem.batch || first >= channels) return;
+  const Address results =
+      to.at<3>(to.start(image, first), plan.source.template index_of<3>(number));
 
   wait_for_kernel_ahead();
   const typename Pool<T>::Fixed fixed(pool.exponents[pixel], 1);
-#pragma unroll 1
-  for (u32 first = lane; first < channels; first += kChunk * lanes) {
-    Chunk<Real<T>> values;
-    MILLRACE_UNROLL
-    for (int j = 0; j < kChunk; ++j)
-      values[j] = pool.read(pixel, min(first + j * lanes, channels - 1), fixed);
-    store_chunk<T>(advance(results, first, to.channel), to.channel * lanes,
-                   plan.lanes.divide(channels - 1 - first) + 1, values);
-  }
+  Chunk<Real<T>> values;
+  MILLRACE_UNROLL
+  for (int j = 0; j < kChunk; ++j)
+    values[j] = pool.read(pixel, min(first + j * apart.value, channels - 1), fixed);
+  store_chunk<T>(results, to.channel * apart.value, apart.divide(channels - 1 - first) + 1, values);
 }
 
 // `grad_grid` is cleared too, unless it is null.
@@ -207,7 +206,8 @@ Status sum_nearest(const Backward<T>& call, const Pooling& plan, const View* gra
   MILLRACE_TRY(launch(context, add_to_pool<T>, runs, call, pool,
                       grad_grid != nullptr ? Zeros(*grad_grid, runs.blocks) : Zeros()));
   const i64 pixels = i64{call.problem.batch} * plan.image_pixels.value;
-  return launch(context, drain_pool<T>, shape_for(pixels * plan.lanes.value), call, pool);
+  return launch(context, drain_pool<T>, shape_for(pixels * ceil_div(call.problem.channels, kChunk)),
+                call, pool);
 }
 
 }  // namespace millrace::sample

@@ -5,24 +5,21 @@
 // the tile.
 #pragma once
 
+#include "blank_tiles.cuh"
 #include "tile_sum.cuh"
+#include "whole_image.cuh"
 
 namespace millrace::sample {
 
 // Every thread of the block must call this.
 template <class T, int kRank, int kTaps, int kWidth>
-MILLRACE_DEVICE void scatter_stint(const Backward<T>& call, const Stint& stint, u32 group) {
-  __shared__ u32 shared_exponent;
-  const Tiles& tiles = call.tiles;
+MILLRACE_DEVICE void scatter_stint(const Backward<T>& call, Stint stint, u32 group) {
   const TileCells<T, kRank, kTaps, kWidth> cells(call, stint.tile, group);
-  const TileSum<T, kRank, kTaps, kWidth> tile(call, cells, stint);
-  const FixedPoint<T> fixed(
-      tiles.is_listed ? stint.list.largest_exponent : tile.find_largest_exponent(shared_exponent),
-      tiles.depth);
-  if (stint.points > 0) tile.sum(fixed);
-  if (stint.list.points == 0) {
-    cells.write_zeros(stint.tile, group);
-  } else if (stint.is_whole()) {
+  if (!call.tiles.is_listed) stint = search_image(call, cells, stint.tile);
+  if (stint.list.points == 0) return clear_tile(call, cells.box(), group);
+  const FixedPoint<T> fixed(stint.list.largest_exponent, call.tiles.depth);
+  if (stint.points > 0) TileSum<T, kRank, kTaps, kWidth>(call, cells, stint).sum(fixed);
+  if (stint.is_whole()) {
     cells.write(fixed);
   } else {
     cells.merge(fixed, stint, group);
@@ -38,26 +35,24 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
   const TileLists& lists = call.lists;
   wait_for_kernel_ahead();
   const u32 whole = kTaps == 1 && tiles.are_gathered ? 0 : static_cast<u32>(tiles.count);
-  const u32 turns = whole + (tiles.is_listed ? lists.crowded_parts(tiles) : 0);
-  u32 job = blockIdx.x;
-  do {
+  const auto exists = [&](u32 job) {
+    const u32 groups = tiles.groups.value;
+    return job < whole * groups ||
+           (tiles.is_listed && job < (whole + lists.crowded_parts(tiles)) * groups);
+  };
+#pragma unroll 1
+  for (u32 job = blockIdx.x; exists(job); job += gridDim.x) {
+    if (job != blockIdx.x) __syncthreads();
     const auto [turn, group] = tiles.groups.divmod(job);
-    const auto all_points = static_cast<u32>(volume(call.problem.target));
-    Stint stint{.tile = whole - 1 - turn, .list = {all_points}, .points = all_points};
+    Stint stint{.tile = whole - 1 - turn};
     if (turn >= whole) {
-      if (turn >= turns) return;
       stint = lists.crowded_part(tiles, turn - whole);
+      if (stint.points == 0) continue;  // its page is not full
     } else if (tiles.is_listed) {
       stint = lists.lone_stint(tiles, stint.tile);
     }
-
-    // A page that is not full has parts with no points.
-    if (turn < whole || stint.points > 0)
-      scatter_stint<T, kRank, kTaps, kWidth>(call, stint, group);
-    job += gridDim.x;
-    if (job >= turns * tiles.groups.value) return;
-    __syncthreads();
-  } while (true);
+    scatter_stint<T, kRank, kTaps, kWidth>(call, stint, group);
+  }
 }
 
 }  // namespace millrace::sample

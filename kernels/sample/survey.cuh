@@ -35,6 +35,7 @@ struct Backward {
   Layout grad_input;
   Grid<T> grad_grid;
   Parcels<T> parcels;
+  Blanks blanks;
 
   // From one of a thread's points to the next.
   struct Step {
@@ -69,7 +70,7 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
   constexpr bool kIsThin = is_thin(kAccess);
   WarpNotes& notes = dynamic_shared<WarpNotes>()[warp_id()];
   const auto& [problem, patches, tiles, numbering, sampler, lists, grad_output, input, grid,
-               grad_input, grad_grid, parcels, to_next] = call;
+               grad_input, grad_grid, parcels, blanks, to_next] = call;
   const bool makes_lists = lists.records != nullptr;
   const bool writes_grid = grad_grid.data != 0;
   const bool differentiates = kTaps > 1 && writes_grid;  // nearest is flat
@@ -132,7 +133,7 @@ MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
     // Combine the point's lanes, and record it.
     u32 exponent = exponent_of(largest);
 #pragma unroll 1
-    for (int apart = 1; !kIsThin && apart < patches.lanes.value; apart *= 2) {
+    for (int apart = 1; !kIsThin && has_work && apart < patches.lanes.value; apart *= 2) {
       exponent = max(exponent, __shfl_xor_sync(kFullWarp, exponent, apart));
       MILLRACE_UNROLL
       for (int a = 0; a < kRank; ++a) sums[a] += __shfl_xor_sync(kFullWarp, sums[a], apart);

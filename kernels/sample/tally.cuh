@@ -6,37 +6,10 @@
 #pragma once
 
 #include "halves.cuh"
+#include "streaks.cuh"
 #include "tile_lists.cuh"
 
 namespace millrace::sample {
-
-// Neighbouring lanes with the same tile, which share their atomics.
-class Streak {
- public:
-  MILLRACE_DEVICE explicit Streak(u32 tile) {
-    const u32 heads = __ballot_sync(kFullWarp, tile != __shfl_up_sync(kFullWarp, tile, 1)) | 1;
-    const u32 up_to_mine = 2 * lower_lanes() + 1;
-    const u32 later = heads & ~up_to_mine;
-    first_ = kWarpSize - 1 - __clz(static_cast<int>(heads & up_to_mine));
-    end_ = __popc((later - 1) & ~later);
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE bool leads() const { return first_ == lane_id(); }
-  [[nodiscard]] MILLRACE_DEVICE u32 length() const { return end_ - first_; }
-
-  [[nodiscard]] MILLRACE_DEVICE u32 from_leader(u32 value) const {
-    return __shfl_sync(kFullWarp, value, first_);
-  }
-
-  // Numbers the lanes from the leader's `start` on.
-  [[nodiscard]] MILLRACE_DEVICE u32 count_from(u32 start) const {
-    return from_leader(start - first_) + lane_id();
-  }
-
- private:
-  u32 first_;
-  u32 end_;
-};
 
 // A tile of an image, and an exponent that its gradients reach. From the highest bits down, a mark
 // holds the exponent, whether the tile's record is known to have it, and the tile.
@@ -99,9 +72,9 @@ class Tally {
 
   // Returns its rank among the tile's. Whole warps call this.
   [[nodiscard]] MILLRACE_DEVICE u32 count_resident(u32 tile) const {
-    const Streak streak(tile);
-    const u32 length = streak.length();
-    return streak.count_from(streak.leads() ? low_of(atomicAdd(&counts_of(tile), length)) : 0);
+    const Streaks streaks(tile);
+    const u32 length = streaks.length();
+    return streaks.count_from(streaks.leads() ? low_of(atomicAdd(&counts_of(tile), length)) : 0);
   }
 
   MILLRACE_DEVICE void count_visitor(u32 tile, u32 exponent) const {
@@ -142,14 +115,15 @@ class Tally {
   // Where there are no bins, points go straight to the lists in two steps, so that several atomics
   // can be in flight. Whole warps call both.
   [[nodiscard]] MILLRACE_DEVICE Standing ask_directly(u32 tile) const {
-    const Streak streak(tile);
-    return lists_.claim_if(streak.leads() && tile != nowhere_, first_tile_ + tile, streak.length());
+    const Streaks streaks(tile);
+    return lists_.claim_if(streaks.leads() && tile != nowhere_, first_tile_ + tile,
+                           streaks.length());
   }
 
   [[nodiscard]] MILLRACE_DEVICE Seat seat_directly(u32 tile, const Standing& answer) const {
-    const Streak streak(tile);
-    const u32 position = streak.count_from(answer.points);
-    const Mark mark = Mark::on_record(tile, streak.from_leader(answer.largest_exponent));
+    const Streaks streaks(tile);
+    const u32 position = streaks.count_from(answer.points);
+    const Mark mark = Mark::on_record(tile, streaks.from_leader(answer.largest_exponent));
     if (tile == nowhere_) return {kNoEntry, Mark::of_no_tile()};
     lists_.note_taken(tiles_, first_tile_ + tile, position, 1);
     return {entry_at(tile, position), mark};

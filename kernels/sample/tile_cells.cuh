@@ -7,29 +7,10 @@
 #pragma once
 
 #include "merged_sums.cuh"
+#include "streaks.cuh"
 #include "survey.cuh"
 
 namespace millrace::sample {
-
-// Writes an empty tile whose rows are runs of whole pixels. The groups share out the rows instead
-// of the channels, and so write whole sectors. A call keeps its registers from the other tiles.
-template <class T>
-__device__ __noinline__ void clear_rows(const Backward<T>& call, u32 tile, u32 group) {
-  const Layout& to = call.grad_input;
-  const TileBox box = box_of(call.problem, call.tiles, tile);
-  const Address corner = to.at<3>(to.start(box.image), box.origin);
-  const u32 groups = call.tiles.groups.value;
-  const u32 rows = box.extent[1] * box.extent[2];
-#pragma unroll 1
-  for (u32 row = group + warp_id() * groups; row < rows; row += blockDim.x / kWarpSize * groups) {
-    const auto y = static_cast<int>(row % box.extent[1]);
-    const Address start = to.at<3>(corner, {0, y, static_cast<int>(row / box.extent[1])});
-    const Address end = advance(start, box.extent[0], to.axis[0]);
-#pragma unroll 1
-    for (Address at = start + lane_id() * sizeof(T); at < end; at += kWarpSize * sizeof(T))
-      store_at(at, T{});
-  }
-}
 
 // The sums as one thread sees them. It has up to kWidth channels, and a slot among the points that
 // its block takes at once.
@@ -38,6 +19,7 @@ class TileCells {
   using R = Real<T>;
   using Fixed = FixedPoint<T>;
   using Merged = MergedSums<T>;
+  static constexpr bool kLeavesRows = leaves_rows_out(kRank, kTaps);
 
  public:
   using Values = Chunk<R, kWidth>;
@@ -55,6 +37,7 @@ class TileCells {
     keep(depth_, first_cell_);
   }
 
+  [[nodiscard]] MILLRACE_DEVICE const TileBox& box() const { return box_; }
   [[nodiscard]] MILLRACE_DEVICE int image() const { return box_.image; }
   [[nodiscard]] MILLRACE_DEVICE int first_channel() const { return first_channel_; }
   [[nodiscard]] MILLRACE_DEVICE int depth() const { return depth_; }
@@ -83,22 +66,17 @@ class TileCells {
   // A point's scaled gradients.
   MILLRACE_DEVICE void add(const Taps& footprint, const Values& gradients,
                            const Fixed& fixed) const {
-    constexpr bool kLeavesRows = leaves_rows_out(kRank, kTaps);
     constexpr int kRows = kLeavesRows ? 1 : kSlabRows<kTaps>;
-    Index first{};
-    MILLRACE_UNROLL
-    for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first - box_.origin[a];
+    const Index first = first_tap(footprint);
     const u32 corner = cell_address(first);
-    const auto is_left_out = [&](int a, int tap) {
-      return kLeavesRows && a < kRank &&
-             static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
-    };
     const bool is_usual = are_finite(gradients);
 
     for_each_slab<kWidth, kRank, kTaps>(footprint, [&](const Slab<R, kRank, kTaps>& slab) {
       MILLRACE_UNROLL
       for (int r = 0; r < kSlabRows<kTaps>; r += kRows) {
-        if (is_left_out(1, slab[r].y) || is_left_out(2, slab[r].z)) continue;
+        // A position that a border clamps has no weight in half of a volume's rows.
+        const bool is_weightless = kRank == 3 && kTaps == 2 && slab[r].weight == 0 && is_usual;
+        if (is_weightless || is_left_out(first, slab[r].y, slab[r].z)) continue;
         std::array<u32*, kRows * kTaps> cells;
         std::array<R, kRows * kTaps> weights;
         MILLRACE_UNROLL
@@ -114,15 +92,38 @@ class TileCells {
     });
   }
 
-  // The same for nearest, at this pixel of the tile.
+  // The same, but only if the warp's lanes would queue at a few sums. Returns whether they would.
+  [[nodiscard]] MILLRACE_DEVICE bool add_in_streaks(const Taps& footprint, const Values& gradients,
+                                                    const Fixed& fixed) const {
+    if (__activemask() != kFullWarp) return false;
+    const Index first = first_tap(footprint);
+    const Streaks streaks(cell_address(first), lane_bits());
+    if (streaks.count() > tuning::most_streaks(Fixed::kWords) ||
+        !__all_sync(kFullWarp, are_finite(gradients)))
+      return false;
+#pragma unroll 1
+    for (int number = 0; number < tap_count(kRank, kTaps); ++number) {
+      const Index tap{number % kTaps, number / kTaps % kTaps, number / kTaps / kTaps};
+      const R weight =
+          is_left_out(first, tap[1], tap[2]) ? 0 : weight_at<kRank, kTaps>(footprint, tap);
+      if (!__any_sync(kFullWarp, weight != 0)) continue;
+      u32* cell =
+          shared_at<u32>(cell_address({first[0] + tap[0], first[1] + tap[1], first[2] + tap[2]}));
+#pragma unroll 1
+      for (int j = 0; j < tiles_.depth; ++j) {
+        const R gradient = pick(bit_cast<std::array<R, kWidth>>(gradients), j);
+        const auto term = streaks.sum(Fixed::term_of(weight, gradient));
+        if (streaks.leads() && (term.front() | term.back()) != 0)
+          fixed.template add_terms<1>({cell}, j, [&](size_t) { return term; });
+      }
+    }
+    return true;
+  }
+
+  // For nearest, at this pixel of the tile.
   MILLRACE_DEVICE void add_at(u32 place, const Values& gradients, const Fixed& fixed) const {
     u32* cell = shared_at<u32>(first_cell_ + place * tiles_.pitch[0]);
     add_taps<1>({cell}, {1}, gradients, are_finite(gradients), fixed);
-  }
-
-  MILLRACE_DEVICE void write_zeros(u32 tile, u32 group) const {
-    if (kWidth > 1 && tiles_.clears_rows) return clear_rows(call_, tile, group);
-    write_pixels([](const Index&, const u32*) { return Values{}; });
   }
 
   MILLRACE_DEVICE void write(const Fixed& fixed) const {
@@ -172,6 +173,22 @@ class TileCells {
   }
 
  private:
+  // Counted from the tile's origin.
+  [[nodiscard]] MILLRACE_DEVICE Index first_tap(const Taps& footprint) const {
+    Index first{};
+    MILLRACE_UNROLL
+    for (int a = 0; a < kRank; ++a) first[a] = footprint[a].first - box_.origin[a];
+    return first;
+  }
+
+  // Whether a row of taps lies where the tile has no cells.
+  [[nodiscard]] MILLRACE_DEVICE bool is_left_out(const Index& first, int y, int z) const {
+    const auto is_outside = [&](int a, int tap) {
+      return a < kRank && static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
+    };
+    return kLeavesRows && (is_outside(1, y) || is_outside(2, z));
+  }
+
   // This thread's cell at a pixel of the tile or its margin.
   [[nodiscard]] MILLRACE_DEVICE u32 cell_address(const Index& pixel) const {
     u32 address = first_cell_;

@@ -1,7 +1,7 @@
 // Adding points to a tile's sums: a stint of its list, or all of its image's.
 #pragma once
 
-#include "tile_cells.cuh"
+#include "point_reader.cuh"
 
 namespace millrace::sample {
 
@@ -21,51 +21,15 @@ class TileSum {
       : call_(call),
         tiles_(call.tiles),
         cells_(cells),
+        reader_(call, cells),
         has_parcels_(kReadsParcels && stint.page < call.parcels.pages),
         first_row_(stint.first_entry(call.tiles)),
         numbers_(
-            call.lists.page(call.tiles, stint.page - (kReadsParcels ? call.parcels.pages : 0)) +
-            stint.first),
+            call.lists.page(call.tiles, stint.page - (kReadsParcels ? call.parcels.pages : 0))),
+        first_(stint.first),
         points_(stint.points),
-        grid_(call.grid.start(cells.image())),
-        gradients_(call.grad_output.start(cells.image(), cells.first_channel())) {
+        is_uneven_(stint.list.points >= call.tiles.uneven) {
     asm volatile("" : "+l"(numbers_));
-  }
-
-  // For a tile that the first pass did not survey. Every thread of the block must call this.
-  MILLRACE_DEVICE u32 find_largest_exponent(u32& shared) const {
-    constexpr int kInFlight = 4;
-    if (threadIdx.x == 0) shared = 0;
-    __syncthreads();
-    u32 largest = 0;
-    for (u32 first = 0; first < points_; first += kInFlight * cells_.slots()) {
-      const auto number = [&](int k) { return first + k * cells_.slots() + cells_.first_slot(); };
-      std::array<Gradients, kInFlight> gradients;
-      MILLRACE_UNROLL
-      for (int k = 0; k < kInFlight; ++k) {
-        gradients[k] =
-            fetch_gradients(index_of(number(k)), number(k) < points_ ? cells_.depth() : 0);
-      }
-      std::array<u32, kInFlight> exponents;
-      u32 candidate = 0;
-      MILLRACE_UNROLL
-      for (int k = 0; k < kInFlight; ++k) {
-        exponents[k] = exponent_of(largest_finite(R{0}, values_of<T>(gradients[k])));
-        candidate = max(candidate, exponents[k]);
-      }
-      // A new record is rare, so only then are the points located.
-      if (!__any_sync(kFullWarp, candidate > largest)) continue;
-#pragma unroll 1
-      for (int k = 0; k < kInFlight; ++k) {
-        if (pick(exponents, k) <= largest) continue;
-        const Index index = index_of(number(k));
-        if (touches(footprint_of(fetch_point(index), index))) largest = pick(exponents, k);
-      }
-      largest = warp_max(largest);
-    }
-    if (lane_id() == 0) atomicMax(&shared, largest);
-    __syncthreads();
-    return shared;
   }
 
   // Every thread of the block must call this.
@@ -90,8 +54,8 @@ class TileSum {
 
   MILLRACE_DEVICE void sum_numbered(const Fixed& fixed) const {
     // A point's number is loaded two turns ahead, and its data one turn ahead.
-    const u32 end = cells_.depth() > 0 ? points_ : 0;
-    u32 i = cells_.spread_slot();
+    const u32 end = cells_.depth() > 0 ? first_ + points_ : 0;
+    u32 i = first_ + cells_.spread_slot();
     Sample next{};
     u32 number = number_at(i + cells_.slots(), end);
     if (i < end) next = fetch(number_at(i, end));
@@ -99,12 +63,16 @@ class TileSum {
     __syncthreads();
 #pragma unroll 1
     while (i < end) {
-      const auto footprint = footprint_of(next.point, next.index);
+      const auto footprint = reader_.footprint_of(next.point, next.index);
       const Values gradients = Cells::scaled(next.gradients, fixed);
       i += cells_.slots();
       if (i < end) next = fetch(number);
       number = number_at(i + cells_.slots(), end);
-      if (touches(footprint)) cells_.add(footprint, gradients, fixed);
+      if (!reader_.touches(footprint)) continue;
+      if (kTaps == 2 && is_uneven_ && cells_.add_in_streaks(footprint, gradients, fixed))
+          [[unlikely]]
+        continue;
+      cells_.add(footprint, gradients, fixed);
     }
     __syncthreads();
   }
@@ -151,32 +119,9 @@ class TileSum {
     return number;
   }
 
-  [[nodiscard]] MILLRACE_DEVICE Index index_of(u32 number) const {
-    return call_.numbering.template index_of<kRank>(number);
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE Point<R, kRank> fetch_point(const Index& index) const {
-    return call_.grid.template fetch<kRank>(call_.grid.template at<kRank>(grid_, index));
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE Gradients fetch_gradients(const Index& index, int count) const {
-    const Layout& from = call_.grad_output;
-    return fetch_chunk<T, kWidth>(from.at<kRank>(gradients_, index),
-                                  from.channel << cells_.lane_bits(), count);
-  }
-
   [[nodiscard]] MILLRACE_DEVICE Sample fetch(u32 number) const {
-    const Index index = index_of(number);
-    return {index, fetch_point(index), fetch_gradients(index, cells_.depth())};
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE Taps footprint_of(const Point<R, kRank>& fetched,
-                                                  const Index& index) const {
-    return locate<kRank, kTaps>(call_.sampler, call_.grid.template decode<kRank>(fetched), index);
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE bool touches(const Taps& footprint) const {
-    return touches_image<kRank, kTaps>(call_.sampler, footprint);
+    const Index index = reader_.index_of(number);
+    return {index, reader_.fetch_point(index), reader_.fetch_gradients(index)};
   }
 
   MILLRACE_DEVICE void add(const Parcel& parcel, const Fixed& fixed) const {
@@ -196,12 +141,13 @@ class TileSum {
   const Backward<T>& call_;
   const Tiles& tiles_;
   const Cells& cells_;
+  PointReader<T, kRank, kTaps, kWidth> reader_;
   bool has_parcels_;
   u32 first_row_;  // of those
   const u32* numbers_;
+  u32 first_;  // of those, or of a whole image's points
   u32 points_;
-  Address grid_;
-  Address gradients_;
+  bool is_uneven_;
 };
 
 }  // namespace millrace::sample

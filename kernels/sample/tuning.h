@@ -141,6 +141,7 @@ inline constexpr int kWholeTileRow = 512;
 inline constexpr int kFlatTilesPercent = 133;
 // Up to this many gradients, a filter's listed tiles take a chunk of planes in two pairs.
 inline constexpr int kMostPairedValues = 5'000'000;
+inline constexpr int kWideLaneBits = 2;     // a pixel that so many lanes share is wide
 inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a smaller tile for all
 // With a row of points this long beside the image's, neighbours mostly add to the same pixels.
 inline constexpr int kEnlargedPercent = 175;
@@ -163,7 +164,17 @@ inline constexpr int kLongPagesPerLoad = 4;
 inline constexpr int kPartsPerLoad = 2;
 inline constexpr int kLeastPart = 512;
 inline constexpr int kMostPart = 8192;
-inline constexpr int kMergedInFlight = 8;  // sums, for each thread that writes a crowded tile
+// Points that a thread reads at once in search of a whole image's scale.
+inline constexpr int kSearchedPoints = 4;
+// In a list with this much of an even grid's points, a linear filter looks out for streaks of them
+// on the same pixels. Shuffles pay if they leave a warp no more lanes than this to add their sums.
+inline constexpr int kUnevenPercent = 150;
+constexpr int most_streaks(int sum_words) { return sum_words == 1 ? 1 : 2; }
+// An empty tile is cleared by few threads, each with so many words, since finding a run takes many
+// instructions. They come in teams that write whole lines.
+inline constexpr int kClearedWords = 8;
+inline constexpr int kClearingLanes = 8;
+inline constexpr int kMergedInFlight = 7;  // sums, for each thread that writes a crowded tile
 // Tiles shrink until a multiprocessor has this many blocks, but keep this many points of an even
 // grid. A cubic's keep so many pixels, or most of its points would lie in several.
 inline constexpr int kLeastTileBlocks = 2;
@@ -242,7 +253,8 @@ constexpr int sorting_threads(int element_bytes, int rank, int taps) {
 }
 inline constexpr int kSortingBlocks = 2;  // per multiprocessor
 // Smaller blocks hide each other's barriers. One is cut into up to so many, while a scattered batch
-// keeps this many points for each tile.
+// keeps this many points for each tile. Twice as many would take 4% from a large scattered grid's
+// time, and add as much to a smooth one's.
 inline constexpr int kMostSortingPieces = 4;
 inline constexpr int kSortedPointsPerTile = 16;
 inline constexpr int kMostBins = 2048;  // with more, few points of a scattered batch share one
@@ -272,10 +284,10 @@ inline constexpr int kClearingWaves = 4;
 
 // It takes this many elements in either gradient to repay a launch for the crowded tiles.
 inline constexpr int kLeastGatheredValues = 3 << 18;
-// An image needs as many points as for parcels. Fewer do if its pixels are wide, so that this many
-// lanes share each, or if it is a volume, while it has gradients enough to repay a sorting block.
+// An image needs as many points as for parcels. Fewer do if its pixels have so many adjacent
+// channels, or if it is a volume, while it has gradients enough to repay a sorting block.
 inline constexpr int kLeastImageValues = 1 << 13;
-inline constexpr int kWideLaneBits = 2;
+inline constexpr int kWideChannels = 9;
 inline constexpr int kLeastGatheredPoints = 512;
 inline constexpr int kDensestGather = 64;  // points to a pixel; more would crowd the smallest tile
 // A scattered grid is faster with parcels, and a smooth one not much slower, while they hold up to

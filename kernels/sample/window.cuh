@@ -113,6 +113,14 @@ MILLRACE_DEVICE void for_each_slab(const Footprint<R, kRank, kTaps>& footprint, 
   }
 }
 
+// With the bits of a row's weight times that along x.
+template <int kRank, int kTaps, class R>
+MILLRACE_DEVICE R weight_at(const Footprint<R, kRank, kTaps>& footprint, const Index& tap) {
+  R weight = pick(footprint[1].weight, tap[1]);
+  if constexpr (kRank == 3) weight *= pick(footprint[2].weight, tap[2]);
+  return weight * pick(footprint[0].weight, tap[0]);
+}
+
 // A footprint laid over one image.
 template <class T, int kRank, int kTaps, Access kAccess>
 struct Window {

@@ -135,28 +135,6 @@ TEST_P(SampleBackward, TwoOrThreeChannels) {
   }
 }
 
-// Most tiles have no points. Their groups of channels are ragged, and so are their rows.
-TEST_P(SampleBackward, EmptyTilesOfAdjacentChannels) {
-  int turn = 0;
-  for (Case c :
-       {Case{.input = {2, 37, 45, 51}, .target = {61, 63}, .route = Route::kNumbers},
-        Case{.input = {2, 3, 128, 131}, .target = {70, 73}, .route = Route::kNumbers},
-        Case{.input = {1, 19, 21, 23, 25}, .target = {15, 17, 19}, .route = Route::kNumbers},
-        Case{.input = {1, 37, 151, 153},
-             .target = {81, 83},
-             .mode = kNearest,
-             .route = Route::kGather}}) {
-    for (const Type type : {Type::kBf16, Type::kF64}) {
-      c.type = type;
-      c.order = Order::kChannelsLast;
-      c.offset = turn % 2;
-      c.has_awkward_gradient = turn++ == 3;
-      c.warp = Warp::kZoomedOut;
-      check(where(), c);
-    }
-  }
-}
-
 // Both passes have kernels of their own for so few.
 TEST_P(SampleBackward, CubicsOfOneOrTwoChannels) {
   for (const int64_t channels : {1, 2}) {

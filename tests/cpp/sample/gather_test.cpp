@@ -111,6 +111,24 @@ TEST_P(SampleGatherHuge, ManySmallImages) {
   }
 }
 
+TEST_P(SampleGatherHuge, SmallImagesOfWidePixelsInF64) {
+  check(where(), {.input = {30, 17, 44, 42},
+                  .target = {43, 41},
+                  .type = Type::kF64,
+                  .order = Order::kChannelsLast,
+                  .mode = kNearest,
+                  .route = Route::kGather});
+}
+
+TEST_P(SampleGatherHuge, SoManyTilesThatTheirPagesHoldOnlySmallBatches) {
+  check(where(), {.input = {12, 17, 3, 2991},
+                  .target = {4, 4486},
+                  .type = Type::kBf16,
+                  .order = Order::kChannelsLast,
+                  .mode = kNearest,
+                  .route = Route::kGather});
+}
+
 TEST_P(SampleGatherHuge, LargeImages) {
   for (const Warp warp : {Warp::kRandom, Warp::kRotated}) {
     check(where(), {.input = {1, 3, 1001, 1003},

@@ -37,6 +37,13 @@ TEST_P(SamplePool, AdjacentChannels) {
   }
 }
 
+// The last chunk of them is ragged.
+TEST_P(SamplePool, ManyPlanesOfFewPixels) {
+  check_every_dtype(
+      where(),
+      {.input = {2, 37, 9, 11}, .target = {67, 71}, .mode = kNearest, .route = Route::kPool});
+}
+
 TEST_P(SamplePool, FewChannelsAndFewerPointsThanPixels) {
   for (const int64_t channels : {1, 2}) {
     check(where(), {.input = {3, channels, 201, 203},

@@ -1,0 +1,165 @@
+// Gradients whose points miss most of the image, or pile up on a few of its pixels.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <random>
+
+#include "cases.h"
+
+namespace millrace::testing::sampling {
+namespace {
+
+class SampleUneven : public DeviceTest {};
+MILLRACE_ON_CUDA(SampleUneven);
+
+class SampleUnevenHuge : public DeviceTest {};
+MILLRACE_ON_CUDA(SampleUnevenHuge);
+
+void check_zoomed_out(Where where, Order order, std::initializer_list<Case> cases) {
+  int turn = 0;
+  for (Case c : cases) {
+    for (const Type type : {Type::kBf16, Type::kF32, Type::kF64}) {
+      c.type = type;
+      c.order = order;
+      c.offset = turn % 2;
+      c.has_awkward_gradient = turn++ == 4;
+      c.warp = Warp::kZoomedOut;
+      check(where, c);
+    }
+  }
+}
+
+// Their groups of channels are ragged, and so are their rows.
+TEST_P(SampleUneven, EmptyTilesOfAdjacentChannels) {
+  check_zoomed_out(
+      where(), Order::kChannelsLast,
+      {{.input = {2, 37, 45, 51}, .target = {61, 63}, .route = Route::kNumbers},
+       {.input = {2, 3, 128, 131}, .target = {70, 73}, .route = Route::kNumbers},
+       {.input = {1, 19, 21, 23, 25}, .target = {15, 17, 19}, .route = Route::kNumbers},
+       {.input = {1, 37, 151, 153},
+        .target = {81, 83},
+        .mode = kNearest,
+        .route = Route::kGather}});
+}
+
+// Their runs are parts of rows, whole rows, whole slices, and shorter than a sector.
+TEST_P(SampleUneven, EmptyTilesOfPlanes) {
+  check_zoomed_out(
+      where(), Order::kDense,
+      {{.input = {2, 5, 101, 203}, .target = {97, 99}, .route = Route::kNumbers},
+       {.input = {2, 3, 2501, 7}, .target = {1001, 9}, .route = Route::kNumbers},
+       {.input = {2, 2, 1201, 3, 5}, .target = {601, 3, 5}, .route = Route::kNumbers},
+       {.input = {2, 2, 131, 133, 1}, .target = {71, 73, 1}, .route = Route::kNumbers},
+       {.input = {2, 7, 151, 531}, .target = {155, 517}, .mode = kNearest, .route = Route::kGather},
+       {.input = {3, 9, 1, 3}, .target = {2, 4}, .route = Route::kWholeImages}});
+}
+
+// Image i keeps only a stretch of its points, which is empty, at either end, or anywhere. All the
+// others lie outside, with gradients that would erase theirs.
+void check_stretches(Where where, const Case& c) {
+  SCOPED_TRACE(::testing::PrintToString(c));
+  const Trial trial(where, c);
+  const int64_t points = count_of(c.target);
+  const int64_t rank = std::ssize(c.target);
+  Values grid = trial.grid.read();
+  Values gradients = trial.grad_output.read();
+  for (int64_t image = 0; image < c.input[0]; ++image) {
+    const int64_t length = std::array<int64_t, 5>{0, 1, 33, 129, points / 2}[image % 5];
+    const int64_t room = points - length;
+    const int64_t first = std::array<int64_t, 3>{0, room, image * 127 % room}[image % 3];
+    for (int64_t point = 0; point < points; ++point) {
+      if (point >= first && point < first + length) continue;
+      grid[(image * points + point) * rank] = 9;
+      gradients[(image * c.input[1] + point % c.input[1]) * points + point] = 1e30;
+    }
+  }
+  trial.grid.write(grid);
+  trial.grad_output.write(gradients);
+  ASSERT_TRUE(succeeded(trial.backward()));
+  Answers answers = trial.answers();
+  for (double& magnitude : answers.grad_input.magnitudes) {
+    if (magnitude > 0) magnitude += 0x1p-19;  // for what fixed point loses of a gradient under 1
+  }
+  EXPECT_TRUE(trial.grad_input.matches(answers.grad_input));
+  EXPECT_TRUE(trial.grad_grid.matches(answers.grad_grid));
+}
+
+TEST_P(SampleUneven, WholeImagesThatFewPointsTouch) {
+  for (Case c :
+       {Case{.input = {70, 3, 23, 31}, .target = {41, 47}, .mode = kNearest},
+        Case{.input = {70, 2, 23, 31}, .target = {41, 47}, .mode = kCubic},
+        Case{.input = {70, 3, 7, 9, 11}, .target = {13, 15, 17}, .type = Type::kF64},
+        Case{.input = {70, 6, 9, 11}, .target = {41, 43}, .order = Order::kChannelsLast}}) {
+    c.route = Route::kWholeImages;
+    check_stretches(where(), c);
+  }
+}
+
+// The grid's gradient comes from planes in shared memory, in one, two and three groups. The last
+// case's blocks sum one plane each.
+TEST_P(SampleUnevenHuge, OversampledPlanesThatFewPointsTouch) {
+  for (Case c : {Case{.input = {70, 3, 23, 31}, .target = {61, 97}},
+                 Case{.input = {70, 6, 23, 31}, .target = {61, 97}, .type = Type::kF64},
+                 Case{.input = {70, 9, 23, 31}, .target = {61, 97}},
+                 Case{.input = {22, 6, 100, 150}, .target = {250, 241}}}) {
+    c.route = Route::kWholeImages;
+    check_stretches(where(), c);
+  }
+}
+
+// In order, the points come in streaks on two corners of tiles and one of the image, and many warps
+// add those by shuffles. Shuffled, each lane adds its own.
+void check_streaks(Where where, Case c, bool has_infinity) {
+  SCOPED_TRACE(::testing::PrintToString(c));
+  c.coordinates = kPixel;
+  c.padding = kBorder;
+  c.has_f32_grid = c.type != Type::kF64;
+  c.route = Route::kNumbers;
+  const Trial trial(where, c);
+  const auto points = static_cast<size_t>(count_of(c.target));
+  const size_t rank = c.target.size();
+  Values grid = trial.grid.read();
+  for (size_t i = 0; i < grid.size(); ++i) {
+    const double pixel = std::array{15, 31, -5}[i / rank / 301 % 3];
+    grid[i] = pixel + static_cast<double>(i * 37 % 64) / 64;
+  }
+  Values gradients = trial.grad_output.read();
+  if (has_infinity) gradients[100] = std::numeric_limits<double>::infinity();
+  trial.grid.write(grid);
+  trial.grad_output.write(gradients);
+  ASSERT_TRUE(succeeded(trial.backward(true, false)));
+  EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+  const Values in_streaks = trial.grad_input.read();
+
+  std::vector<size_t> order(points);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, std::mt19937(points));
+  Values shuffled_grid = grid;
+  Values shuffled_gradients = gradients;
+  for (size_t i = 0; i < grid.size(); ++i)
+    shuffled_grid[i] = grid[order[i / rank] * rank + i % rank];
+  for (size_t i = 0; i < gradients.size(); ++i)
+    shuffled_gradients[i] = gradients[i - i % points + order[i % points]];
+  trial.grid.write(shuffled_grid);
+  trial.grad_output.write(shuffled_gradients);
+  ASSERT_TRUE(succeeded(trial.backward(true, false)));
+  EXPECT_TRUE(same_bits(trial.grad_input.read(), in_streaks));
+}
+
+TEST_P(SampleUneven, StreaksOfPointsHaveTheBitsOfShuffledOnes) {
+  int turn = 0;
+  for (Case c :
+       {Case{.input = {1, 1, 128, 131}, .target = {90, 97}},
+        Case{.input = {1, 3, 128, 131}, .target = {190, 197}},
+        Case{.input = {1, 7, 256, 259}, .target = {250, 251}, .order = Order::kChannelsLast},
+        Case{.input = {1, 2, 35, 37, 39}, .target = {19, 21, 23}}}) {
+    for (const Type type : kFloats) {
+      c.type = type;
+      check_streaks(where(), c, ++turn % 3 == 0);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace millrace::testing::sampling
