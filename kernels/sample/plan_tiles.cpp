@@ -264,9 +264,10 @@ void fit_height(const Problem& problem, DType dtype, TileLimits limits, const De
 
 Blanks plan_blanks(const Problem& problem, const View& grad_input, const Tiles& tiles) {
   Blanks blanks;
-  // A tile's lanes are numbered in 31 bits.
-  blanks.has_pixels =
-      has_adjacent_channels(grad_input) && volume(tiles.extent) * problem.channels < kMaxAxis / 2;
+  // A tile's lanes are numbered in 31 bits, and so are the threads of all its groups.
+  constexpr i64 kMostThreads = 1024;
+  blanks.has_pixels = has_adjacent_channels(grad_input) &&
+                      std::max(volume(tiles.extent), kMostThreads) * problem.channels < 1 << 29;
   const auto strides = images_of<void>(grad_input).axis;
   i64 run = blanks.has_pixels ? problem.channels : 1;
   Index starts = tiles.extent;

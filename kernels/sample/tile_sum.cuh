@@ -1,4 +1,4 @@
-// Adding points to a tile's sums: a stint of its list, or all of its image's.
+// Adding points to a tile's sums: a stint of its list, or a stretch of its image's.
 #pragma once
 
 #include "point_reader.cuh"

@@ -174,7 +174,8 @@ constexpr int most_streaks(int sum_words) { return sum_words == 1 ? 1 : 2; }
 // instructions. They come in teams that write whole lines.
 inline constexpr int kClearedWords = 8;
 inline constexpr int kClearingLanes = 8;
-inline constexpr int kMergedInFlight = 7;  // sums, for each thread that writes a crowded tile
+// Sums, for each thread that writes a crowded tile. More would spill registers in all tiles.
+inline constexpr int kMergedInFlight = 6;
 // Tiles shrink until a multiprocessor has this many blocks, but keep this many points of an even
 // grid. A cubic's keep so many pixels, or most of its points would lie in several.
 inline constexpr int kLeastTileBlocks = 2;

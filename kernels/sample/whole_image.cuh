@@ -8,9 +8,9 @@ namespace millrace::sample {
 // Returns a stretch of the image's points outside which none touches it, with the largest exponent
 // among those that do. Every thread of the block must call this.
 //
-// A warp takes a round of consecutive points at a time. While most of them touch the image, it
-// reads only their gradients, unless those would set a record. Otherwise it locates them first, and
-// may need no gradient at all.
+// A warp takes a round of consecutive points at a time. Once half its lanes have found one that
+// touches the image, it reads only the gradients, unless those would set a record. Otherwise it
+// locates the points first, and may need no gradient at all.
 template <class T, int kRank, int kTaps, int kWidth>
 MILLRACE_DEVICE Stint search_image(const Backward<T>& call,
                                    const TileCells<T, kRank, kTaps, kWidth>& cells, u32 tile) {

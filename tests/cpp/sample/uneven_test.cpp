@@ -55,6 +55,40 @@ TEST_P(SampleUneven, EmptyTilesOfPlanes) {
        {.input = {3, 9, 1, 3}, .target = {2, 4}, .route = Route::kWholeImages}});
 }
 
+// Channels that are a slice of more, and rows and planes with gaps between them.
+TEST_P(SampleUneven, EmptyTilesLeaveTheGapsBetweenTheirRuns) {
+  const Trial trial(where(), {.input = {2, 5, 101, 203},
+                              .target = {97, 99},
+                              .warp = Warp::kZoomedOut,
+                              .route = Route::kNumbers});
+  ASSERT_TRUE(succeeded(trial.backward(true, false)));
+  const millrace_grid_sample_backward_options options{sizeof options, kLinear, kZeros, 0,
+                                                      kNormalized};
+  for (const Sizes& strides :
+       {Sizes{150'000, 1, 1421, 7}, Sizes{150'000, 1, 1016, 5}, Sizes{150'000, 21'001, -205, 1}}) {
+    const Tensor<f32> grad_input(where(), trial.setup.input, {strides, 1});
+    ASSERT_TRUE(succeeded(run(MILLRACE_OP(grid_sample_backward), options, trial.grad_output,
+                              trial.input, trial.grid, grad_input, kAbsent)));
+    EXPECT_TRUE(same_bits(as_doubles(grad_input.read()), trial.grad_input.read()));
+  }
+}
+
+// The threads of all its groups of channels are 2^32.
+TEST_P(SampleUnevenHuge, AnEmptyPixelOfVeryManyChannels) {
+  constexpr int64_t kChannels = 1 << 26;
+  const millrace_grid_sample_backward_options options{sizeof options, kLinear, kZeros, 0,
+                                                      kNormalized};
+  Tensor<f16> grad_output(where(), {1, 1, 16, 16}, {{0, 0, 16, 1}});
+  const std::array<int64_t, 4> broadcast{1, kChannels, 16, 16};
+  grad_output.descriptor().shape = broadcast.data();
+  const auto grid = Tensor<f32>::of(std::vector<f32>(512, 9), where(), {1, 16, 16, 2});
+  const Tensor<f16> input(where(), {1, kChannels, 1, 1});
+  const Tensor<f16> grad_input(where(), input.shape());
+  ASSERT_TRUE(succeeded(run(MILLRACE_OP(grid_sample_backward), options, grad_output, input, grid,
+                            grad_input, kAbsent)));
+  EXPECT_TRUE(std::ranges::all_of(grad_input.read(), [](f16 sum) { return widen(sum) == 0; }));
+}
+
 // Image i keeps only a stretch of its points, which is empty, at either end, or anywhere. All the
 // others lie outside, with gradients that would erase theirs.
 void check_stretches(Where where, const Case& c) {
@@ -108,8 +142,8 @@ TEST_P(SampleUnevenHuge, OversampledPlanesThatFewPointsTouch) {
   }
 }
 
-// In order, the points come in streaks on two corners of tiles and one of the image, and many warps
-// add those by shuffles. Shuffled, each lane adds its own.
+// In order, the points come in streaks: around two corners of tiles, and clamped to one of the
+// image. Shuffled, a warp's points have too many different pixels to be added that way.
 void check_streaks(Where where, Case c, bool has_infinity) {
   SCOPED_TRACE(::testing::PrintToString(c));
   c.coordinates = kPixel;
@@ -119,13 +153,17 @@ void check_streaks(Where where, Case c, bool has_infinity) {
   const Trial trial(where, c);
   const auto points = static_cast<size_t>(count_of(c.target));
   const size_t rank = c.target.size();
-  Values grid = trial.grid.read();
+  constexpr size_t kStreak = 301;
+  Values grid = random_values<f64>(trial.grid.count(), 0, 1);
   for (size_t i = 0; i < grid.size(); ++i) {
-    const double pixel = std::array{15, 31, -5}[i / rank / 301 % 3];
-    grid[i] = pixel + static_cast<double>(i * 37 % 64) / 64;
+    const size_t streak = i / rank / kStreak;
+    const size_t shift = streak / std::array{3, 9, 2}[i % rank] % 3;
+    grid[i] += std::array{14, 30, -5}[streak % 3] + static_cast<double>(shift);
   }
+  // A clamped point has taps of no weight, which an infinity must reach too.
   Values gradients = trial.grad_output.read();
-  if (has_infinity) gradients[100] = std::numeric_limits<double>::infinity();
+  if (has_infinity)
+    gradients[100] = gradients[2 * kStreak] = std::numeric_limits<double>::infinity();
   trial.grid.write(grid);
   trial.grad_output.write(gradients);
   ASSERT_TRUE(succeeded(trial.backward(true, false)));
@@ -145,6 +183,27 @@ void check_streaks(Where where, Case c, bool has_infinity) {
   trial.grad_output.write(shuffled_gradients);
   ASSERT_TRUE(succeeded(trial.backward(true, false)));
   EXPECT_TRUE(same_bits(trial.grad_input.read(), in_streaks));
+}
+
+// One block has them all, and f16's one word wraps in both directions.
+TEST_P(SampleUneven, StreaksCarry) {
+  constexpr size_t kPiled = 1920;
+  const Trial trial(where(), {.input = {1, 2, 128, 128},
+                              .target = {70, 70},
+                              .type = Type::kF16,
+                              .coordinates = kPixel,
+                              .route = Route::kNumbers});
+  Values grid(trial.grid.count(), -9);
+  std::fill_n(grid.begin(), 2 * kPiled, 0);
+  Values gradients(trial.grad_output.count(), 0.875);
+  std::fill(gradients.begin() + std::ssize(gradients) / 2, gradients.end(), -0.875);
+  trial.grid.write(grid);
+  trial.grad_output.write(gradients);
+  ASSERT_TRUE(succeeded(trial.backward(true, false)));
+  Values sums(trial.grad_input.count(), 0);
+  sums[0] = 0.875 * kPiled;
+  sums[sums.size() / 2] = -sums[0];
+  EXPECT_EQ(trial.grad_input.read(), sums);
 }
 
 TEST_P(SampleUneven, StreaksOfPointsHaveTheBitsOfShuffledOnes) {
