@@ -145,7 +145,6 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   const u32 tile = stretches * stretch.value + own_tile;
   wait_for_kernel_ahead();
   admit_next_kernel();
-  const u32 parts = lists.crowded_parts(tiles);
   const Stint stint = lists.lone_stint(tiles, tile);
   const TileCells<T, kRank, 1, kChunk> cells(call, tile, group);
   cells.clear();  // while the list is on its way
@@ -156,6 +155,7 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   }
 
   // All the blocks share in finding the crowded tiles' scales, from those that start first on.
+  const u32 parts = lists.crowded_parts(tiles);
   const auto count = static_cast<u32>(tiles.count);
 #pragma unroll 1
   for (u32 number = count - 1 - tile; number < parts; number += count) {
