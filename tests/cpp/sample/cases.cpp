@@ -178,12 +178,8 @@ void check_forward(const Trial& trial, const Expected& output) {
   EXPECT_TRUE(trial.output.matches(output));
 }
 
-void check(Where where, const Case& c) {
-  const Trial trial(where, c);
-  Answers answers = trial.answers();
-  ASSERT_NO_FATAL_FAILURE(check_forward(trial, answers.output));
-  if (c.type == Type::kU8) return;
-
+void check_backward(const Trial& trial, Answers answers) {
+  const Case& c = trial.setup;
   SCOPED_TRACE(::testing::PrintToString(c));
   const Outcome backward = trial.backward();
   ASSERT_TRUE(succeeded(backward));
@@ -202,6 +198,13 @@ void check(Where where, const Case& c) {
   trial.grad_grid.write(Values(grad_grid.size(), 7));
   ASSERT_TRUE(succeeded(trial.backward(false, true)));
   EXPECT_TRUE(same_bits(trial.grad_grid.read(), grad_grid));
+}
+
+void check(Where where, const Case& c) {
+  const Trial trial(where, c);
+  Answers answers = trial.answers();
+  ASSERT_NO_FATAL_FAILURE(check_forward(trial, answers.output));
+  if (c.type != Type::kU8) check_backward(trial, std::move(answers));
 }
 
 void check_every_dtype(Where where, Case c) {

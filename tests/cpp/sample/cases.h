@@ -78,6 +78,8 @@ class Trial {
 };
 
 void check_forward(const Trial& trial, const Expected& output);
+// The gradients of the points that touch an image must be under 1.
+void check_backward(const Trial& trial, Answers answers);
 
 // Runs the case forward and, for floats, backward, and compares everything with the oracle.
 void check(Where where, const Case& c);

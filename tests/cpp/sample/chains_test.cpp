@@ -127,16 +127,11 @@ TEST_P(SampleChainsHuge, ManyImagesOfHundredsOfPoints) {
   int turn = 0;
   for (const Warp warp : {Warp::kRandom, Warp::kZoomedOut, Warp::kCollapsed}) {
     for (Case c :
-         {Case{.input = {331, 60, 4, 5},
-               .target = {12, 13},
-               .order = Order::kChannelsLast,
-               .route = Route::kChains},
-          Case{.input = {21, 130, 1, 84},
-               .target = {2, 256},
-               .order = Order::kChannelsLast,
-               .route = Route::kChains},
-          Case{.input = {37, 33, 70, 90}, .target = {32, 32}, .route = Route::kChains},
-          Case{.input = {131, 33, 7, 9, 11}, .target = {7, 8, 10}, .route = Route::kChains}}) {
+         {Case{.input = {331, 60, 4, 5}, .target = {12, 13}, .order = Order::kChannelsLast},
+          Case{.input = {21, 130, 1, 84}, .target = {2, 256}, .order = Order::kChannelsLast},
+          Case{.input = {37, 33, 70, 90}, .target = {32, 32}},
+          Case{.input = {131, 33, 7, 9, 11}, .target = {7, 8, 10}}}) {
+      c.route = Route::kChains;
       c.warp = warp;
       c.mode = kNearest;
       c.type = kFloats[(turn + turn / 4) % kFloats.size()];

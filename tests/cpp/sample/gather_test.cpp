@@ -89,19 +89,11 @@ TEST_P(SampleGatherHuge, ManySmallImages) {
   int turn = 0;
   for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn, Warp::kZoomedOut}) {
     for (Case c :
-         {Case{.input = {101, 60, 8, 9},
-               .target = {23, 25},
-               .order = Order::kChannelsLast,
-               .route = Route::kGather},
-          Case{.input = {37, 132, 5, 134},
-               .target = {4, 267},
-               .order = Order::kChannelsLast,
-               .route = Route::kGather},
-          Case{.input = {71, 68, 7, 9, 9},
-               .target = {7, 9, 9},
-               .order = Order::kChannelsLast,
-               .route = Route::kGather},
-          Case{.input = {71, 33, 9, 11, 13}, .target = {9, 10, 12}, .route = Route::kGather}}) {
+         {Case{.input = {101, 60, 8, 9}, .target = {23, 25}, .order = Order::kChannelsLast},
+          Case{.input = {37, 132, 5, 134}, .target = {4, 267}, .order = Order::kChannelsLast},
+          Case{.input = {71, 68, 7, 9, 9}, .target = {7, 9, 9}, .order = Order::kChannelsLast},
+          Case{.input = {71, 33, 9, 11, 13}, .target = {9, 10, 12}}}) {
+      c.route = Route::kGather;
       c.warp = warp;
       c.mode = kNearest;
       c.type = kFloats[(turn + turn / 4) % kFloats.size()];

@@ -79,18 +79,10 @@ TEST_P(SampleParcelsHuge, EveryWarp) {
 // On an H100, these tiles are stretched or squeezed to heights that are no power of two.
 TEST_P(SampleParcelsHuge, TilesThatAreFittedToTheWaves) {
   for (const Warp warp : {Warp::kRandom, Warp::kRotated}) {
-    for (Case c : {Case{.input = {4, 2, 600, 500},
-                        .target = {401, 333},
-                        .mode = kNearest,
-                        .route = Route::kParcels},
-                   Case{.input = {1, 1, 1500, 1500},
-                        .target = {701, 703},
-                        .mode = kLinear,
-                        .route = Route::kParcels},
-                   Case{.input = {1, 1, 132, 132, 132},
-                        .target = {71, 73, 75},
-                        .mode = kLinear,
-                        .route = Route::kParcels}}) {
+    for (Case c : {Case{.input = {4, 2, 600, 500}, .target = {401, 333}, .mode = kNearest},
+                   Case{.input = {1, 1, 1500, 1500}, .target = {701, 703}, .mode = kLinear},
+                   Case{.input = {1, 1, 132, 132, 132}, .target = {71, 73, 75}, .mode = kLinear}}) {
+      c.route = Route::kParcels;
       c.warp = warp;
       check(where(), c);
     }

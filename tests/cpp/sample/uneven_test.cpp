@@ -92,7 +92,6 @@ TEST_P(SampleUnevenHuge, AnEmptyPixelOfVeryManyChannels) {
 // Image i keeps only a stretch of its points, which is empty, at either end, or anywhere. All the
 // others lie outside, with gradients that would erase theirs.
 void check_stretches(Where where, const Case& c) {
-  SCOPED_TRACE(::testing::PrintToString(c));
   const Trial trial(where, c);
   const int64_t points = count_of(c.target);
   const int64_t rank = std::ssize(c.target);
@@ -110,13 +109,7 @@ void check_stretches(Where where, const Case& c) {
   }
   trial.grid.write(grid);
   trial.grad_output.write(gradients);
-  ASSERT_TRUE(succeeded(trial.backward()));
-  Answers answers = trial.answers();
-  for (double& magnitude : answers.grad_input.magnitudes) {
-    if (magnitude > 0) magnitude += 0x1p-19;  // for what fixed point loses of a gradient under 1
-  }
-  EXPECT_TRUE(trial.grad_input.matches(answers.grad_input));
-  EXPECT_TRUE(trial.grad_grid.matches(answers.grad_grid));
+  check_backward(trial, trial.answers());
 }
 
 TEST_P(SampleUneven, WholeImagesThatFewPointsTouch) {
