@@ -2,14 +2,14 @@
 #pragma once
 
 #include "survey.cuh"
+#include "zeros.cuh"
 
 namespace millrace::sample {
 
-// A few lanes take each run, in whole sectors but for its ends. Where runs hold all the channels,
+// A few lanes take each run. Where runs hold all the channels,
 // the lanes come from all the groups' blocks.
 template <class T>
 MILLRACE_DEVICE void clear_tile(const Backward<T>& call, const TileBox& box, u32 group) {
-  using Word = Vec<u32, Blanks::kWordBytes / sizeof(u32)>;
   const Blanks& blanks = call.blanks;
   const Tiles& tiles = call.tiles;
   const Layout& to = call.grad_input;
@@ -31,16 +31,8 @@ MILLRACE_DEVICE void clear_tile(const Backward<T>& call, const TileBox& box, u32
     const Index index = blanks.starts.template index_of<3>(number);
     if (index[0] >= box.extent[0] || index[1] >= box.extent[1] || index[2] >= box.extent[2])
       continue;
-    const Address start = to.at<3>(advance(corner, plane, to.channel), index);
-    const Address end = start + run_bytes;
-    const Address body = std::min(round_up(start, kSectorBytes), end);
-    const Address tail = std::max(end / kSectorBytes * kSectorBytes, body);
-    if (const Address at = start + lane * sizeof(T); at < body) store_at(at, T{});
-#pragma unroll 1
-    for (Address at = body + lane * sizeof(Word); at < tail;
-         at += blanks.lanes.value * sizeof(Word))
-      store_at(at, Word{});
-    if (const Address at = tail + lane * sizeof(T); at < end) store_at(at, T{});
+    clear_run<T>(to.at<3>(advance(corner, plane, to.channel), index), run_bytes, lane,
+                 blanks.lanes.value);
   }
 }
 

@@ -170,9 +170,8 @@ class FixedPoint {
     return sum;
   }
 
-  [[nodiscard]] MILLRACE_DEVICE R unscale(i64 sum) const {
-    return times(static_cast<R>(sum), down_);
-  }
+  [[nodiscard]] MILLRACE_DEVICE R unscale(R sum) const { return times(sum, down_); }
+  [[nodiscard]] MILLRACE_DEVICE R unscale(i64 sum) const { return unscale(static_cast<R>(sum)); }
 
   [[nodiscard]] MILLRACE_DEVICE R unscale(i128 sum) const {
     const auto high = static_cast<f64>(static_cast<i64>(sum >> 52));

@@ -1,12 +1,13 @@
 // grid_sample_backward: a pass over the points (survey.cuh or sort_parcels.cuh), then one over the
 // tiles (gather.cuh or scatter.cuh). Where points are few, the kernels of sparse/ take the place of
-// the tiles. For nearest, so do those of pool.cuh where points are many, and that of chains.cuh
-// where images are small.
+// the tiles. For nearest, so do those of pool.cuh where points are many, those of links/ where
+// they are fewer than the pixels and those are wide, and that of chains.cuh where images are small.
 #pragma once
 
 #include "../core/clear.cuh"
 #include "chains.cuh"
 #include "gather.cuh"
+#include "links/sum_links.cuh"
 #include "pool.cuh"
 #include "scatter.cuh"
 #include "sort_parcels.cuh"
@@ -186,7 +187,7 @@ Status run_sparse(const Backward<T>& call, const GridSampleBackwardArgs& args,
                                    : Status{};
 }
 
-// For the pool and the chains, which clear the grid's gradient if they can.
+// For the pool, the links and the chains, which clear the grid's gradient if they can.
 template <class T, class Plan>
 Status run_nearest(const Backward<T>& call, const GridSampleBackwardArgs& args,
                    const GridSampleBackwardPlan& plan, const Plan& sums, const Context& context) {
@@ -215,6 +216,7 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
                          plan.blanks};
   if (plan.sparse) return run_sparse(call, args, plan, *plan.sparse, context);
   if (plan.pooling) return run_nearest(call, args, plan, *plan.pooling, context);
+  if (plan.linking) return run_nearest(call, args, plan, *plan.linking, context);
   if (plan.chains) return run_nearest(call, args, plan, *plan.chains, context);
   const Tiles& tiles = plan.tiles;
   LaunchShape shape{tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)};

@@ -50,19 +50,27 @@ bool fits_one_launch(const Problem& problem) {
          problem.all_points() <= tuning::most_points_in_one_launch(problem.channels);
 }
 
-// Chooses how terms reach their sums: along chains, sorted, through a pool, by lists, or by the
-// tiles alone.
+// Chooses how terms reach their sums: along chains or links, sorted, through a pool, by lists, or
+// by the tiles alone.
 Status plan_sums(const GridSampleBackwardArgs& args, const Device& device,
                  GridSampleBackwardPlan& plan) {
-  plan.chains = plan_chains(args, plan.problem, device);
-  if (plan.chains) return {};
+  const Problem& problem = plan.problem;
   const bool has_points = !args.grid.empty();
-  if (has_points && may_be_sparse(plan, args.grad_input))
-    plan.sparse = plan_sparse(plan.problem, args.grad_input, device, plan.workspace);
-  if (plan.sparse || !plan.tiles.is_listed) return {};
-  if (has_points && !lists_beat_pool(plan, args.grad_input.element_bytes, device))
-    plan.pooling = plan_pool(args, plan.problem, device, plan.workspace);
-  return plan.pooling ? Status{} : plan_lists(args, device, plan);
+  plan.chains = plan_chains(args, problem, device);
+  if (plan.chains) return {};
+  if (has_points && may_be_sparse(plan, args.grad_input)) {
+    plan.linking = plan_links(args, problem, device, plan.workspace);
+    if (!plan.linking) plan.sparse = plan_sparse(problem, args.grad_input, device, plan.workspace);
+    if (plan.linking || plan.sparse) return {};
+  }
+  if (plan.tiles.is_listed) {
+    if (has_points && !lists_beat_pool(plan, args.grad_input.element_bytes, device))
+      plan.pooling = plan_pool(args, problem, device, plan.workspace);
+    if (plan.pooling) return {};
+    MILLRACE_TRY(plan_lists(args, device, plan));
+  }
+  if (!args.input.empty()) plan.blanks = plan_blanks(problem, args.grad_input, plan.tiles);
+  return {};
 }
 
 }  // namespace
@@ -86,8 +94,6 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   // Tiles are planned even without grad_input, so that grad_grid's bits do not depend on it.
   if (!args.input.empty()) MILLRACE_TRY(plan_tiles(problem, args.grad_output, device, plan.tiles));
   if (args.grad_input.present) MILLRACE_TRY(plan_sums(args, device, plan));
-  if (args.grad_input.present && !args.input.empty())
-    plan.blanks = plan_blanks(problem, args.grad_input, plan.tiles);
   if (args.grid.empty()) return {};
 
   if (!plan.tiles.is_listed) plan.residence = plan_backward_residence(problem, args.input, device);
@@ -98,7 +104,7 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   }
   MILLRACE_TRY(plan_backward_patches(problem, args.input, device, plan.patches));
   plan.is_one_launch = args.grad_input.present && args.grad_grid.present && !args.input.empty() &&
-                       !plan.tiles.is_listed && !plan.sparse && !plan.chains &&
+                       !plan.tiles.is_listed && !plan.sparse && !plan.chains && !plan.linking &&
                        plan.residence.blocks == 0 && fits_one_launch(problem);
   if (plan.is_one_launch) widen_blocks(problem, plan.patches.threads, plan.tiles);
   return {};

@@ -4,8 +4,10 @@
 #include "../core/context.h"
 #include "../core/divisor.h"
 #include "../core/status.h"
+#include "links/plan.h"
 #include "numbering.h"
 #include "plan_affine.h"
+#include "pool_rows.h"
 #include "problem.h"
 #include "sparse/plan.h"
 #include "tuning.h"
@@ -115,19 +117,11 @@ struct Tiles {
 
 // How a tile with no points is cut into runs of adjacent elements, to be cleared.
 struct Blanks {
-  static constexpr int kWordBytes = 16;
-
   bool has_pixels = false;  // a run holds all their channels; otherwise it lies in one plane
   int axes = 0;             // that it goes along
   Divisor lanes;            // that share it
   Divisor runs;             // in a plane
   Numbering starts;         // of those
-};
-
-// From each point of an image to the next, in bytes.
-struct PointSteps {
-  u32 grad_output = 0;
-  u32 grid = 0;
 };
 
 // How points are dealt to the blocks that sort them into parcels.
@@ -156,12 +150,6 @@ struct Gathering {
   Divisor stretch;  // of tiles whose blocks go through one group of channels before the next
 };
 
-// 64-bit words of a sum in the pool, and the terms that they have room for.
-constexpr int pooled_words(int element_bytes) { return element_bytes == 8 ? 2 : 1; }
-constexpr i64 most_pooled_terms(int element_bytes) {
-  return (1 << (element_bytes == 8 ? 26 : 22)) - 1;
-}
-
 // Numbers the pairs of a place and a channel, in the order of a tensor's memory.
 struct Order {
   Divisor inner;
@@ -185,13 +173,13 @@ struct Pooling {
   u32 seats = 0;   // of the batch
   Divisor image_seats, image_pixels;
   Numbering source;
+  int lane_bits = 0;  // threads that read a point's gradients, in finding the scales
+  i64 adding_blocks = 0;
   Divisor columns;  // the words of a pixel's sums
-  u32 pitch = 0;    // from one pixel's to the next
   Order writing;    // with a lane for each chunk of channels
   PointSteps steps;
   Slot<u32> exponents;  // from here up to pixels, the workspace starts as zeros
-  Slot<u32> flags;
-  Slot<u64> words;
+  PoolRows rows;
   Slot<u32> pixels;
 };
 
@@ -288,6 +276,7 @@ struct GridSampleBackwardPlan {
   std::optional<Gathering> gathering;
   std::optional<SparsePlan> sparse;   // in place of the lists
   std::optional<Pooling> pooling;     // likewise
+  std::optional<Linking> linking;     // likewise
   std::optional<Chains> chains;       // likewise
   bool is_one_launch = false;         // the two passes are independent, and run side by side
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels

@@ -10,11 +10,10 @@ using namespace tuning;
 
 namespace {
 
-bool pays_to_chain(const Problem& problem, bool has_adjacent_channels) {
+bool pays_to_chain(const Problem& problem) {
   const i64 points = volume(problem.target);
   const bool is_large = problem.all_points() > kFewChainedValues / problem.channels;
-  return problem.mode == SampleMode::kNearest &&
-         points <= (is_large ? most_chained_points(has_adjacent_channels) : kShortChain) &&
+  return problem.mode == SampleMode::kNearest && points <= (is_large ? kLongChain : kShortChain) &&
          volume(problem.source) <= std::max<i64>(kChainedPixelsPerPoint * points, kChainThreads);
 }
 
@@ -44,7 +43,7 @@ std::optional<Chains> plan_chains(const GridSampleBackwardArgs& args, const Prob
                                   const Device& device) {
   const bool reads_pixels = has_adjacent_channels(args.grad_output);
   const bool writes_pixels = has_adjacent_channels(args.grad_input);
-  if (args.grad_output.empty() || !pays_to_chain(problem, writes_pixels)) return std::nullopt;
+  if (args.grad_output.empty() || !pays_to_chain(problem)) return std::nullopt;
   const auto steps = steps_of(args, problem);
   const auto points = static_cast<u32>(volume(problem.target));
   const auto pixels = static_cast<u32>(volume(problem.source));

@@ -92,6 +92,24 @@ bool has_tiles_to_spare(const Problem& problem, const Tiles& tiles, const Device
          tiles.count >= i64{kManyTiles} * device.multiprocessors;
 }
 
+// Where the workspace is short, a linear filter's later tiles make do with numbers. Nearest's all
+// get shorter pages, which crowds them, if their sums are few beside their points.
+bool fit_parcels(i64 least, const View& grad_input, const Device& device,
+                 GridSampleBackwardPlan& plan) {
+  const i64 tiles = plan.tiles.count;
+  if (plan.problem.mode == SampleMode::kNearest) {
+    const i64 shortest =
+        std::max<i64>(plan.batches.points, volume(plan.tiles.extent) * kLeastPagePoints);
+    return fit_pages(least, grad_input, device, plan, tiles) ||
+           (shortest < least && fit_pages(shortest, grad_input, device, plan, tiles));
+  }
+  for (i64 count = tiles; count * 100 >= tiles * kLeastParcelTilesPercent;
+       count -= ceil_div(count, 8)) {
+    if (fit_pages(least, grad_input, device, plan, count)) return true;
+  }
+  return false;
+}
+
 // Changes the plan to one with parcels, if there is room for them.
 void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
                  GridSampleBackwardPlan& plan) {
@@ -125,15 +143,7 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
     least = std::min(least, most_lone_points(trial, device));
   least = std::clamp<i64>(least, trial.batches.points,
                           most_block_terms(args.grad_output.dtype, tiles.depth));
-  // A linear filter's later tiles can make do with numbers.
-  i64 parcel_tiles = tiles.count;
-  while (!fit_pages(least, args.grad_input, device, trial, parcel_tiles)) {
-    parcel_tiles -= ceil_div(parcel_tiles, 8);
-    if (problem.mode == SampleMode::kNearest ||
-        parcel_tiles * 100 < tiles.count * kLeastParcelTilesPercent)
-      return;
-  }
-  if (is_countable(tiles)) plan = trial;
+  if (fit_parcels(least, args.grad_input, device, trial) && is_countable(tiles)) plan = trial;
 }
 
 bool has_thin_parcels(const Problem& problem, int element_bytes) {
@@ -146,6 +156,15 @@ bool has_thin_parcels(const Problem& problem, int element_bytes) {
 i64 cached_planes(const Problem& problem, int element_bytes, const Device& device) {
   return i64{device.l2_bytes} * kGatheredPlanesPercent / 100 / element_bytes /
          volume(problem.target);
+}
+
+// Whether a gather on a scattered grid would fetch most of its gradients from memory, one by one.
+bool overflows_cache(const Problem& problem, const View& grad_output, const Device& device) {
+  const i64 points = volume(problem.target);
+  const i64 bytes = points * std::min(problem.channels, kChunk) * grad_output.element_bytes;
+  const bool is_enlarged = points * 2 >= volume(problem.source) * 3;
+  return !has_adjacent_channels(grad_output) &&
+         bytes >= i64{device.l2_bytes} * most_gathered_percent(is_enlarged) / 100;
 }
 
 i64 gathering_wave(int threads, const Device& device) {
@@ -167,13 +186,17 @@ std::optional<Tiles> gathered_tiles(const Problem& problem, const View& grad_out
   TileLimits limits{
       kGatheringThreads / threads,
       std::max<i64>(pixels_with(problem, held * kGatheredPercent / 100), kLeastGatheredPixels)};
-  if (!plan_listed_tiles(problem, grad_output, limits, device, tiles).ok()) return std::nullopt;
+  const auto fit = [&] {
+    if (!plan_listed_tiles(problem, grad_output, limits, device, tiles).ok()) return false;
+    fit_height(problem, grad_output.dtype, limits, device, tiles);
+    return true;
+  };
+  if (!fit()) return std::nullopt;
   // Reading points twice costs less than a first pass without bins.
   if (ceil_div(tiles.count / problem.batch, kMostBins) == 2) {
     limits.pixels *= 2;
-    if (!plan_listed_tiles(problem, grad_output, limits, device, tiles).ok()) return std::nullopt;
+    if (!fit()) return std::nullopt;
   }
-  fit_height(problem, grad_output.dtype, limits, device, tiles);
   tiles.threads = 0;
   widen_blocks(problem, threads, tiles);
   const i64 wave = gathering_wave(threads, device);
@@ -240,10 +263,11 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
   const Problem& problem = plan.problem;
   const bool sorts = pays_to_sort(problem, plan.tiles, args.grad_input.element_bytes);
   const bool is_thin = has_thin_parcels(problem, args.grad_input.element_bytes);
-  if (sorts && is_thin) try_parcels(args, device, plan);
+  const bool come_first = is_thin || overflows_cache(problem, args.grad_output, device);
+  if (sorts && come_first) try_parcels(args, device, plan);
   if (plan.batches.blocks == 0 && pays_to_gather(problem, plan.tiles.lane_bits))
     try_gathering(args, device, plan);
-  if (plan.batches.blocks == 0 && sorts && !is_thin) try_parcels(args, device, plan);
+  if (plan.batches.blocks == 0 && sorts && !come_first) try_parcels(args, device, plan);
   if (plan.batches.blocks == 0 && problem.mode != SampleMode::kNearest)
     fit_tiles_to_waves(problem, args.grad_output, device, plan.tiles);
   const bool fits = plan.batches.blocks > 0 || fit_pages(1, args.grad_input, device, plan);

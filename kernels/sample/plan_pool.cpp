@@ -41,21 +41,24 @@ std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Probl
   if (!steps || seats > kMaxPoints / columns) return std::nullopt;
 
   const i64 pixels = problem.batch * volume(problem.source);
-  const i64 pitch = columns + (columns % 4 == 3 ? 1 : 0);  // a word more fills their last sector
+  const i64 blocks = ceil_div(seats / kPooledRun * columns, kPoolThreads);
   const bool writes_pixels = has_adjacent_channels(args.grad_input);
-  return Pooling{.points = static_cast<u32>(points),
-                 .seats = static_cast<u32>(seats),
-                 .image_seats = Divisor(image_seats),
-                 .image_pixels = Divisor(volume(problem.source)),
-                 .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
-                 .columns = Divisor(columns),
-                 .pitch = static_cast<u32>(pitch),
-                 .writing = {Divisor(writes_pixels ? chunks_of(problem) : pixels), writes_pixels},
-                 .steps = *steps,
-                 .exponents = workspace.reserve<u32>(pixels),
-                 .flags = workspace.reserve<u32>(ceil_div(2 * pixels * problem.channels, 32)),
-                 .words = workspace.reserve<u64>(pixels * pitch),
-                 .pixels = workspace.reserve<u32>(seats)};
+  return Pooling{
+      .points = static_cast<u32>(points),
+      .seats = static_cast<u32>(seats),
+      .image_seats = Divisor(image_seats),
+      .image_pixels = Divisor(volume(problem.source)),
+      .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
+      .lane_bits = has_adjacent_channels(args.grad_output)
+                       ? std::min(ceil_log2(chunks_of(problem)), kPoolLaneBits)
+                       : 0,
+      .adding_blocks = std::min(blocks, i64{device.multiprocessors} * kAddingBlocks),
+      .columns = Divisor(columns),
+      .writing = {Divisor(writes_pixels ? chunks_of(problem) : pixels), writes_pixels},
+      .steps = *steps,
+      .exponents = workspace.reserve<u32>(pixels),
+      .rows = reserve_rows(pixels, problem.channels, args.grad_input.element_bytes, workspace),
+      .pixels = workspace.reserve<u32>(seats)};
 }
 
 }  // namespace millrace::sample

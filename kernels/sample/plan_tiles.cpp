@@ -158,7 +158,9 @@ i64 most_listed_pixels(const Problem& problem, const Tiles& tiles, const Device&
 bool pays_to_split_channels(const Problem& problem, const Tiles& tiles, const Device& device) {
   const int taps = taps_of(problem.mode);
   const int most_values = most_split_values(taps, tiles.lane_bits >= kWideLaneBits);
-  return taps > 1 && problem.all_points() <= most_values / problem.channels &&
+  const bool is_thin =
+      problem.rank == 3 && taps == 2 && std::ranges::min(problem.source) < kLeastSplitSide;
+  return taps > 1 && !is_thin && problem.all_points() <= most_values / problem.channels &&
          most_listed_pixels(problem, tiles, device) <= most_split_pixels(problem.rank, taps);
 }
 
@@ -276,7 +278,7 @@ Blanks plan_blanks(const Problem& problem, const View& grad_input, const Tiles& 
     ++blanks.axes;
     if (tiles.extent[a] < problem.source[a]) break;
   }
-  const i64 lanes = ceil_div(run * grad_input.element_bytes, Blanks::kWordBytes * kClearedWords);
+  const i64 lanes = ceil_div(run * grad_input.element_bytes, kClearedBytes);
   const int loose = kSectorBytes / grad_input.element_bytes;  // each needs a lane
   blanks.lanes = Divisor(std::min(round_up(lanes, std::max(kClearingLanes, loose)), run));
   blanks.runs = Divisor(volume(starts));

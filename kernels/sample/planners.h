@@ -1,6 +1,6 @@
 // The parts of the CUDA plan: plan_patches.cpp and plan_residence.cpp have the kernels that read
-// images, plan_tiles.cpp, plan_waves.cpp, plan_pages.cpp, plan_lists.cpp, plan_pool.cpp and
-// plan_chains.cpp those that write their gradient.
+// images, plan_tiles.cpp, plan_waves.cpp, plan_pages.cpp, plan_lists.cpp, plan_pool.cpp,
+// plan_chains.cpp and links/plan.cpp those that write their gradient.
 #pragma once
 
 #include "plan.h"
@@ -116,6 +116,8 @@ std::optional<PointSteps> steps_of(const GridSampleBackwardArgs& args, const Pro
 
 std::optional<Chains> plan_chains(const GridSampleBackwardArgs& args, const Problem& problem,
                                   const Device& device);
+std::optional<Linking> plan_links(const GridSampleBackwardArgs& args, const Problem& problem,
+                                  const Device& device, Workspace& workspace);
 std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Problem& problem,
                                  const Device& device, Workspace& workspace);
 

@@ -7,67 +7,82 @@
 #pragma once
 
 #include "../core/clear.cuh"
+#include "pool_sums.cuh"
 #include "survey.cuh"
 #include "zeros.cuh"
 
 namespace millrace::sample {
 
-// Pixels are numbered through the batch. Each has its channels' sums side by side, since atomics
-// cost the same for a whole sector as for one word of it.
+// Pixels are numbered through the batch, and each has a row.
 template <class T>
 struct Pool {
-  using R = Real<T>;
-  using Fixed = FixedPoint<R>;
-  static constexpr int kWords = pooled_words(sizeof(T));
-  static constexpr int kLowerBits = Fixed::kBits / 2;         // of a term, if it has two words
-  static constexpr u32 kFlaggedSums = 32 / Fixed::kFlagBits;  // in a word
-
   Pooling plan;
+  PoolSums<T> sums;
   u32* exponents;  // of each pixel's largest finite gradient
-  u32* flags;
-  u64* words;
-  u32* pixels;  // of each seat
+  u32* pixels;     // of each seat
 
   Pool(const Pooling& pooling, const Context& context)
       : plan(pooling),
+        sums(pooling.rows, context),
         exponents(context.at(pooling.exponents)),
-        flags(context.at(pooling.flags)),
-        words(context.at(pooling.words)),
         pixels(context.at(pooling.pixels)) {}
-
-  // A scaled gradient's part in one word of its sum. No word carries: each has room for all terms.
-  static MILLRACE_DEVICE i64 part_of(R term, u32 word) {
-    if constexpr (kWords == 1) {
-      return __float2ll_rn(term);
-    } else {
-      constexpr f64 kUpperUnit = i64{1} << kLowerBits;
-      const f64 upper = rint(term / kUpperUnit);
-      return __double2ll_rn(word == 0 ? fma(upper, -kUpperUnit, term) : upper);
-    }
-  }
-
-  MILLRACE_DEVICE void add(u32 pixel, u32 column, i64 parts) const {
-    u64* word = words + pixel * plan.pitch + column;
-    atomicAdd(reinterpret_cast<unsigned long long*>(word), parts);
-  }
-
-  MILLRACE_DEVICE void add_non_finite(u32 sum, R term) const {
-    Fixed::add_non_finite(flags + sum / kFlaggedSums, sum % kFlaggedSums, term);
-  }
-
-  [[nodiscard]] MILLRACE_DEVICE R read(u32 pixel, u32 channel, const Fixed& fixed) const {
-    const u32 sum = pixel * (plan.columns.value / kWords) + channel;
-    const auto parts =
-        reinterpret_cast<const Vec<i64, kWords>*>(words + pixel * plan.pitch)[channel];
-    const u32 found = Fixed::flags_of(flags + sum / kFlaggedSums, sum % kFlaggedSums);
-    typename Fixed::Sum total = parts[kWords - 1];
-    if constexpr (kWords == 2) total = (total << kLowerBits) + parts[0];
-    return found != 0 ? Fixed::flagged_value(found) : fixed.unscale(total);
-  }
 };
 
+// Of each point's largest finite gradient, or 0 if it has no pixel. The whole warp calls this.
+//
+// Adjacent channels would have each lane in a line of its own, so a few lanes read a point's
+// together, and take the warp's points in that many turns.
+template <class T, size_t kPoints>
+MILLRACE_DEVICE auto largest_exponents(const Backward<T>& call, int lane_bits,
+                                       const std::array<Address, kPoints>& gradients,
+                                       const std::array<u32, kPoints>& pixels) {
+  const u32 lanes = 1U << lane_bits;
+  const u32 lane = lane_id() & (lanes - 1);
+  const i64 stride = call.grad_output.channel << lane_bits;
+  std::array<u32, kPoints> exponents{};
+#pragma unroll 1
+  for (u32 turn = 0; turn < lanes; ++turn) {
+    std::array<Address, kPoints> from;
+    std::array<bool, kPoints> is_wanted;
+    bool has_work = false;
+    MILLRACE_UNROLL
+    for (size_t k = 0; k < kPoints; ++k) {
+      const u32 owner = lane_id() - lane + turn;
+      from[k] = __shfl_sync(kFullWarp, gradients[k], owner) + lane * sizeof(T);
+      is_wanted[k] = __shfl_sync(kFullWarp, pixels[k], owner) != kNoPixel;
+      has_work |= is_wanted[k];
+    }
+    if (!__any_sync(kFullWarp, has_work)) continue;
+
+    std::array<Real<T>, kPoints> largest{};
+#pragma unroll 1
+    for (int left = (call.problem.channels - lane + lanes - 1) >> lane_bits; left > 0;
+         left -= kChunk) {
+      std::array<Chunk<Fetched<T>>, kPoints> fetched;
+      MILLRACE_UNROLL
+      for (size_t k = 0; k < kPoints; ++k) {
+        fetched[k] = fetch_chunk<T>(from[k], stride, is_wanted[k] ? left : 0);
+        from[k] = advance(from[k], kChunk * stride);
+      }
+      MILLRACE_UNROLL
+      for (size_t k = 0; k < kPoints; ++k)
+        largest[k] = largest_finite(largest[k], values_of<T>(fetched[k]));
+    }
+
+    MILLRACE_UNROLL
+    for (size_t k = 0; k < kPoints; ++k) {
+      u32 exponent = exponent_of(largest[k]);
+#pragma unroll 1
+      for (u32 apart = 1; apart < lanes; apart *= 2)
+        exponent = max(exponent, __shfl_xor_sync(kFullWarp, exponent, apart));
+      if (lane == turn) exponents[k] = exponent;
+    }
+  }
+  return exponents;
+}
+
 // Past the last point of an image, or the last seat, a thread reads that one again.
-template <class T, int kRank>
+template <class T, int kRank, bool kHasLanes>
 __global__ void __launch_bounds__(tuning::kPoolThreads)
     find_pixels(const __grid_constant__ Backward<T> call, const __grid_constant__ Pool<T> pool) {
   constexpr int kPoints = tuning::kFoundPoints;
@@ -94,28 +109,14 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
     known[k] = pixels[k] != kNoPixel ? pool.exponents[pixels[k]] : 0;
     from[k] = call.grad_output.start(image) + u64{number} * plan.steps.grad_output;
   }
-
-  std::array<Real<T>, kPoints> largest{};
-#pragma unroll 1
-  for (int left = call.problem.channels; left > 0; left -= kChunk) {
-    const i64 stride = call.grad_output.channel;
-    std::array<Chunk<Fetched<T>>, kPoints> gradients;
-    MILLRACE_UNROLL
-    for (int k = 0; k < kPoints; ++k) {
-      gradients[k] = fetch_chunk<T>(from[k], stride, pixels[k] != kNoPixel ? left : 0);
-      from[k] = advance(from[k], kChunk * stride);
-    }
-    MILLRACE_UNROLL
-    for (int k = 0; k < kPoints; ++k)
-      largest[k] = largest_finite(largest[k], values_of<T>(gradients[k]));
-  }
+  const auto exponents = largest_exponents(call, kHasLanes ? plan.lane_bits : 0, from, pixels);
 
   // A lane leaves its exponent to the one before, if that has the same pixel and no less.
   const auto before = [](u32 value) { return __shfl_up_sync(kFullWarp, value, 1); };
   MILLRACE_UNROLL
   for (int k = 0; k < kPoints; ++k) {
     pool.pixels[seat(k)] = pixels[k];
-    const u32 exponent = exponent_of(largest[k]);
+    const u32 exponent = exponents[k];
     const bool is_covered =
         (before(pixels[k]) == pixels[k]) & (before(exponent) >= exponent) & (lane_id() > 0);
     if (exponent > known[k] && !is_covered) atomicMax(pool.exponents + pixels[k], exponent);
@@ -123,23 +124,21 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
 }
 
 // A thread takes one column of the sums through a run of points, and adds those with the same pixel
-// in a register. The last points come first, while their gradients are still in the cache.
+// in a register.
 template <class T>
-__global__ void __launch_bounds__(tuning::kPoolThreads)
-    add_to_pool(const __grid_constant__ Backward<T> call, const __grid_constant__ Pool<T> pool,
-                const Zeros zeros) {
-  using Fixed = Pool<T>::Fixed;
+MILLRACE_DEVICE void add_run(const Backward<T>& call, const Pool<T>& pool, u32 run, u32 column) {
+  using Fixed = PoolSums<T>::Fixed;
   constexpr int kRun = tuning::kPooledRun;
   const Pooling& plan = pool.plan;
-  const auto [run, column] =
-      plan.columns.divmod((gridDim.x - 1 - blockIdx.x) * blockDim.x + threadIdx.x);
-  if (run >= plan.seats / kRun) return zeros.write();
   const auto [image, first] = plan.image_seats.divmod(run * kRun);
-  const u32 channel = column / Pool<T>::kWords;
+  const u32 channel = column / pool.sums.kWords;
   Address from = call.grad_output.start(image, channel) + u64{first} * plan.steps.grad_output;
 
-  wait_for_kernel_ahead();
   const auto pixels = reinterpret_cast<const Vec<u32, kRun>*>(pool.pixels)[run];
+  u32 common = kNoPixel;
+  MILLRACE_UNROLL
+  for (int k = 0; k < kRun; ++k) common &= pixels[k];
+  if (common == kNoPixel) return;
   std::array<Fetched<T>, kRun> gradients;
   std::array<u32, kRun> exponents;
   MILLRACE_UNROLL
@@ -147,7 +146,6 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
     gradients[k] = load_if<T, Fetched<T>>(pixels[k] != kNoPixel, from);
     exponents[k] = pixels[k] != kNoPixel ? pool.exponents[pixels[k]] : 0;
   }
-  zeros.write();
 
   i64 parts = 0;
   MILLRACE_UNROLL
@@ -155,12 +153,29 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
     if (pixels[k] == kNoPixel) continue;
     const Real<T> gradient = value_of<T>(gradients[k]);
     if (isfinite(gradient)) [[likely]] {
-      parts += pool.part_of(Fixed(exponents[k], 1).scale(gradient), column % Pool<T>::kWords);
+      parts += pool.sums.part_of(Fixed(exponents[k], 1).scale(gradient), column % pool.sums.kWords);
     } else {
-      pool.add_non_finite(pixels[k] * call.problem.channels + channel, gradient);
+      pool.sums.add_non_finite(pixels[k], channel, gradient);
     }
     if (k + 1 == kRun || pixels[(k + 1) % kRun] != pixels[k])
-      pool.add(pixels[k], column, std::exchange(parts, 0));
+      pool.sums.add(pixels[k], column, std::exchange(parts, 0));
+  }
+}
+
+// The last points come first, while their gradients are still in the cache.
+template <class T>
+__global__ void __launch_bounds__(tuning::kPoolThreads)
+    add_to_pool(const __grid_constant__ Backward<T> call, const __grid_constant__ Pool<T> pool,
+                const Zeros zeros) {
+  const Pooling& plan = pool.plan;
+  const u32 runs = plan.seats / tuning::kPooledRun;
+  zeros.write();
+  wait_for_kernel_ahead();
+#pragma unroll 1
+  for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < runs * plan.columns.value;
+       i += gridDim.x * blockDim.x) {
+    const auto [turn, column] = plan.columns.divmod(i);
+    add_run(call, pool, runs - 1 - turn, column);
   }
 }
 
@@ -181,11 +196,11 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
       to.at<3>(to.start(image, first), plan.source.template index_of<3>(number));
 
   wait_for_kernel_ahead();
-  const typename Pool<T>::Fixed fixed(pool.exponents[pixel], 1);
+  const typename PoolSums<T>::Fixed fixed(pool.exponents[pixel], 1);
   Chunk<Real<T>> values;
   MILLRACE_UNROLL
   for (int j = 0; j < kChunk; ++j)
-    values[j] = pool.read(pixel, min(first + j * apart.value, channels - 1), fixed);
+    values[j] = pool.sums.read(pixel, min(first + j * apart.value, channels - 1), fixed);
   store_chunk<T>(results, to.channel * apart.value, apart.divide(channels - 1 - first) + 1, values);
 }
 
@@ -198,11 +213,15 @@ Status sum_nearest(const Backward<T>& call, const Pooling& plan, const View* gra
                        .threads = tuning::kPoolThreads,
                        .overlaps = true};
   };
+  const bool is_flat = call.problem.rank == 2;
+  const auto find = plan.lane_bits > 0
+                        ? (is_flat ? find_pixels<T, 2, true> : find_pixels<T, 3, true>)
+                        : (is_flat ? find_pixels<T, 2, false> : find_pixels<T, 3, false>);
   const Pool<T> pool(plan, context);
   MILLRACE_TRY(clear_between(context, plan.exponents, plan.pixels));
-  MILLRACE_TRY(launch(context, call.problem.rank == 3 ? find_pixels<T, 3> : find_pixels<T, 2>,
-                      shape_for(ceil_div(plan.seats, tuning::kFoundPoints)), call, pool));
-  const LaunchShape runs = shape_for(i64{plan.seats} / tuning::kPooledRun * plan.columns.value);
+  MILLRACE_TRY(
+      launch(context, find, shape_for(ceil_div(plan.seats, tuning::kFoundPoints)), call, pool));
+  const LaunchShape runs = shape_for(plan.adding_blocks * tuning::kPoolThreads);
   MILLRACE_TRY(launch(context, add_to_pool<T>, runs, call, pool,
                       grad_grid != nullptr ? Zeros(*grad_grid, runs.blocks) : Zeros()));
   const i64 pixels = i64{call.problem.batch} * plan.image_pixels.value;

@@ -30,6 +30,12 @@ struct Problem {
   [[nodiscard]] i64 all_points() const { return batch * volume(target); }
 };
 
+// From each point of an image to the next, in bytes.
+struct PointSteps {
+  u32 grad_output = 0;
+  u32 grid = 0;
+};
+
 // Elements read along each axis.
 constexpr int taps_of(SampleMode mode) {
   if (mode == SampleMode::kNearest) return 1;

@@ -170,9 +170,9 @@ inline constexpr int kSearchedPoints = 4;
 // on the same pixels. Shuffles pay if they leave a warp no more lanes than this to add their sums.
 inline constexpr int kUnevenPercent = 150;
 constexpr int most_streaks(int sum_words) { return sum_words == 1 ? 1 : 2; }
-// An empty tile is cleared by few threads, each with so many words, since finding a run takes many
+// An empty tile is cleared by few threads, each with so many bytes, since finding a run takes many
 // instructions. They come in teams that write whole lines.
-inline constexpr int kClearedWords = 8;
+inline constexpr int kClearedBytes = 128;
 inline constexpr int kClearingLanes = 8;
 // Sums, for each thread that writes a crowded tile. More would spill registers in all tiles.
 inline constexpr int kMergedInFlight = 6;
@@ -184,6 +184,8 @@ constexpr int least_cubic_pixels(int rank) { return rank == 3 ? 8192 : 1024; }
 // Where a filter's tiles would shrink to so few pixels, each channel gets larger ones of its own,
 // if there are no more gradients than this. Each point is then found once for every channel.
 constexpr int most_split_pixels(int rank, int taps) { return rank == 2 && taps == 2 ? 300 : 600; }
+// A thinner volume's tiles are like a plane's, and share few of a linear filter's points.
+inline constexpr int kLeastSplitSide = 4;
 // A linear filter's wide pixels lose more by being read a channel at a time.
 constexpr int most_split_values(int taps, bool is_wide) {
   return taps == 2 && is_wide ? 1 << 20 : 1 << 22;
@@ -277,6 +279,9 @@ inline constexpr int kLeastParcelPagePercent = 150;
 inline constexpr int kLeastWholePagePercent = 115;
 // Where those do not fit, a linear filter still gains with them for this many of its tiles.
 inline constexpr int kLeastParcelTilesPercent = 25;
+// Nearest's may be shorter, down to this many points for each pixel of a tile. With fewer, merging
+// the tile's parts costs more than gathering would.
+inline constexpr int kLeastPagePoints = 10;
 // With up to this many waves of batches, as many waves of blocks follow that only clear the grid's
 // gradient, and fill the last.
 inline constexpr int kClearingWaves = 4;
@@ -298,6 +303,9 @@ inline constexpr int kMostParcelBytes = 8;
 inline constexpr int kDensePoints = 3;
 inline constexpr int kDoubledChannels = 3;
 inline constexpr int kDoubledPoints = 1 << 22;
+// Parcels of any width win where a chunk of an image's planes of gradients takes this much of L2.
+// A grid with half as many points again as pixels has smaller tiles, which share more sectors.
+constexpr int most_gathered_percent(bool is_enlarged) { return is_enlarged ? 40 : 90; }
 // Large blocks find more of each sector in use, but need more than a wave to end together.
 inline constexpr int kGatheringThreads = 1024;  // per multiprocessor
 inline constexpr int kSmallGather = 256;
@@ -335,6 +343,9 @@ inline constexpr int kLeastThinPoolPoints = 1 << 16;
 inline constexpr int kMostPooledParcels = 1 << 18;
 inline constexpr int kMostPooledGathers = 1 << 19;
 inline constexpr int kPoolThreads = 256;
+// Per multiprocessor. More would take long to start, where few points touch the images.
+inline constexpr int kAddingBlocks = 32;
+inline constexpr int kPoolLaneBits = 2;  // lanes that share a point's adjacent channels
 // Points for a thread: in finding their pixels, and in adding their terms.
 inline constexpr int kFoundPoints = 2;
 inline constexpr int kPooledRun = 4;
@@ -345,9 +356,7 @@ inline constexpr int kPooledRun = 4;
 // where there are enough gradients to keep the card busy meanwhile.
 inline constexpr int kShortChain = 256;
 inline constexpr int kFewChainedValues = 1 << 20;
-constexpr int most_chained_points(bool has_adjacent_channels) {
-  return has_adjacent_channels ? 512 : 1024;
-}
+inline constexpr int kLongChain = 512;
 inline constexpr int kChainedPixelsPerPoint = 10;  // with more, the gradient is sparse
 inline constexpr int kChainThreads = 256;
 inline constexpr int kChainBlocks = 4;  // per multiprocessor
@@ -357,6 +366,39 @@ inline constexpr int kStagedBytes = 24 << 10;
 inline constexpr int kStagedInFlight = 8;
 constexpr int chained_run_bytes(int element_bytes) { return element_bytes == 8 ? 256 : 128; }
 inline constexpr int kLeastResidentChains = 2;
+
+// --- Linking nearest's points ---
+
+// A pixel must have so many bytes to repay its head, and is wide with twice as many. Between these
+// numbers of points for 100 pixels, links beat both sorting terms and gathering them.
+inline constexpr int kLeastLinkedBytes = 32;
+struct Percents {
+  int least, most;
+};
+constexpr Percents linked_percents(bool is_wide, bool has_adjacent_channels) {
+  return is_wide ? Percents{4, has_adjacent_channels ? 80 : 30} : Percents{10, 30};
+}
+inline constexpr int kMostLinkedChannels = 1 << 16;  // a block clears all of a pixel's
+inline constexpr int kLinkThreads = 256;
+inline constexpr int kLinkedPoints = 2;  // for a thread
+// One thread follows a chain, and waits for each link.
+inline constexpr int kLongestChain = 16;
+// Smaller slices cannot keep memory busy while they wait for their heads, and larger ones take
+// their chains in too many turns.
+inline constexpr int kSliceBytes = 16 << 10;
+inline constexpr int kSlicePixels = 1024;
+inline constexpr int kResidentSlices = 4;  // with more, finding the crowds' scales spills registers
+// Blocks per multiprocessor for the crowds.
+inline constexpr int kCrowdBlocks = 3;
+inline constexpr int kDrainingBlocks = 2;
+// Their points come so many to a thread, in up to so many rounds for a turn.
+constexpr int crowd_points(int element_bytes) { return element_bytes == 8 ? 2 : 4; }
+inline constexpr int kMostCrowdRounds = 8;
+inline constexpr int kCrowdLaneBits = 3;  // lanes that share a point, and the sectors of its sums
+inline constexpr int kSharedRaises = 4;   // as many crowds as meet at a corner, in a plane
+// A crowd has up to so many rows, while all the rows have no more sums than this.
+inline constexpr int kMostCrowdRows = 8;
+inline constexpr int kSpreadSums = 1 << 16;
 
 // --- Sparse gradients ---
 

@@ -1,10 +1,30 @@
-// Dense memory that the blocks of a launch clear: while they wait for their loads, or as their job.
+// Clearing dense memory.
 #pragma once
 
 #include "addressing.cuh"
 
 namespace millrace::sample {
 
+// By a few lanes, in whole sectors but for its ends. Each element there needs a lane.
+template <class T, bool kStreams = false>
+MILLRACE_DEVICE void clear_run(Address start, u64 bytes, u32 lane, u32 lanes) {
+  using Word = Vec<u32, 4>;
+  const Address end = start + bytes;
+  const Address body = std::min(round_up(start, kSectorBytes), end);
+  const Address tail = std::max(end / kSectorBytes * kSectorBytes, body);
+  if (const Address at = start + lane * sizeof(T); at < body) store_at(at, T{});
+#pragma unroll 1
+  for (Address at = body + lane * sizeof(Word); at < tail; at += lanes * sizeof(Word)) {
+    if constexpr (kStreams) {
+      stream_to(at, Word{});
+    } else {
+      store_at(at, Word{});
+    }
+  }
+  if (const Address at = tail + lane * sizeof(T); at < end) store_at(at, T{});
+}
+
+// By the blocks of a launch: while they wait for their loads, or as their job.
 class Zeros {
  public:
   Zeros() = default;

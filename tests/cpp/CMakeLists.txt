@@ -20,7 +20,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 add_executable(millrace_tests ${sources})
 # sample/routes.cpp asks the planner, which the library does not export.
 target_sources(millrace_tests PRIVATE
-  "$<FILTER:$<TARGET_OBJECTS:millrace_objects>,INCLUDE,kernels/(sample/(sparse/)?plan|core/view)>")
+  "$<FILTER:$<TARGET_OBJECTS:millrace_objects>,INCLUDE,kernels/(sample/(sparse/|links/)?plan|core/view)>")
 target_include_directories(millrace_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(millrace_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 target_link_libraries(millrace_tests PRIVATE

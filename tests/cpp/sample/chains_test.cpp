@@ -129,8 +129,8 @@ TEST_P(SampleChainsHuge, ManyImagesOfHundredsOfPoints) {
     for (Case c :
          {Case{.input = {331, 60, 4, 5}, .target = {12, 13}, .order = Order::kChannelsLast},
           Case{.input = {21, 130, 1, 84}, .target = {2, 256}, .order = Order::kChannelsLast},
-          Case{.input = {37, 33, 70, 90}, .target = {32, 32}},
-          Case{.input = {131, 33, 7, 9, 11}, .target = {7, 8, 10}}}) {
+          Case{.input = {67, 33, 70, 70}, .target = {16, 32}},
+          Case{.input = {131, 33, 7, 9, 11}, .target = {7, 8, 9}}}) {
       c.route = Route::kChains;
       c.warp = warp;
       c.mode = kNearest;

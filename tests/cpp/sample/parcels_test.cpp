@@ -182,6 +182,21 @@ TEST_P(SampleParcelsHuge, MoreTilesThanBins) {
   }
 }
 
+// The workspace leaves the last case only pages that an even grid overflows.
+TEST_P(SampleParcelsHuge, WideParcelsWherePlanesOfGradientsOverflowTheCache) {
+  for (Case c : {Case{.input = {1, 5, 500, 510}, .target = {1100, 1200}},
+                 Case{.input = {1, 3, 300, 310},
+                      .target = {900, 1000},
+                      .type = Type::kF64,
+                      .warp = Warp::kRotated,
+                      .padding = kBorder},
+                 Case{.input = {1, 4, 500, 510}, .target = {2500, 2550}, .type = Type::kF64}}) {
+    c.mode = kNearest;
+    c.route = Route::kParcels;
+    check(where(), c);
+  }
+}
+
 TEST_P(SampleParcelsHuge, AGridGradientThatBlocksOfItsOwnClear) {
   check(where(), {.input = {1, 1, 67, 69, 132},
                   .target = {101, 103, 107},

@@ -37,6 +37,14 @@ TEST_P(SamplePool, AdjacentChannels) {
   }
 }
 
+TEST_P(SamplePool, EveryDtypeWithLanesThatShareAPoint) {
+  for (Case c : {flat(), deep()}) {
+    c.input[1] = 9;
+    c.order = Order::kChannelsLast;
+    check_every_dtype(where(), c);
+  }
+}
+
 // The last chunk of them is ragged.
 TEST_P(SamplePool, ManyPlanesOfFewPixels) {
   check_every_dtype(
@@ -103,14 +111,16 @@ TEST_P(SamplePoolHuge, EveryWarpPaddingAndKindOfCoordinates) {
 // A pixel that missed the news of its one large gradient would overflow.
 TEST_P(SamplePoolHuge, AnyPointInAnyChannelMaySetItsPixelsScale) {
   for (const Warp warp : {Warp::kRandom, Warp::kSmooth, Warp::kCollapsed}) {
-    Case c = flat();
-    c.warp = warp;
-    const Trial trial(where(), c);
-    Values gradients(trial.grad_output.count(), 0);
-    for (size_t i = 0; i < gradients.size(); i += 61) gradients[i] = 1;
-    trial.grad_output.write(gradients);
-    ASSERT_TRUE(succeeded(trial.backward(true, false)));
-    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+    for (Case c : {flat(), flat(7), flat(19)}) {
+      c.warp = warp;
+      c.order = c.input[1] > 5 ? Order::kChannelsLast : Order::kDense;
+      const Trial trial(where(), c);
+      Values gradients(trial.grad_output.count(), 0);
+      for (size_t i = 0; i < gradients.size(); i += 61) gradients[i] = 1;
+      trial.grad_output.write(gradients);
+      ASSERT_TRUE(succeeded(trial.backward(true, false)));
+      EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+    }
   }
 }
 

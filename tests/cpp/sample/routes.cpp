@@ -28,8 +28,9 @@ View view_of(const AnyTensor& tensor) {
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, Route route) {
-  constexpr std::array kNames{"any route",  "whole images", "lists of numbers", "parcels",
-                              "the gather", "the pool",     "chains",           "sparse terms"};
+  constexpr std::array kNames{"any route", "whole images", "lists of numbers",
+                              "parcels",   "the gather",   "the pool",
+                              "chains",    "sparse terms", "links"};
   return out << kNames.at(static_cast<size_t>(route));
 }
 
@@ -45,6 +46,7 @@ Route route_of(int mode, const AnyTensor& grad_output, const AnyTensor& grid,
     throw std::invalid_argument(status.message);
 
   if (plan.chains) return Route::kChains;
+  if (plan.linking) return Route::kLinks;
   if (plan.sparse) return Route::kSparse;
   if (plan.pooling) return Route::kPool;
   if (plan.gathering) return Route::kGather;

@@ -17,6 +17,7 @@ enum class Route : std::uint8_t {
   kPool,
   kChains,
   kSparse,
+  kLinks,
 };
 
 std::ostream& operator<<(std::ostream& out, Route route);

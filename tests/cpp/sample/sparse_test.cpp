@@ -38,7 +38,7 @@ TEST_P(SampleSparse, EveryWarpOfSeveralBatches) {
 // Each would fit a block whole.
 TEST_P(SampleSparse, ManySmallImages) {
   Case c{
-      .input = {173, 33, 7, 7, 9}, .target = {3, 3, 4}, .mode = kNearest, .route = Route::kSparse};
+      .input = {173, 33, 7, 7, 9}, .target = {2, 2, 4}, .mode = kNearest, .route = Route::kSparse};
   check(where(), c);
   c.type = Type::kF64;
   c.order = Order::kChannelsLast;

@@ -38,7 +38,7 @@ TEST_P(SampleUneven, EmptyTilesOfAdjacentChannels) {
        {.input = {2, 3, 128, 131}, .target = {70, 73}, .route = Route::kNumbers},
        {.input = {1, 19, 21, 23, 25}, .target = {15, 17, 19}, .route = Route::kNumbers},
        {.input = {1, 37, 151, 153},
-        .target = {81, 83},
+        .target = {141, 143},
         .mode = kNearest,
         .route = Route::kGather}});
 }
