@@ -271,8 +271,10 @@ TEST_P(SampleLinksHuge, ThousandsOfCrowds) {
     const Trial trial(where(), c);
     Values grid(trial.grid.count());
     for (size_t i = 0; i < grid.size() / 2; ++i) {
-      grid[2 * i] = static_cast<double>(i % 290 / 5);
-      grid[2 * i + 1] = static_cast<double>(i / 290 % 300 / 4);
+      const size_t column = i % 290 / 5;
+      const size_t row = i / 290 % 300 / 4;
+      grid[2 * i] = static_cast<double>(column);
+      grid[2 * i + 1] = static_cast<double>(row);
     }
     trial.grid.write(grid);
     ASSERT_TRUE(succeeded(trial.backward()));
