@@ -118,6 +118,17 @@ TEST_P(SampleBackward, ListedTilesOfFewerThanFourChannels) {
   }
 }
 
+// The first pass reads their gradients in vectors.
+TEST_P(SampleBackward, NearestListsOfWholeChunksOfAdjacentChannels) {
+  for (Case c : {Case{.input = {1, 8, 101, 103}, .target = {97, 99}},
+                 Case{.input = {1, 8, 21, 23, 25}, .target = {21, 23, 25}}}) {
+    c.order = Order::kChannelsLast;
+    c.mode = kNearest;
+    c.route = Route::kNumbers;
+    check_every_dtype(where(), c);
+  }
+}
+
 // Listed tiles of two channels, and each way in which the first pass reads so few.
 TEST_P(SampleBackward, TwoOrThreeChannels) {
   const auto check_with = [&](int64_t channels, Order order, int mode) {
