@@ -233,6 +233,27 @@ void check_awkward_grid_gradient(Where where, const Case& c) {
   EXPECT_TRUE(same_bits(grad_input.read(), trial.grad_input.read()));
 }
 
+void check_mixed_layouts(Where where, Case c) {
+  for (const Order order : {Order::kDense, Order::kChannelsLast}) {
+    c.order = order;
+    Trial trial(where, c);
+    const Order other = order == Order::kDense ? Order::kChannelsLast : Order::kDense;
+    trial.grad_input = Array(where, c.type, c.input, other);
+    ASSERT_EQ(route_of(c.mode, trial.grad_output, trial.grid, trial.grad_input), c.route);
+    ASSERT_TRUE(succeeded(trial.backward()));
+    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+  }
+}
+
+void check_lone_gradients(const Trial& trial, size_t spacing) {
+  SCOPED_TRACE(::testing::PrintToString(trial.setup));
+  Values gradients(trial.grad_output.count(), 0);
+  for (size_t i = 0; i < gradients.size(); i += spacing) gradients[i] = 1;
+  trial.grad_output.write(gradients);
+  ASSERT_TRUE(succeeded(trial.backward(true, false)));
+  EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+}
+
 void expect_the_same_bits_again(const Trial& trial) {
   const Values first = trial.grad_input.read();
   for (int run = 0; run < 3; ++run) {

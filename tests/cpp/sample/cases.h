@@ -88,6 +88,12 @@ void check_every_dtype(Where where, Case c);
 // Both gradients must keep their bits when the grid's has awkward strides.
 void check_awkward_grid_gradient(Where where, const Case& c);
 
+// Gives a dense case a channels-last gradient of its images, and the reverse. Its route must stay.
+void check_mixed_layouts(Where where, Case c);
+
+// Only one gradient in so many is not zero, and a sum that missed it for its scale would overflow.
+void check_lone_gradients(const Trial& trial, size_t spacing);
+
 // Scales the gradients over so many octaves that their sums depend on their order, even in f64.
 void spread_gradients(const Trial& trial);
 

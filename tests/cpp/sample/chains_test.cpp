@@ -38,15 +38,7 @@ TEST_P(SampleChains, OnePoint) {
 }
 
 TEST_P(SampleChains, TheTwoGradientsMayHaveDifferentLayouts) {
-  for (const Order order : {Order::kDense, Order::kChannelsLast}) {
-    Case c = flat(70);
-    c.order = order;
-    Trial trial(where(), c);
-    const Order other = order == Order::kDense ? Order::kChannelsLast : Order::kDense;
-    trial.grad_input = Array(where(), c.type, c.input, other);
-    ASSERT_TRUE(succeeded(trial.backward()));
-    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
-  }
+  check_mixed_layouts(where(), flat(70));
 }
 
 TEST_P(SampleChains, EveryWarpAndLayout) {

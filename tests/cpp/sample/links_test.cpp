@@ -24,14 +24,12 @@ Case deep() {
           .route = Route::kLinks};
 }
 
-size_t points_in(const Case& c) { return static_cast<size_t>(count_of(c.target)); }
 size_t pixels_in(const Case& c) { return static_cast<size_t>(c.input[2] * c.input[3]); }
 
 // For pixel coordinates. Pixel n of each image gets n points, for as long as there are any: next to
 // each other, or far apart. Returns each point's pixel.
 std::vector<size_t> heap_up(const Trial& trial, bool are_adjacent) {
-  const Case& c = trial.setup;
-  const size_t points = points_in(c);
+  const auto points = static_cast<size_t>(count_of(trial.setup.target));
   const size_t step = are_adjacent ? 1 : 37;
   EXPECT_EQ(std::gcd(step, points), 1);
   std::vector<size_t> pixels(points);
@@ -44,6 +42,14 @@ std::vector<size_t> heap_up(const Trial& trial, bool are_adjacent) {
     grid[2 * i] = static_cast<double>(pixels[i % points]);
   trial.grid.write(grid);
   return pixels;
+}
+
+// The images' gradient, where each image's points have these pixels.
+Values sums_of(const Trial& trial, const std::vector<size_t>& pixels, const Values& gradients) {
+  Values sums(trial.grad_input.count(), 0);
+  for (size_t i = 0; i < gradients.size(); ++i)
+    sums[i / pixels.size() * pixels_in(trial.setup) + pixels[i % pixels.size()]] += gradients[i];
+  return sums;
 }
 
 class SampleLinks : public DeviceTest {};
@@ -62,18 +68,10 @@ TEST_P(SampleLinks, EveryDtypeInOddPixelsAtAnOffset) {
 }
 
 TEST_P(SampleLinks, TheTwoGradientsMayHaveDifferentLayouts) {
-  for (const Order order : {Order::kDense, Order::kChannelsLast}) {
-    Case c = flat();
-    c.order = order;
-    c.warp = Warp::kRotated;
-    c.padding = kBorder;
-    Trial trial(where(), c);
-    const Order other = order == Order::kDense ? Order::kChannelsLast : Order::kDense;
-    trial.grad_input = Array(where(), c.type, c.input, other);
-    ASSERT_EQ(route_of(c.mode, trial.grad_output, trial.grid, trial.grad_input), Route::kLinks);
-    ASSERT_TRUE(succeeded(trial.backward()));
-    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
-  }
+  Case c = flat();
+  c.warp = Warp::kRotated;
+  c.padding = kBorder;
+  check_mixed_layouts(where(), c);
 }
 
 // The gradients are small whole numbers, so a point that is lost or counted twice shows.
@@ -86,14 +84,11 @@ TEST_P(SampleLinks, ChainsOfEveryLengthAndCrowdsJustPastThem) {
       const Trial trial(where(), c);
       const auto pixels = heap_up(trial, are_adjacent);
       Values gradients(trial.grad_output.count());
-      Values expected(trial.grad_input.count(), 0);
-      for (size_t i = 0; i < gradients.size(); ++i) {
+      for (size_t i = 0; i < gradients.size(); ++i)
         gradients[i] = static_cast<double>(i % 1021) + 1;
-        expected[i / pixels.size() * pixels_in(c) + pixels[i % pixels.size()]] += gradients[i];
-      }
       trial.grad_output.write(gradients);
       ASSERT_TRUE(succeeded(trial.backward()));
-      EXPECT_EQ(trial.grad_input.read(), expected) << c;
+      EXPECT_EQ(trial.grad_input.read(), sums_of(trial, pixels, gradients)) << c;
     }
   }
 }
@@ -109,15 +104,11 @@ TEST_P(SampleLinks, EachPixelHasItsOwnScale) {
     const auto terms =
         type == Type::kF32 ? std::array{0x1p121, -0x1p-149} : std::array{0x1p1017, -0x1p-1074};
     Values gradients(trial.grad_output.count());
-    Values expected(trial.grad_input.count(), 0);
-    for (size_t i = 0; i < gradients.size(); ++i) {
-      const size_t pixel = pixels[i % pixels.size()];
-      gradients[i] = terms.at(pixel % 2);
-      expected[i / pixels.size() * pixels_in(c) + pixel] += gradients[i];
-    }
+    for (size_t i = 0; i < gradients.size(); ++i)
+      gradients[i] = terms.at(pixels[i % pixels.size()] % 2);
     trial.grad_output.write(gradients);
     ASSERT_TRUE(succeeded(trial.backward()));
-    EXPECT_EQ(trial.grad_input.read(), expected) << c;
+    EXPECT_EQ(trial.grad_input.read(), sums_of(trial, pixels, gradients)) << c;
   }
 }
 
@@ -207,9 +198,6 @@ TEST_P(SampleLinks, OneGradientForAllThePoints) {
   c.coordinates = kPixel;
   const Trial trial(where(), c);
   const auto pixels = heap_up(trial, false);
-  Values expected(trial.grad_input.count(), 0);
-  for (size_t i = 0; i < static_cast<size_t>(trial.grad_output.count()); ++i)
-    expected[i / pixels.size() * pixels_in(c) + pixels[i % pixels.size()]] += 3;
   const Tensor<f32> grad_output(where(), trial.grad_output.shape(), {{0, 0, 0, 0}});
   constexpr f32 kGradient = 3;
   grad_output.memory().write(0, &kGradient, sizeof kGradient);
@@ -217,7 +205,8 @@ TEST_P(SampleLinks, OneGradientForAllThePoints) {
   const millrace_grid_sample_backward_options options{sizeof options, kNearest, kZeros, 0, kPixel};
   ASSERT_TRUE(succeeded(run(MILLRACE_OP(grid_sample_backward), options, grad_output, trial.input,
                             trial.grid, trial.grad_input, kAbsent)));
-  EXPECT_EQ(trial.grad_input.read(), expected);
+  EXPECT_EQ(trial.grad_input.read(),
+            sums_of(trial, pixels, Values(trial.grad_output.count(), kGradient)));
 }
 
 TEST_P(SampleLinks, AGridGradientWithOtherStridesThanTheGrids) {
@@ -289,11 +278,7 @@ TEST_P(SampleLinksHuge, AnyPointInAnyChannelMaySetItsPixelsScale) {
     c.coordinates = kPixel;
     const Trial trial(where(), c);
     heap_up(trial, are_adjacent);
-    Values gradients(trial.grad_output.count(), 0);
-    for (size_t i = 0; i < gradients.size(); i += 1009) gradients[i] = 1;
-    trial.grad_output.write(gradients);
-    ASSERT_TRUE(succeeded(trial.backward(true, false)));
-    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+    check_lone_gradients(trial, 1009);
   }
 }
 

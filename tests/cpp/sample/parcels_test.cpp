@@ -136,13 +136,7 @@ TEST_P(SampleParcelsHuge, TheSameBitsOnEveryRun) {
 TEST_P(SampleParcelsHuge, AnyPointInAnyChannelMaySetItsTilesScale) {
   for (const Case& c :
        {flat(kNearest, 2), flat(kLinear), deep(kLinear), countless_tiles(), short_of_room()}) {
-    SCOPED_TRACE(::testing::PrintToString(c));
-    const Trial trial(where(), c);
-    Values gradients(trial.grad_output.count(), 0);
-    for (size_t i = 0; i < gradients.size(); i += 2003) gradients[i] = 1;
-    trial.grad_output.write(gradients);
-    ASSERT_TRUE(succeeded(trial.backward(true, false)));
-    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+    check_lone_gradients(Trial(where(), c), 2003);
   }
 }
 

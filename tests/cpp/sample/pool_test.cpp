@@ -114,12 +114,7 @@ TEST_P(SamplePoolHuge, AnyPointInAnyChannelMaySetItsPixelsScale) {
     for (Case c : {flat(), flat(7), flat(19)}) {
       c.warp = warp;
       c.order = c.input[1] > 5 ? Order::kChannelsLast : Order::kDense;
-      const Trial trial(where(), c);
-      Values gradients(trial.grad_output.count(), 0);
-      for (size_t i = 0; i < gradients.size(); i += 61) gradients[i] = 1;
-      trial.grad_output.write(gradients);
-      ASSERT_TRUE(succeeded(trial.backward(true, false)));
-      EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
+      check_lone_gradients(Trial(where(), c), 61);
     }
   }
 }
