@@ -6,8 +6,8 @@
 
 namespace millrace::sample {
 
-// A few lanes take each run. Where runs hold all the channels,
-// the lanes come from all the groups' blocks.
+// A few lanes take each run. Where runs hold all the channels, the lanes come from all the groups'
+// blocks.
 template <class T>
 MILLRACE_DEVICE void clear_tile(const Backward<T>& call, const TileBox& box, u32 group) {
   const Blanks& blanks = call.blanks;

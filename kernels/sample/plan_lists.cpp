@@ -110,6 +110,12 @@ bool fit_parcels(i64 least, const View& grad_input, const Device& device,
   return false;
 }
 
+// Whether a volume has so many points that tiles fitted to the waves would be little but faces.
+bool teems(const Problem& problem, const Device& device) {
+  return problem.rank == 3 && volume(problem.target) >= kTeemingPoints * volume(problem.source) &&
+         problem.all_points() > i64{kMostFittedPoints} * device.multiprocessors;
+}
+
 // Changes the plan to one with parcels, if there is room for them.
 void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
                  GridSampleBackwardPlan& plan) {
@@ -127,10 +133,8 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
     widen_blocks(problem, threads / kLargeTiles, tiles);
   // Nearest gains more from few tiles than from even ones, unless they are ragged on three sides.
   const bool is_flat = problem.mode == SampleMode::kNearest && problem.rank == 2;
-  const bool teems = problem.rank == 3 &&
-                     volume(problem.target) >= kTeemingPoints * volume(problem.source) &&
-                     problem.all_points() > i64{kMostFittedPoints} * device.multiprocessors;
-  if (is_flat || teems || !fit_tiles_to_waves(problem, args.grad_output, device, tiles))
+  if (is_flat || teems(problem, device) ||
+      !fit_tiles_to_waves(problem, args.grad_output, device, tiles))
     fit_height_to_waves(problem, args.grad_output.dtype, {threads / tiles.threads}, device, tiles);
   trial.batches = plan_batches(args, problem, tiles, device);
   if (trial.batches.blocks == 0) return;
@@ -146,25 +150,28 @@ void try_parcels(const GridSampleBackwardArgs& args, const Device& device,
   if (fit_parcels(least, args.grad_input, device, trial) && is_countable(tiles)) plan = trial;
 }
 
+// Of an image's planes of gradients, how many fit this much of L2.
+i64 cached_planes(const Problem& problem, int element_bytes, const Device& device,
+                  int percent = kGatheredPlanesPercent) {
+  return i64{device.l2_bytes} * percent / 100 / element_bytes / volume(problem.target);
+}
+
 bool has_thin_parcels(const Problem& problem, int element_bytes) {
   const bool is_doubled = is_dense(problem) && (problem.channels <= kDoubledChannels ||
                                                 volume(problem.target) > kDoubledPoints);
-  return i64{problem.channels} * element_bytes <= kMostParcelBytes * (is_doubled ? 2 : 1);
+  return i64{problem.channels} * element_bytes <= kThinParcelBytes * (is_doubled ? 2 : 1);
 }
 
-// Planes of gradients that a gather finds in the cache.
-i64 cached_planes(const Problem& problem, int element_bytes, const Device& device) {
-  return i64{device.l2_bytes} * kGatheredPlanesPercent / 100 / element_bytes /
-         volume(problem.target);
-}
-
-// Whether a gather on a scattered grid would fetch most of its gradients from memory, one by one.
-bool overflows_cache(const Problem& problem, const View& grad_output, const Device& device) {
-  const i64 points = volume(problem.target);
-  const i64 bytes = points * std::min(problem.channels, kChunk) * grad_output.element_bytes;
-  const bool is_enlarged = points * 2 >= volume(problem.source) * 3;
+// Thin ones do. Wider ones do where a scattered grid would have a gather fetch most of its
+// gradients from memory, one by one.
+bool parcels_beat_gather(const Problem& problem, const View& grad_output, const Device& device) {
+  const int bytes = grad_output.element_bytes;
+  if (has_thin_parcels(problem, bytes)) return true;
+  const bool is_enlarged = volume(problem.target) * 2 >= volume(problem.source) * 3;
   return !has_adjacent_channels(grad_output) &&
-         bytes >= i64{device.l2_bytes} * most_gathered_percent(is_enlarged) / 100;
+         problem.channels <= kWideParcelBytes / std::max(bytes, 4) &&
+         cached_planes(problem, bytes, device, most_gathered_percent(is_enlarged)) <
+             std::min(problem.channels, kChunk);
 }
 
 i64 gathering_wave(int threads, const Device& device) {
@@ -262,9 +269,8 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
                   GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
   const bool sorts = pays_to_sort(problem, plan.tiles, args.grad_input.element_bytes);
-  const bool is_thin = has_thin_parcels(problem, args.grad_input.element_bytes);
-  const bool come_first = is_thin || overflows_cache(problem, args.grad_output, device);
-  if (sorts && come_first) try_parcels(args, device, plan);
+  const bool come_first = sorts && parcels_beat_gather(problem, args.grad_output, device);
+  if (come_first) try_parcels(args, device, plan);
   if (plan.batches.blocks == 0 && pays_to_gather(problem, plan.tiles.lane_bits))
     try_gathering(args, device, plan);
   if (plan.batches.blocks == 0 && sorts && !come_first) try_parcels(args, device, plan);
@@ -273,6 +279,8 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
   const bool fits = plan.batches.blocks > 0 || fit_pages(1, args.grad_input, device, plan);
 
   Tiles& tiles = plan.tiles;
+  if (1 << tiles.lane_bits <= most_streaks(sum_words(args.grad_input.dtype)))
+    tiles.uneven = static_cast<u32>(std::min(full_share(plan) * kUnevenPercent / 100, kMaxPoints));
   const i64 parts = plan.most_crowded_pages * tiles.parts.value;
   MILLRACE_TRY(check_blocks(std::min(tiles.count + parts, kMaxGrid + 1) * tiles.groups.value));
   if (!fits) {

@@ -105,9 +105,6 @@ bool fit_pages(i64 least, const View& grad_input, const Device& device,
   const i64 wanted =
       std::max({lone, least, parcel_tiles > 0 ? 0 : ample / kLeastPart * kLeastPart});
   const i64 uncrowded = round_up(parcel_tiles > 0 ? wanted : lone, kGrain);
-  if (1 << plan.tiles.lane_bits <= most_streaks(sum_words(grad_input.dtype)))
-    plan.tiles.uneven =
-        static_cast<u32>(std::min(full_share(plan) * kUnevenPercent / 100, kMaxPoints));
   for (const int spacing : {kRecordSpacing, 1}) {
     plan.record_spacing = spacing;
     for (i64 page = round_up(wanted, kGrain); page >= least; page = shortened(page)) {

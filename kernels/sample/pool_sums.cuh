@@ -6,6 +6,16 @@
 
 namespace millrace::sample {
 
+// A scaled gradient in f64 has too many bits for one word of a sum. Its lower part takes these.
+inline constexpr int kLowerBits = FixedPoint<f64>::kBits / 2;
+inline constexpr f64 kUpperUnit = i64{1} << kLowerBits;
+
+// Its lower part, not yet rounded, and its upper part as a whole number of units.
+MILLRACE_DEVICE std::array<f64, 2> split_term(f64 term) {
+  const f64 upper = rint(term / kUpperUnit);
+  return {fma(upper, -kUpperUnit, term), upper};
+}
+
 // A row holds a pixel's channels side by side, since atomics cost the same for a whole sector as
 // for one word of it. Whoever adds to a row or reads it must know its scale.
 template <class T>
@@ -13,7 +23,6 @@ struct PoolSums {
   using R = Real<T>;
   using Fixed = FixedPoint<R>;
   static constexpr int kWords = pooled_words(sizeof(T));
-  static constexpr int kLowerBits = Fixed::kBits / 2;  // of a term, if it has two words
   static_assert(kFlaggedSums * Fixed::kFlagBits == 32);
 
   u32 channels;
@@ -32,9 +41,8 @@ struct PoolSums {
     if constexpr (kWords == 1) {
       return __float2ll_rn(term);
     } else {
-      constexpr f64 kUpperUnit = i64{1} << kLowerBits;
-      const f64 upper = rint(term / kUpperUnit);
-      return __double2ll_rn(word == 0 ? fma(upper, -kUpperUnit, term) : upper);
+      const auto [lower, upper] = split_term(term);
+      return __double2ll_rn(word == 0 ? lower : upper);
     }
   }
 

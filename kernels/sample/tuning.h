@@ -290,21 +290,22 @@ inline constexpr int kClearingWaves = 4;
 
 // It takes this many elements in either gradient to repay a launch for the crowded tiles.
 inline constexpr int kLeastGatheredValues = 3 << 18;
-// An image needs as many points as for parcels. Fewer do if its pixels have so many adjacent
-// channels, or if it is a volume, while it has gradients enough to repay a sorting block.
+// An image needs as many points as for parcels. Fewer do if its pixels are wide, or if it is a
+// volume, while it has gradients enough to repay a sorting block.
 inline constexpr int kLeastImageValues = 1 << 13;
-inline constexpr int kWideChannels = 9;
 inline constexpr int kLeastGatheredPoints = 512;
 inline constexpr int kDensestGather = 64;  // points to a pixel; more would crowd the smallest tile
 // A scattered grid is faster with parcels, and a smooth one not much slower, while they hold up to
 // this many bytes of gradients. That doubles from this many points to a pixel on, for so few
 // channels, or for an image with so many points that a gather's tiles would outnumber the bins.
-inline constexpr int kMostParcelBytes = 8;
+inline constexpr int kThinParcelBytes = 8;
 inline constexpr int kDensePoints = 3;
 inline constexpr int kDoubledChannels = 3;
 inline constexpr int kDoubledPoints = 1 << 22;
-// Parcels of any width win where a chunk of an image's planes of gradients takes this much of L2.
-// A grid with half as many points again as pixels has smaller tiles, which share more sectors.
+// Parcels up to this wide, with a word or two for each channel, win where a chunk of an image's
+// planes of gradients takes this much of L2. A grid with half as many points again as pixels has
+// smaller tiles, which share more sectors. Wider ones cost a smooth grid more than they save.
+inline constexpr int kWideParcelBytes = 24;
 constexpr int most_gathered_percent(bool is_enlarged) { return is_enlarged ? 40 : 90; }
 // Large blocks find more of each sector in use, but need more than a wave to end together.
 inline constexpr int kGatheringThreads = 1024;  // per multiprocessor

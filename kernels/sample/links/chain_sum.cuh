@@ -11,16 +11,14 @@ namespace millrace::sample {
 // Of a few scaled gradients. They are rounded to whole numbers, which f64 adds exactly.
 template <class R>
 class WholeSum {
-  static constexpr f64 kUpperUnit = i64{1} << FixedPoint<R>::kBits / 2;
-
  public:
   MILLRACE_DEVICE void add(R term) {
     if constexpr (sizeof(R) == 4) {
       upper_ += rint(term);
     } else {
-      const f64 upper = rint(term / kUpperUnit) * kUpperUnit;
-      upper_ += upper;
-      lower_ += rint(term - upper);
+      const auto [lower, upper] = split_term(term);
+      upper_ += upper * kUpperUnit;
+      lower_ += rint(lower);
     }
   }
 

@@ -5,7 +5,6 @@
 // one.
 #pragma once
 
-#include "../../core/block.cuh"
 #include "../streaks.cuh"
 #include "crowd_reader.cuh"
 
@@ -126,10 +125,12 @@ __global__ void __launch_bounds__(tuning::kLinkThreads)
   const Linking& plan = links.plan;
   wait_for_kernel_ahead();
   const u32 crowds = *links.crowd_count;
+  const u32 channels = links.sums.channels;
 #pragma unroll 1
-  for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < crowds * plan.channels.value;
+  for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < crowds * channels;
        i += gridDim.x * blockDim.x) {
-    const auto [crowd, channel] = plan.channels.divmod(i);
+    const u32 crowd = i / channels;
+    const u32 channel = i % channels;
     const auto [image, pixel] = plan.pixels.divmod(links.crowd_pixels[crowd]);
     const u32 group = channel / kChunk >> plan.crowds.lane_bits;
     const typename PoolSums<T>::Fixed fixed(links.exponents_of(group)[crowd], 1);

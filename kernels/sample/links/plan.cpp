@@ -1,6 +1,5 @@
 // Planning nearest's gradient as chains of points in global memory.
 #include <algorithm>
-#include <bit>
 
 #include "../planners.h"
 
@@ -84,7 +83,6 @@ std::optional<Linking> plan_links(const GridSampleBackwardArgs& args, const Prob
   const i64 rows = std::max(crowds.most, crowds.spread_rows);
   return Linking{.points = static_cast<u32>(points),
                  .pixels = Divisor(volume(problem.source)),
-                 .channels = Divisor(problem.channels),
                  .linking_blocks = Divisor(ceil_div(points, kLinkedPoints * kLinkThreads)),
                  .steps = *steps,
                  .slices = cut_slices(problem, grad_input),

@@ -41,7 +41,7 @@ struct Crowds {
 struct Linking {
   // Of one image.
   u32 points = 0;
-  Divisor pixels, channels;
+  Divisor pixels;
   Divisor linking_blocks;
 
   PointSteps steps;

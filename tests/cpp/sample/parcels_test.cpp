@@ -184,9 +184,18 @@ TEST_P(SampleParcelsHuge, WideParcelsWherePlanesOfGradientsOverflowTheCache) {
                       .type = Type::kF64,
                       .warp = Warp::kRotated,
                       .padding = kBorder},
-                 Case{.input = {1, 4, 500, 510}, .target = {2500, 2550}, .type = Type::kF64}}) {
+                 Case{.input = {1, 6, 500, 510}, .target = {2500, 2550}}}) {
     c.mode = kNearest;
     c.route = Route::kParcels;
+    check(where(), c);
+  }
+}
+
+TEST_P(SampleParcelsHuge, StillWiderGradientsAreGathered) {
+  for (Case c : {Case{.input = {1, 7, 500, 510}, .target = {1100, 1200}},
+                 Case{.input = {1, 4, 400, 410}, .target = {900, 1000}, .type = Type::kF64}}) {
+    c.mode = kNearest;
+    c.route = Route::kGather;
     check(where(), c);
   }
 }
