@@ -76,8 +76,10 @@ SurveyKernel<T> fast_survey(const Backward<T>& call, bool is_sparse) {
       return survey_patches<T, kRank, kTaps, Access::kPairs>;
     if (is_one_chunk && channels > 2 && come_in_rows)
       return survey_patches<T, kRank, kTaps, Access::kThinRows>;
-    if (is_one_chunk && !come_in_rows && call.input.channel == sizeof(T))
-      return survey_patches<T, kRank, kTaps, Access::kThinPixels>;
+    if (!come_in_rows && call.input.channel == sizeof(T)) {
+      return is_one_chunk ? survey_patches<T, kRank, kTaps, Access::kThinPixels>
+                          : survey_patches<T, kRank, kTaps, Access::kLoosePixels>;
+    }
   }
   if constexpr (kTaps > 1) {
     if (is_one_chunk && channels <= 2 && come_in_rows)
@@ -101,7 +103,7 @@ Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
   }
   const LaunchShape shape{.blocks = plan.patches.blocks,
                           .threads = plan.patches.threads,
-                          .shared_bytes = kNoteBytes,
+                          .shared_bytes = note_bytes(plan.patches),
                           .overlaps = overlaps};
   const SurveyKernel<T> kernel =
       with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
@@ -222,7 +224,7 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
   LaunchShape shape{tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)};
   if (plan.is_one_launch) {
     shape.blocks += plan.patches.blocks;
-    shape.shared_bytes = std::max(shape.shared_bytes, kNoteBytes);
+    shape.shared_bytes = std::max(shape.shared_bytes, note_bytes(plan.patches));
     return launch_passes(call, shape, tiles.blocks, context);
   }
   const bool makes_lists = call.lists.records != nullptr;

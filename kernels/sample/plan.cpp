@@ -102,7 +102,7 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
     plan.partial_gradients =
         plan.workspace.reserve(problem.all_points() * problem.rank * real_bytes);
   }
-  MILLRACE_TRY(plan_backward_patches(problem, args.input, device, plan.patches));
+  MILLRACE_TRY(plan_backward_patches(args.input, device, plan));
   plan.is_one_launch = args.grad_input.present && args.grad_grid.present && !args.input.empty() &&
                        !plan.tiles.is_listed && !plan.sparse && !plan.chains && !plan.linking &&
                        plan.residence.blocks == 0 && fits_one_launch(problem);

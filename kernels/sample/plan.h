@@ -17,15 +17,16 @@ namespace millrace::sample {
 // How a kernel reads the images.
 enum class Access : u8 {
   kStrided,
-  kRows,        // neighbours along x are adjacent, so their offsets are constants
-  kThinRows,    // the same, and one thread takes all of a point's channels in one chunk
-  kTwoRows,     // the same, for up to two channels
-  kThinPixels,  // one chunk of adjacent channels, at any alignment
-  kPixels,      // runs of channels are whole, aligned vectors
-  kPairs,       // a pixel is one aligned vector of two channels
-  kLoosePairs,  // two adjacent channels, at any alignment
-  kShared,      // rows in shared memory
-  kWoven,       // the same, with a pixel of several planes in one vector
+  kRows,         // neighbours along x are adjacent, so their offsets are constants
+  kThinRows,     // the same, and one thread takes all of a point's channels in one chunk
+  kTwoRows,      // the same, for up to two channels
+  kThinPixels,   // one chunk of adjacent channels, at any alignment
+  kLoosePixels,  // several chunks of them
+  kPixels,       // runs of channels are whole, aligned vectors
+  kPairs,        // a pixel is one aligned vector of two channels
+  kLoosePairs,   // two adjacent channels, at any alignment
+  kShared,       // rows in shared memory
+  kWoven,        // the same, with a pixel of several planes in one vector
 };
 
 // How the kernels that read images deal points to threads. From the lowest up, the digits of a

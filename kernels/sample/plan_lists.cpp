@@ -182,8 +182,7 @@ i64 gathering_wave(int threads, const Device& device) {
 std::optional<Tiles> gathered_tiles(const Problem& problem, const View& grad_output, int threads,
                                     const Device& device) {
   Tiles tiles;
-  if (has_adjacent_channels(grad_output))
-    tiles.lane_bits = std::min(ceil_log2(chunks_of(problem)), kGatheringLaneBits);
+  tiles.lane_bits = lane_bits_for(problem, grad_output, kMaxTileLaneBits);
   i64 depth = kChunk;
   if (is_dense(problem) && !has_adjacent_channels(grad_output)) {
     depth = std::clamp<i64>(cached_planes(problem, grad_output.element_bytes, device), 1, kChunk);

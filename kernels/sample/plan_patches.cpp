@@ -15,6 +15,7 @@ bool fits(int size, int piece) { return round_up(i64{size}, piece) <= size + siz
 
 // What sets one kernel's patches apart from another's.
 struct PatchRules {
+  int threads;
   int lanes;
   int lane_channels;  // that each works on at once
   int steps;
@@ -25,6 +26,12 @@ struct PatchRules {
 
 int warp_row_for(const View& images) {
   return images.element_bytes == 8 ? kShortWarpRow : kWarpRow;
+}
+
+// Short, ragged rows are taken whole, and a small block would have too few of them to share pixels.
+int filtering_threads(const Problem& problem, int warp_row) {
+  const int row = problem.target[0];
+  return row <= kSmallPatchThreads && row % warp_row != 0 ? kPatchThreads : kSmallPatchThreads;
 }
 
 // The outermost axis that the steps fit, or else the longest.
@@ -44,12 +51,12 @@ Patches shape_patches(const Problem& problem, const PatchRules& rules) {
   size[axis] = ceil_div(size[axis], rules.steps);
 
   // Short rows are taken whole, so that a warp runs on from one into the next.
-  int left = kPatchThreads / rules.lanes;
+  int left = rules.threads / rules.lanes;
   Index extent{};
   int low_x = 0;
   if (rules.lanes > 1) {
     low_x = extent[0] = even_piece(size[0], std::min(left, left > kVolumeRow ? kVolumeRow : 8));
-  } else if (size[0] <= rules.whole_row && size[0] % rules.warp_row != 0) {
+  } else if (size[0] <= std::min(rules.whole_row, left) && size[0] % rules.warp_row != 0) {
     low_x = extent[0] = size[0];
   } else {
     extent[0] = problem.rank == 2 ? rules.flat_row : kVolumeRow;
@@ -103,32 +110,45 @@ int vector_lanes(const Problem& problem, const View& input, int width) {
   return even_piece(loads, std::min(most, ceil_div(loads, rounds)));
 }
 
+// Lanes that share a channels-last pixel in the backward. Each finds the point for itself.
+int surveying_lanes(const Problem& problem, const View& input) {
+  if (problem.mode == SampleMode::kCubic) return 1 << cubic_lane_bits(problem, input);
+  if (!has_adjacent_channels(input)) return 1;
+  const i64 wanted = ceil_div(i64{problem.channels} * input.element_bytes, kSurveyedLaneBytes);
+  const int most = kSurveyedRoundBytes / (kChunk * input.element_bytes);
+  return static_cast<int>(std::bit_floor(std::min<u64>(wanted, most)));
+}
+
 Status plan_sampling(const GridSamplePlan& plan, const View& input, const Device& device, int width,
                      Patches& patches) {
   const Problem& problem = plan.problem;
-  const bool is_thin = problem.channels <= kChunk && !plan.is_affine;
   // Rows are often turned by a transform, and a cubic's 64 loads suffer most if they are.
-  const bool fears_turns =
-      plan.is_affine || (problem.mode == SampleMode::kCubic && problem.rank == 3);
+  const bool is_tricubic = problem.mode == SampleMode::kCubic && problem.rank == 3;
+  const bool fears_turns = plan.is_affine || is_tricubic;
+  const bool is_nearest = problem.mode == SampleMode::kNearest;
+  const int warp_row = fears_turns ? kShortWarpRow : warp_row_for(input);
+  const int threads =
+      is_nearest || is_tricubic ? kPatchThreads : filtering_threads(problem, warp_row);
   patches = shape_patches(
       problem,
-      {.lanes = width > 1 ? vector_lanes(problem, input, width) : 1,
+      {.threads = threads,
+       .lanes = width > 1 ? vector_lanes(problem, input, width) : 1,
        .lane_channels = width,
        .steps = points_at_once(width * input.element_bytes, problem.rank, taps_of(problem.mode)),
-       .flat_row = kSamplingRow,
-       .warp_row = fears_turns ? kShortWarpRow : warp_row_for(input),
-       .whole_row =
-           fears_turns && problem.mode != SampleMode::kNearest ? kWholeTurnedRow : kWholeRow});
+       .flat_row = fears_turns && !is_nearest ? kTurnedRow : kSamplingRow,
+       .warp_row = warp_row,
+       .whole_row = fears_turns && !is_nearest ? kWholeTurnedRow : kWholeRow});
 
   // Channels are split to make up the blocks, and to keep neighbouring blocks on the same planes.
   const int rounds = ceil_div(problem.channels, patches.round_channels);
-  const i64 wanted = i64{device.multiprocessors} * kSamplingBlocks;
-  const i64 resident = i64{device.multiprocessors} * sampling_patches(input.element_bytes, 2);
+  const i64 one_each = i64{device.multiprocessors} * kPatchThreads / threads;
+  const i64 wanted = one_each * kSamplingBlocks;
+  const i64 resident = one_each * sampling_patches(input.element_bytes, 2);
   const i64 all_rounds = std::min(patches.blocks, kMaxGrid) * rounds;
   const i64 least = std::clamp<i64>(all_rounds / resident, 1, kLeastRounds);
   const i64 most = std::clamp<i64>(all_rounds / wanted, least, kMostRounds);
   patches.group_channels = even_piece(rounds, most) * patches.round_channels;
-  patches.prefetches = is_thin;
+  patches.prefetches = problem.rank == 2 && problem.channels > 1 && problem.channels <= kChunk;
   MILLRACE_TRY(number_blocks(problem, patches));
 
   if (plan.is_affine || patches.count.value == 1 || patches.blocks < device.multiprocessors)
@@ -148,11 +168,10 @@ Status plan_sampling(const GridSamplePlan& plan, const View& input, const Device
 
 }  // namespace
 
-int lane_bits_for(const Problem& problem, const View& images) {
-  if (!has_adjacent_channels(images)) return 0;
+int cubic_lane_bits(const Problem& problem, const View& images) {
   // Lanes that have no vectors look up each of their lines once for every channel of a chunk.
   const int bytes = problem.channels % kChunk == 0 ? kLaneGroupBytes : kLaneGroupBytes / 2;
-  return ceil_log2(std::min(chunks_of(problem), bytes / (kChunk * images.element_bytes)));
+  return lane_bits_for(problem, images, ceil_log2(bytes / (kChunk * images.element_bytes)));
 }
 
 Status plan_forward_patches(const View& input, const Device& device, GridSamplePlan& plan) {
@@ -186,24 +205,33 @@ Runs plan_runs(const Problem& problem, const View& input, const View& output,
           Divisor(volume(problem.target)), Divisor(parts)};
 }
 
-Status plan_backward_patches(const Problem& problem, const View& input, const Device& device,
-                             Patches& patches) {
+Status plan_backward_patches(const View& input, const Device& device,
+                             GridSampleBackwardPlan& plan) {
+  const Problem& problem = plan.problem;
+  Patches& patches = plan.patches;
   // A point's channels are summed within a warp, so few points are spread over more lanes.
   const i64 points = problem.all_points();
   const i64 resident_threads = i64{device.multiprocessors} * device.threads_per_multiprocessor;
   const i64 spread =
       std::min<i64>({resident_threads / (kSpreadShare * points), chunks_of(problem), 32});
-  const int lanes = 1 << std::max(lane_bits_for(problem, input), ceil_log2(spread));
+  const int lanes = std::max(surveying_lanes(problem, input), 1 << ceil_log2(spread));
   const bool are_cached =
       input.count() <= i64{device.l2_bytes} * kCachedImagesPercent / 100 / input.element_bytes;
-  // A thread with several rounds has less need of steps to spread its start.
-  const int least_blocks = chunks_of(problem) > lanes ? kBlocksToFill : blocks_to_step(are_cached);
+  // A thread with many rounds has less need of steps to spread its start.
+  const bool is_linear = problem.mode == SampleMode::kLinear;
+  const int few_rounds = is_linear && has_adjacent_channels(input) ? kFewPixelRounds : 1;
+  const int least_blocks =
+      chunks_of(problem) > lanes * few_rounds ? kBlocksToFill : blocks_to_step(are_cached);
   const i64 steps = points / kPatchThreads * lanes / least_blocks / device.multiprocessors;
-  patches = shape_patches(problem, {.lanes = lanes,
+  const bool may_be_small = is_linear && plan.tiles.is_listed;
+  const int warp_row = warp_row_for(input);
+  const int threads = may_be_small ? filtering_threads(problem, warp_row) : kPatchThreads;
+  patches = shape_patches(problem, {.threads = threads,
+                                    .lanes = lanes,
                                     .lane_channels = kChunk,
                                     .steps = static_cast<int>(std::clamp<i64>(steps, 1, kMaxSteps)),
-                                    .flat_row = kSurveyingRow,
-                                    .warp_row = warp_row_for(input)});
+                                    .flat_row = surveying_row(threads),
+                                    .warp_row = warp_row});
   patches.group_channels = std::max(problem.channels, 1);
   return number_blocks(problem, patches);
 }

@@ -49,9 +49,7 @@ std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Probl
       .image_seats = Divisor(image_seats),
       .image_pixels = Divisor(volume(problem.source)),
       .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
-      .lane_bits = has_adjacent_channels(args.grad_output)
-                       ? std::min(ceil_log2(chunks_of(problem)), kPoolLaneBits)
-                       : 0,
+      .lane_bits = lane_bits_for(problem, args.grad_output, kPoolLaneBits),
       .adding_blocks = std::min(blocks, i64{device.multiprocessors} * kAddingBlocks),
       .columns = Divisor(columns),
       .writing = {Divisor(writes_pixels ? chunks_of(problem) : pixels), writes_pixels},

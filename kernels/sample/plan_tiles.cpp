@@ -64,7 +64,7 @@ bool plan_whole_images(const Problem& problem, const View& grad_output, const De
   // more often, which beats listing only a scattered grid, or few points in one wave.
   const bool is_scattered = problem.mode == SampleMode::kLinear && problem.rank == 2 &&
                             !has_adjacent_channels(grad_output) &&
-                            points >= kScatteredDensity * volume(problem.source) &&
+                            points > kScatteredDensity * volume(problem.source) &&
                             problem.source[1] >= kLeastScatteredRows;
   const int least_depth = is_scattered ? 1 : std::min(tiles.depth, kLeastWholeDepth);
   const int most = most_tile_bytes(device);
@@ -218,8 +218,10 @@ void count_tiles(const Problem& problem, DType dtype, Tiles& tiles) {
 
 Status plan_tiles(const Problem& problem, const View& grad_output, const Device& device,
                   Tiles& tiles) {
-  const Tiles usual =
-      with_lanes(problem, std::min(lane_bits_for(problem, grad_output), kMaxTileLaneBits));
+  const int lane_bits = problem.mode == SampleMode::kCubic
+                            ? std::min(cubic_lane_bits(problem, grad_output), kMaxTileLaneBits)
+                            : lane_bits_for(problem, grad_output, kMaxTileLaneBits);
+  const Tiles usual = with_lanes(problem, lane_bits);
   tiles = usual;
   if (plan_whole_images(problem, grad_output, device, tiles))
     return deal_tiles(problem, grad_output, device, tiles);

@@ -20,8 +20,12 @@ inline bool has_few_values(const Problem& problem) {
   return problem.all_points() <= tuning::kMostValuesInOneLaunch / problem.channels;
 }
 
-// Lanes that share a channels-last pixel: up to a cache line's worth, of which few are idle.
-int lane_bits_for(const Problem& problem, const View& images);
+// Of the lanes that share a pixel in the backward, if each has a chunk of adjacent channels.
+inline int lane_bits_for(const Problem& problem, const View& images, int most) {
+  return has_adjacent_channels(images) ? std::min(ceil_log2(chunks_of(problem)), most) : 0;
+}
+// The same for a cubic, in both passes: up to a cache line's worth.
+int cubic_lane_bits(const Problem& problem, const View& images);
 
 // Small planes that are read many times over, as in deformable attention, whose grids are
 // scattered.
@@ -29,8 +33,7 @@ bool is_oversampled(const Problem& problem, const View& images);
 
 Runs plan_runs(const Problem& problem, const View& input, const View& output, const Device& device);
 Status plan_forward_patches(const View& input, const Device& device, GridSamplePlan& plan);
-Status plan_backward_patches(const Problem& problem, const View& input, const Device& device,
-                             Patches& patches);
+Status plan_backward_patches(const View& input, const Device& device, GridSampleBackwardPlan& plan);
 
 Residence plan_forward_residence(const Problem& problem, const View& input, const View& output,
                                  const Device& device);

@@ -61,9 +61,11 @@ MILLRACE_DEVICE u32 pixel_of(const Backward<T>& call, const Point<Real<T>, kRank
   return touches_image<kRank, 1>(call.sampler, footprint) ? pixel : kNoPixel;
 }
 
-inline constexpr size_t kNoteBytes = tuning::kPatchThreads / kWarpSize * sizeof(WarpNotes);
+inline size_t note_bytes(const Patches& patches) {
+  return patches.threads / kWarpSize * sizeof(WarpNotes);
+}
 
-// The work of one block, which has kNoteBytes of shared memory.
+// The work of one block, which has note_bytes of shared memory.
 template <class T, int kRank, int kTaps, Access kAccess>
 MILLRACE_DEVICE void survey_patch(const Backward<T>& call, u32 block) {
   using R = Real<T>;

@@ -30,6 +30,10 @@ constexpr int unrolled_slabs(int taps, int width) {
 // --- Sampling from global memory ---
 
 inline constexpr int kPatchThreads = 256;
+// A block holds its registers until its last warp ends, so a filter's smaller ones keep more warps
+// at work. Nearest's end too soon to repay starting twice as many, and a cubic's points in a volume
+// share too few of their pixels.
+inline constexpr int kSmallPatchThreads = 128;
 // Blocks per multiprocessor that the registers must allow: the most that cause no spills. A thread
 // with a single chunk of channels has no loop over them to keep.
 constexpr int sampling_patches(int element_bytes, int taps) {
@@ -41,8 +45,9 @@ constexpr int surveying_patches(int element_bytes, int rank, int taps, bool is_t
 }
 // A patch's width in separate planes. DRAM prefers long rows, and the cache prefers height.
 inline constexpr int kSamplingRow = 64;
-inline constexpr int kSurveyingRow = 128;
+inline constexpr int kTurnedRow = 32;  // where rows are likely to be turned
 inline constexpr int kVolumeRow = 32;
+constexpr int surveying_row(int threads) { return threads / 2; }
 inline constexpr int kWholeRow = 256;       // ragged rows up to this length are not cut
 inline constexpr int kWholeTurnedRow = 24;  // the same, where turned rows would cost much
 // A warp is 32 x 1 points, or 16 x 2 where that still fills a line, or rows are likely to be
@@ -54,7 +59,7 @@ inline constexpr int kLaneGroupBytes = 128;
 // A filter's lanes each take this many vectors of a pixel, to spread the cost of its weights.
 inline constexpr int kVectorsPerLane = 2;
 
-// The forward splits channels until a multiprocessor has this many blocks, but leaves a thread
+// The forward splits channels until a multiprocessor has this many full blocks, but leaves a thread
 // enough rounds of them to spread locating its points, and few enough to stay near its neighbours.
 inline constexpr int kSamplingBlocks = 24;
 inline constexpr int kLeastRounds = 4;
@@ -70,10 +75,16 @@ inline constexpr int kPassPercent = 20;
 inline constexpr int kMaxSteps = 4;
 // Blocks per multiprocessor below which threads take fewer steps, to shorten the last wave.
 inline constexpr int kBlocksToFill = 48;
-// The same, for threads with one round of channels. With more steps, more images are read at once,
-// so these take care that a scattered grid still finds them in L2.
+// The same, for threads with one round, or a linear filter's few in a channels-last pixel. With
+// more steps, more images are read at once, so these take care that a scattered grid still finds
+// them in L2.
 constexpr int blocks_to_step(bool are_cached) { return are_cached ? 3 : 16; }
+inline constexpr int kFewPixelRounds = 4;
 inline constexpr int kCachedImagesPercent = 50;
+// Except for a cubic, a channels-last pixel has a lane for about so many bytes, until a round reads
+// this many. More lanes would serve a scattered grid better, and any other worse.
+inline constexpr int kSurveyedLaneBytes = 32;
+inline constexpr int kSurveyedRoundBytes = 64;
 // Few points get more lanes each, until they fill a multiprocessor's threads over this.
 inline constexpr int kSpreadShare = 4;
 
@@ -140,9 +151,10 @@ inline constexpr int kLeastTileBytes = 48 << 10;
 inline constexpr int kWholeTileRow = 512;
 inline constexpr int kFlatTilesPercent = 133;
 // Up to this many gradients, a filter's listed tiles take a chunk of planes in two pairs.
-inline constexpr int kMostPairedValues = 5'000'000;
-inline constexpr int kWideLaneBits = 2;     // a pixel that so many lanes share is wide
-inline constexpr int kMaxTileLaneBits = 3;  // a channel more for each lane, a smaller tile for all
+inline constexpr int kMostPairedValues = 10'000'000;
+inline constexpr int kWideLaneBits = 2;  // a pixel that so many lanes share is wide
+// More lanes leave fewer groups of channels to find each point again, but make the tile smaller.
+inline constexpr int kMaxTileLaneBits = 3;
 // With a row of points this long beside the image's, neighbours mostly add to the same pixels.
 inline constexpr int kEnlargedPercent = 175;
 // In writing a tile, finding a pixel costs as much as this many steps from one to the next.
@@ -207,12 +219,12 @@ inline constexpr int kFewSums = 1 << 20;
 inline constexpr int kFewNearestPoints = 8192;
 // A block that takes a whole multiprocessor for such an image has at least this many channels.
 inline constexpr int kLeastWholeDepth = 3;
-// A linear filter's grid is taken to be scattered from so many points to a pixel on, as in
+// A linear filter's grid is taken to be scattered with more points to a pixel than this, as in
 // deformable attention. With fewer rows, a plane is a signal, whose points come in order.
 inline constexpr int kScatteredDensity = 4;
 inline constexpr int kLeastScatteredRows = 4;
 // Up to this many gradients, sharing a launch saves the first pass more than its fastest access.
-inline constexpr int kMostValuesInOneLaunch = 1 << 21;
+inline constexpr int kMostValuesInOneLaunch = 1 << 22;
 // It also bounds the points: that kernel spends a whole chunk on each, however few its channels.
 constexpr int most_points_in_one_launch(int channels) { return channels == 1 ? 1 << 17 : 1 << 18; }
 
@@ -236,7 +248,7 @@ inline constexpr double kTilePixelCost = 0.3;
 constexpr double tile_row_cost(int rank, int lane_bits) {
   return lane_bits > 0 ? 1 : (rank == 3 ? 3 : 8);
 }
-inline constexpr int kLeastFittedLoad = 1024;    // in that unit; with less, the host is the limit
+inline constexpr int kLeastFittedLoad = 512;     // in that unit; with less, the host is the limit
 inline constexpr int kMostFittedPoints = 12000;  // in a tile, or an uneven grid would crowd it
 // From so many points to a pixel on, that would leave a volume's tiles little but their faces.
 inline constexpr int kTeemingPoints = 8;
@@ -319,8 +331,6 @@ inline constexpr int kLeastGatheredPixels = 64;  // or a scattered batch has too
 // A dense grid's planes of gradients are many times the size of their images. Those that a block
 // gathers take at most this much of L2, where a scattered grid must find them.
 inline constexpr int kGatheredPlanesPercent = 50;
-// Lanes that share a point's adjacent channels.
-inline constexpr int kGatheringLaneBits = 3;
 // Per multiprocessor, for the crowded tiles. Usually there are none.
 inline constexpr int kBlocksAfterGather = 2;
 
@@ -371,13 +381,15 @@ inline constexpr int kLeastResidentChains = 2;
 // --- Linking nearest's points ---
 
 // A pixel must have so many bytes to repay its head, and is wide with twice as many. Between these
-// numbers of points for 100 pixels, links beat both sorting terms and gathering them.
+// numbers of points for 100 pixels, links beat both sorting terms and gathering them. A border
+// makes crowds of the points outside the image, which a gather sums sooner in separate planes.
 inline constexpr int kLeastLinkedBytes = 32;
 struct Percents {
   int least, most;
 };
-constexpr Percents linked_percents(bool is_wide, bool has_adjacent_channels) {
-  return is_wide ? Percents{4, has_adjacent_channels ? 80 : 30} : Percents{10, 30};
+constexpr Percents linked_percents(bool is_wide, bool has_adjacent_channels, bool gathers_border) {
+  if (has_adjacent_channels) return is_wide ? Percents{4, 80} : Percents{10, 30};
+  return {is_wide ? 4 : 10, gathers_border ? 20 : 30};
 }
 inline constexpr int kMostLinkedChannels = 1 << 16;  // a block clears all of a pixel's
 inline constexpr int kLinkThreads = 256;

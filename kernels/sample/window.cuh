@@ -22,9 +22,10 @@ constexpr int chunk_width(Access access) {
 constexpr bool has_vectors(Access access) {
   return access == Access::kPixels || access == Access::kPairs;
 }
-constexpr bool has_rows(Access access) {
-  return access != Access::kStrided && access != Access::kThinPixels && !has_vectors(access);
+constexpr bool has_pixels(Access access) {
+  return access == Access::kThinPixels || access == Access::kLoosePixels || has_vectors(access);
 }
+constexpr bool has_rows(Access access) { return access != Access::kStrided && !has_pixels(access); }
 // Whether one chunk holds all of a point's channels.
 constexpr bool is_thin(Access access) {
   return access == Access::kThinRows || access == Access::kThinPixels || chunk_width(access) == 2;
@@ -227,8 +228,7 @@ struct Window {
     place += slab[0].y * axis[1] + slab[0].z * axis[2];
     SlabValues<kWidth> values;
     MILLRACE_UNROLL
-    for (int j = 0; j < (has_vectors(kAccess) || kAccess == Access::kThinPixels ? 1 : kWidth);
-         ++j) {
+    for (int j = 0; j < (has_pixels(kAccess) ? 1 : kWidth); ++j) {
       if (j > 0) place = step(place, channel);
       Place tap = place;
       for_each_tap([&](int r, int x) {
@@ -241,7 +241,7 @@ struct Window {
           const auto chunk = load_if<Chunk<T, kWidth>>(is_wanted, tap);
           MILLRACE_UNROLL
           for (int k = 0; k < kWidth; ++k) values[k][r][x] = chunk[k];
-        } else if constexpr (kAccess == Access::kThinPixels) {
+        } else if constexpr (has_pixels(kAccess)) {
           MILLRACE_UNROLL
           for (int k = 0; k < kWidth; ++k)
             values[k][r][x] = load_if<T, T, kReach>(is_wanted && k < count, tap + k * sizeof(T));

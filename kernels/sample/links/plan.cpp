@@ -11,8 +11,9 @@ namespace {
 
 bool pays_to_link(const Problem& problem, const View& grad_input) {
   const i64 bytes = i64{problem.channels} * grad_input.element_bytes;
-  const auto [least, most] =
-      linked_percents(bytes >= 2 * kLeastLinkedBytes, has_adjacent_channels(grad_input));
+  const bool gathers_border = problem.padding == Padding::kBorder && pays_to_gather(problem, 0);
+  const auto [least, most] = linked_percents(bytes >= 2 * kLeastLinkedBytes,
+                                             has_adjacent_channels(grad_input), gathers_border);
   const i64 percent = volume(problem.target) * 100 / volume(problem.source);
   return bytes >= kLeastLinkedBytes && percent >= least && percent < most;
 }

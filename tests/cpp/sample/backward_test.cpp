@@ -129,6 +129,31 @@ TEST_P(SampleBackward, NearestListsOfWholeChunksOfAdjacentChannels) {
   }
 }
 
+// The first pass gives a pixel one lane or several, which take rounds of unaligned chunks. The
+// points are too many to be spread over more.
+TEST_P(SampleBackward, ListedTilesOfOddAdjacentChannels) {
+  for (const int64_t channels : {5, 17}) {
+    for (Case c : {Case{.input = {1, channels, 128, 131}, .target = {190, 181}},
+                   Case{.input = {1, channels, 33, 35, 37}, .target = {31, 33, 35}}}) {
+      c.order = Order::kChannelsLast;
+      c.route = Route::kNumbers;
+      check_every_dtype(where(), c);
+    }
+  }
+}
+
+// Ragged rows of up to 128 points are taken whole, and others are cut up for smaller blocks.
+TEST_P(SampleBackward, RowsAroundASmallPatch) {
+  for (const int64_t row : {96, 127, 128, 129, 255, 257}) {
+    for (const Order order : {Order::kDense, Order::kChannelsLast}) {
+      check(where(), {.input = {2, 12, 150, 170},
+                      .target = {23, row},
+                      .order = order,
+                      .route = Route::kNumbers});
+    }
+  }
+}
+
 // Listed tiles of two channels, and each way in which the first pass reads so few.
 TEST_P(SampleBackward, TwoOrThreeChannels) {
   const auto check_with = [&](int64_t channels, Order order, int mode) {

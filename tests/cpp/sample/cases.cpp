@@ -150,7 +150,7 @@ Trial::Trial(Where where, const Case& c)
   grad_output.write(random_values<f64>(grad_output.count(), -1, 1, 2));
   grid.write(points_of(c));
   if (c.route != Route::kAny) {
-    EXPECT_EQ(route_of(c.mode, grad_output, grid, grad_input), c.route) << c;
+    EXPECT_EQ(route_of(c.mode, c.padding, grad_output, grid, grad_input), c.route) << c;
   }
 }
 
@@ -239,7 +239,8 @@ void check_mixed_layouts(Where where, Case c) {
     Trial trial(where, c);
     const Order other = order == Order::kDense ? Order::kChannelsLast : Order::kDense;
     trial.grad_input = Array(where, c.type, c.input, other);
-    ASSERT_EQ(route_of(c.mode, trial.grad_output, trial.grid, trial.grad_input), c.route);
+    ASSERT_EQ(route_of(c.mode, c.padding, trial.grad_output, trial.grid, trial.grad_input),
+              c.route);
     ASSERT_TRUE(succeeded(trial.backward()));
     EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
   }

@@ -89,10 +89,10 @@ TEST_P(SampleGatherHuge, ManySmallImages) {
   int turn = 0;
   for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn, Warp::kZoomedOut}) {
     for (Case c :
-         {Case{.input = {101, 60, 8, 9}, .target = {23, 25}, .order = Order::kChannelsLast},
+         {Case{.input = {131, 60, 8, 9}, .target = {23, 25}, .order = Order::kChannelsLast},
           Case{.input = {37, 132, 5, 134}, .target = {4, 267}, .order = Order::kChannelsLast},
-          Case{.input = {71, 68, 7, 9, 9}, .target = {7, 9, 9}, .order = Order::kChannelsLast},
-          Case{.input = {71, 33, 9, 11, 13}, .target = {9, 10, 12}}}) {
+          Case{.input = {111, 68, 7, 9, 9}, .target = {7, 9, 9}, .order = Order::kChannelsLast},
+          Case{.input = {121, 33, 9, 11, 13}, .target = {9, 10, 12}}}) {
       c.route = Route::kGather;
       c.warp = warp;
       c.mode = kNearest;
@@ -101,6 +101,16 @@ TEST_P(SampleGatherHuge, ManySmallImages) {
       check(where(), c);
     }
   }
+}
+
+// With any other padding, links would take them.
+TEST_P(SampleGatherHuge, WidePlanesWithFewPointsAndABorder) {
+  check(where(), {.input = {1, 8, 490, 346},
+                  .target = {245, 173},
+                  .warp = Warp::kRotated,
+                  .mode = kNearest,
+                  .padding = kBorder,
+                  .route = Route::kGather});
 }
 
 TEST_P(SampleGatherHuge, SmallImagesOfWidePixelsInF64) {

@@ -201,7 +201,7 @@ TEST_P(SampleLinks, OneGradientForAllThePoints) {
   const Tensor<f32> grad_output(where(), trial.grad_output.shape(), {{0, 0, 0, 0}});
   constexpr f32 kGradient = 3;
   grad_output.memory().write(0, &kGradient, sizeof kGradient);
-  ASSERT_EQ(route_of(c.mode, grad_output, trial.grid, trial.grad_input), Route::kLinks);
+  ASSERT_EQ(route_of(c.mode, c.padding, grad_output, trial.grid, trial.grad_input), Route::kLinks);
   const millrace_grid_sample_backward_options options{sizeof options, kNearest, kZeros, 0, kPixel};
   ASSERT_TRUE(succeeded(run(MILLRACE_OP(grid_sample_backward), options, grad_output, trial.input,
                             trial.grid, trial.grad_input, kAbsent)));

@@ -34,13 +34,14 @@ std::ostream& operator<<(std::ostream& out, Route route) {
   return out << kNames.at(static_cast<size_t>(route));
 }
 
-Route route_of(int mode, const AnyTensor& grad_output, const AnyTensor& grid,
+Route route_of(int mode, int padding, const AnyTensor& grad_output, const AnyTensor& grid,
                const AnyTensor& grad_input) {
   sample::GridSampleBackwardArgs args{};
   args.grad_output = view_of(grad_output);
   args.input = args.grad_input = view_of(grad_input);
   args.grid = args.grad_grid = view_of(grid);
   args.mode = static_cast<sample::SampleMode>(mode);
+  args.padding = static_cast<sample::Padding>(padding);
   sample::GridSampleBackwardPlan plan;
   if (const Status status = make_plan(args, fuzz::kH100, plan); !status.ok())
     throw std::invalid_argument(status.message);

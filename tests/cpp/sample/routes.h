@@ -23,7 +23,7 @@ enum class Route : std::uint8_t {
 std::ostream& operator<<(std::ostream& out, Route route);
 
 // It asks the library's own planner, and needs no card.
-Route route_of(int mode, const AnyTensor& grad_output, const AnyTensor& grid,
+Route route_of(int mode, int padding, const AnyTensor& grad_output, const AnyTensor& grid,
                const AnyTensor& grad_input);
 
 }  // namespace millrace::testing::sampling
