@@ -246,10 +246,10 @@ void check_mixed_layouts(Where where, Case c) {
   }
 }
 
-void check_lone_gradients(const Trial& trial, size_t spacing) {
+void check_lone_gradients(const Trial& trial, size_t spacing, size_t first) {
   SCOPED_TRACE(::testing::PrintToString(trial.setup));
   Values gradients(trial.grad_output.count(), 0);
-  for (size_t i = 0; i < gradients.size(); i += spacing) gradients[i] = 1;
+  for (size_t i = first; i < gradients.size(); i += spacing) gradients[i] = 1;
   trial.grad_output.write(gradients);
   ASSERT_TRUE(succeeded(trial.backward(true, false)));
   EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));

@@ -92,7 +92,7 @@ void check_awkward_grid_gradient(Where where, const Case& c);
 void check_mixed_layouts(Where where, Case c);
 
 // Only one gradient in so many is not zero, and a sum that missed it for its scale would overflow.
-void check_lone_gradients(const Trial& trial, size_t spacing);
+void check_lone_gradients(const Trial& trial, size_t spacing, size_t first = 0);
 
 // Scales the gradients over so many octaves that their sums depend on their order, even in f64.
 void spread_gradients(const Trial& trial);

@@ -208,13 +208,8 @@ TEST_P(SampleGatherHuge, APointThatIsReadTwiceMaySetItsTilesScale) {
   c.coordinates = kPixel;
   const Trial trial(where(), c);
   pile_up(trial, 10, 300);
-  for (size_t lone = 0; lone < 3000; lone += 499) {
-    Values gradients(trial.grad_output.count(), 0);
-    gradients[lone] = 1;
-    trial.grad_output.write(gradients);
-    ASSERT_TRUE(succeeded(trial.backward(true, false)));
-    EXPECT_TRUE(trial.grad_input.matches(trial.answers().grad_input));
-  }
+  for (size_t lone = 0; lone < 3000; lone += 499)
+    check_lone_gradients(trial, /*spacing=*/trial.grad_output.count(), lone);
 }
 
 TEST_P(SampleGatherHuge, TwoNansOrTwoNegativeZerosHaveOneSum) {

@@ -24,6 +24,14 @@ Case deep() {
           .route = Route::kLinks};
 }
 
+// For a test that places the points itself.
+Case with_pixel_coordinates(Type type, int64_t channels = 19) {
+  Case c = flat(channels);
+  c.type = type;
+  c.coordinates = kPixel;
+  return c;
+}
+
 size_t pixels_in(const Case& c) { return static_cast<size_t>(c.input[2] * c.input[3]); }
 
 // For pixel coordinates. Pixel n of each image gets n points, for as long as there are any: next to
@@ -78,9 +86,7 @@ TEST_P(SampleLinks, TheTwoGradientsMayHaveDifferentLayouts) {
 TEST_P(SampleLinks, ChainsOfEveryLengthAndCrowdsJustPastThem) {
   for (const bool are_adjacent : {true, false}) {
     for (const Type type : {Type::kF32, Type::kF64}) {
-      Case c = flat();
-      c.type = type;
-      c.coordinates = kPixel;
+      const Case c = with_pixel_coordinates(type);
       const Trial trial(where(), c);
       const auto pixels = heap_up(trial, are_adjacent);
       Values gradients(trial.grad_output.count());
@@ -96,9 +102,7 @@ TEST_P(SampleLinks, ChainsOfEveryLengthAndCrowdsJustPastThem) {
 // Even pixels have the largest gradients that can be added up, and odd ones subnormal gradients.
 TEST_P(SampleLinks, EachPixelHasItsOwnScale) {
   for (const Type type : {Type::kF32, Type::kF64}) {
-    Case c = flat();
-    c.type = type;
-    c.coordinates = kPixel;
+    const Case c = with_pixel_coordinates(type);
     const Trial trial(where(), c);
     const auto pixels = heap_up(trial, false);
     const auto terms =
@@ -119,9 +123,7 @@ TEST_P(SampleLinks, ANanOrAnInfinityReachesOnlyItsPixelAndChannel) {
   constexpr size_t kOpposed = 70 + 61;
   constexpr size_t kNans = 70 + 69;
   for (const Type type : {Type::kF16, Type::kF32, Type::kF64}) {
-    Case c = flat(70);
-    c.type = type;
-    c.coordinates = kPixel;
+    const Case c = with_pixel_coordinates(type, 70);
     const Trial trial(where(), c);
     const auto pixels = heap_up(trial, true);
     const size_t points = pixels.size();
@@ -155,9 +157,7 @@ TEST_P(SampleLinks, ANanOrAnInfinityReachesOnlyItsPixelAndChannel) {
 TEST_P(SampleLinks, TheOrderOfAChainNeverChangesItsSum) {
   for (const Type type : {Type::kF32, Type::kF64}) {
     for (const double small : {0x1p-30, 0x1p-60, 0x1p-100}) {
-      Case c = flat();
-      c.type = type;
-      c.coordinates = kPixel;
+      const Case c = with_pixel_coordinates(type);
       const Trial trial(where(), c);
       Values grid(trial.grid.count(), -9);
       Values gradients(trial.grad_output.count(), 0);
@@ -194,8 +194,7 @@ TEST_P(SampleLinks, TheNarrowestPixels) {
 
 // The gradient of a sum over all the output has no strides.
 TEST_P(SampleLinks, OneGradientForAllThePoints) {
-  Case c = flat();
-  c.coordinates = kPixel;
+  const Case c = with_pixel_coordinates(Type::kF32);
   const Trial trial(where(), c);
   const auto pixels = heap_up(trial, false);
   const Tensor<f32> grad_output(where(), trial.grad_output.shape(), {{0, 0, 0, 0}});
@@ -274,8 +273,7 @@ TEST_P(SampleLinksHuge, ThousandsOfCrowds) {
 // A crowd that missed the news of its one large gradient would overflow.
 TEST_P(SampleLinksHuge, AnyPointInAnyChannelMaySetItsPixelsScale) {
   for (const bool are_adjacent : {true, false}) {
-    Case c = flat(70);
-    c.coordinates = kPixel;
+    const Case c = with_pixel_coordinates(Type::kF32, 70);
     const Trial trial(where(), c);
     heap_up(trial, are_adjacent);
     check_lone_gradients(trial, 1009);
