@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..model import DType, Field, Op, Option, ShapeItem, Spec, Tensor
+from ..model import DType, Field, Op, Option, ShapeItem, Spec, Struct, Tensor
 from ..render import Output, Templates, camel
 
 FIELD_TYPES = {
@@ -25,6 +25,8 @@ ABSENT = "Absent"
 LANES = (2, 4)  # complex numbers and pixels
 # The spec's shapes do not say how these outputs follow from the inputs, so src/sizing.rs does.
 SIZED_BY_HAND = {"permute", "minmax"}
+# No default would be the obvious one, so the op's function takes these after its tensors.
+REQUIRED_OPTIONS = {"select": ("axis", "index")}
 
 
 def ident(name: str) -> str:
@@ -53,6 +55,18 @@ def option_type(option: Option) -> str:
     if option.enum:
         return camel(option.enum.name)
     return {"bool": "bool", "list": f"&[{option.scalar}]"}.get(option.kind, option.scalar)
+
+
+def option_default(option: Option) -> str:
+    """Zero, as in C, but for an axis: that is the last, as in Python."""
+    if option.enum:
+        return camel(option.enum.default.name)
+    return {"bool": "false", "list": "&[]", "axis": "-1"}.get(option.kind, "0")
+
+
+def reserved_fields(struct: Struct, spec: Spec) -> list[str]:
+    options = (each for op in spec.ops if op.options_struct == struct for each in op.options)
+    return [option.name for option in options if option.kind == "reserved"]
 
 
 def elements(dtypes: Mapping[str, DType]) -> Iterator[tuple[str, DType, int]]:
@@ -110,6 +124,14 @@ class Builder:
     @property
     def optional(self) -> list[Tensor]:
         return [t for t in self.tensors if t.optional and t not in self.results]
+
+    @property
+    def required_options(self) -> list[Option]:
+        return [o for o in self.op.options if o.name in REQUIRED_OPTIONS.get(self.op.name, ())]
+
+    @property
+    def defaulted_options(self) -> list[Option]:
+        return [o for o in self.op.settable_options if o not in self.required_options]
 
     def _variables_of(self, tensors: Iterable[Tensor]) -> list[str]:
         return list(dict.fromkeys(t.dtype for t in tensors if t.dtype not in self.dtypes))
@@ -258,14 +280,22 @@ def emit(spec: Spec) -> Iterator[Output]:
         doc=doc,
         field_type=field_type,
         ident=ident,
+        option_default=option_default,
         option_type=option_type,
+        reserved_fields=reserved_fields,
         size_results=size_results,
     )
     raw, typed = "bindings/rust/millrace-sys/src", "bindings/rust/millrace/src/generated"
     dtypes = spec.library.dtypes
     yield templates.render("version.rs.j2", f"{raw}/version.rs", library=spec.library)
     yield templates.render("sys.rs.j2", f"{raw}/lib.rs", spec=spec)
-    yield templates.render("mod.rs.j2", f"{typed}/mod.rs", spec=spec, elements=elements(dtypes))
+    yield templates.render(
+        "mod.rs.j2",
+        f"{typed}/mod.rs",
+        spec=spec,
+        elements=elements(dtypes),
+        most_variables=max(len(each.parameters + each.free) for each in builders(spec.ops, dtypes)),
+    )
     for family in spec.families:
         yield templates.render(
             "family.rs.j2",

@@ -1,5 +1,6 @@
 """The generator: its output is current, and a mistake in the spec is found by file and line."""
 
+import re
 import shutil
 
 import pytest
@@ -52,6 +53,20 @@ def test_a_keyword_of_one_binding_is_escaped_there(spec):
     outputs = {output.path: output.text for output in emit_all(spec)}
     assert 'var"macro"::' in outputs["bindings/julia/src/generated/raw.jl"]
     assert "pub macro_:" in outputs["bindings/rust/millrace-sys/src/lib.rs"]
+
+
+def test_every_rust_struct_that_grows_is_non_exhaustive_and_hides_its_padding() -> None:
+    text = (tree.ROOT / "bindings/rust/millrace-sys/src/lib.rs").read_text()
+    marked = re.findall(r"#\[non_exhaustive]\n(?:#.*\n)*pub struct millrace_(\w+)", text)
+    assert marked == [each.name for each in load(tree.ROOT / "spec").structs if each.growing]
+    assert set(re.findall(r"(pub )?padding\d+: u32", text)) == {""}
+
+
+def test_every_rust_trait_is_sealed() -> None:
+    sources = (tree.ROOT / "bindings/rust/millrace/src").rglob("*.rs")
+    traits = [line for file in sources for line in re.findall("pub trait (.*)", file.read_text())]
+    unsealed = {line for line in traits if not re.search(r": (Sealed|Buffer)\b", line)}
+    assert unsealed == {"Sealed {}"}
 
 
 @pytest.mark.parametrize(

@@ -220,6 +220,9 @@ const _: () = {
 };
 
 /// Where and with what a call runs. NULL means all defaults.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_exec {
@@ -268,6 +271,9 @@ const _: () = {
 };
 
 /// The options of histogram. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_histogram_options {
@@ -300,6 +306,9 @@ const _: () = {
 };
 
 /// The options of histogramdd. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_histogramdd_options {
@@ -308,13 +317,13 @@ pub struct millrace_histogramdd_options {
     /// Adds to the counts instead of overwriting them.
     pub accumulate: i32,
     /// Must be zero.
-    pub padding0: u32,
+    padding0: u32,
     /// How many items of lower are given.
     pub lower_count: i32,
     /// The left edge of uniform bins in each dimension.
     pub lower: [f64; 8],
     /// Must be zero.
-    pub padding1: u32,
+    padding1: u32,
     /// How many items of upper are given.
     pub upper_count: i32,
     /// Their right edges. Both lists are empty when range or edges is given.
@@ -348,6 +357,9 @@ const _: () = {
 };
 
 /// The options of bincount. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_bincount_options {
@@ -372,6 +384,9 @@ const _: () = {
 };
 
 /// The options of minmax. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_minmax_options {
@@ -390,6 +405,9 @@ const _: () = {
 };
 
 /// The options of permute. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_permute_options {
@@ -419,6 +437,9 @@ const _: () = {
 };
 
 /// The options of transpose_in_place. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_transpose_in_place_options {
@@ -437,6 +458,9 @@ const _: () = {
 };
 
 /// The options of select. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_select_options {
@@ -465,6 +489,9 @@ const _: () = {
 };
 
 /// The options of resize. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_resize_options {
@@ -477,7 +504,7 @@ pub struct millrace_resize_options {
     /// Widens the filter when shrinking. For linear and cubic without align_corners.
     pub antialias: i32,
     /// Must be zero.
-    pub padding0: u32,
+    padding0: u32,
     /// How many items of step are given.
     pub step_count: i32,
     /// Input elements per output element, for each spatial axis. Empty: from the sizes.
@@ -509,6 +536,9 @@ const _: () = {
 };
 
 /// The options of resize_backward. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_resize_backward_options {
@@ -521,7 +551,7 @@ pub struct millrace_resize_backward_options {
     /// Widens the filter when shrinking. For linear and cubic without align_corners.
     pub antialias: i32,
     /// Must be zero.
-    pub padding0: u32,
+    padding0: u32,
     /// How many items of step are given.
     pub step_count: i32,
     /// Input elements per output element, for each spatial axis. Empty: from the sizes.
@@ -553,6 +583,9 @@ const _: () = {
 };
 
 /// The options of grid_sample. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_grid_sample_options {
@@ -589,6 +622,9 @@ const _: () = {
 };
 
 /// The options of grid_sample_backward. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_grid_sample_backward_options {
@@ -625,6 +661,9 @@ const _: () = {
 };
 
 /// The options of affine_grid. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_affine_grid_options {
@@ -649,6 +688,9 @@ const _: () = {
 };
 
 /// The options of affine_grid_backward. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_affine_grid_backward_options {
@@ -673,6 +715,9 @@ const _: () = {
 };
 
 /// The options of warp_affine. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_warp_affine_options {
@@ -705,6 +750,9 @@ const _: () = {
 };
 
 /// The options of scan. Every default is zero.
+///
+/// It may gain fields, so start from `default()`, which sets `struct_size`, and assign to it.
+#[non_exhaustive]
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct millrace_scan_options {

@@ -57,17 +57,12 @@ fn compare(name: &str, mut context: Context) -> Result<()> {
     let mut tensors = [(); 4].map(|()| context.zeros::<f32>(&SHAPE).unwrap());
     let [input, output, c_input, c_output] = &mut tensors;
     let (c_input, c_output, none) = (describe(c_input), describe(c_output), ptr::null());
-    let options = sys::millrace_scan_options {
-        axis: 1,
-        ..Default::default()
-    };
-    let stream = context
+    let mut options = sys::millrace_scan_options::default();
+    options.axis = 1;
+    let mut exec = sys::millrace_exec::default();
+    exec.stream = context
         .stream()
         .map_or(ptr::null_mut(), |stream| stream.cu_stream().cast());
-    let exec = sys::millrace_exec {
-        stream,
-        ..Default::default()
-    };
 
     let (mut raw, mut safe) = (Vec::new(), Vec::new());
     for _ in 0..BATCHES {

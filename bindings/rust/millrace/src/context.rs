@@ -157,15 +157,13 @@ impl Context {
         let (text, message_bytes) = message.buffer();
         let (threads, mut may_grow) = (self.threads, true);
         let mut launch = |tensors: Tensors<N>, place: Place| {
-            let exec = sys::millrace_exec {
-                threads,
-                stream: place.stream,
-                workspace: place.workspace,
-                workspace_bytes: place.workspace_bytes,
-                message: text,
-                message_bytes,
-                ..Default::default()
-            };
+            let mut exec = sys::millrace_exec::default();
+            exec.threads = threads;
+            exec.stream = place.stream;
+            exec.workspace = place.workspace;
+            exec.workspace_bytes = place.workspace_bytes;
+            exec.message = text;
+            exec.message_bytes = message_bytes;
             match run(tensors, &exec) {
                 sys::MILLRACE_STATUS_WORKSPACE_TOO_SMALL if mem::take(&mut may_grow) => {
                     let mut needed = 0;

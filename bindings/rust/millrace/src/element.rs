@@ -1,5 +1,6 @@
 use crate::sys;
 
+/// Other crates cannot name it, and so cannot implement a trait that requires it.
 pub trait Sealed {}
 
 /// A type that a tensor may hold.
@@ -15,9 +16,11 @@ pub trait Element: Sealed + Copy + Send + Sync + 'static {
 #[derive(Clone, Copy, Debug)]
 pub enum Absent {}
 
+impl Sealed for Absent {}
+
 /// Holds optional tensors that share a dtype to the first one that is given.
 #[diagnostic::on_unimplemented(message = "this tensor must hold `{Self}`, not `{T}`")]
-pub trait Admits<T> {}
+pub trait Admits<T: Element>: Sealed {}
 
 impl<T: Element> Admits<T> for Absent {}
 impl<T: Element> Admits<T> for T {}

@@ -44,8 +44,11 @@
 //!
 //! # Features
 //!
-//! - `cudarc`: `Context::cuda`, and cudarc's slices and views as buffers.
-//! - `ndarray`: arrays as inputs and outputs, and `Array::try_from` for a [`Tensor`].
+//! - `cudarc`: `Context::cuda`, and the slices and views of cudarc 0.19 as buffers.
+//! - `ndarray`: arrays of ndarray 0.17 as inputs and outputs, and `Array::try_from` for a
+//!   [`Tensor`].
+//!
+//! Each stays on that version. A later one will get a feature of its own.
 
 mod context;
 #[cfg(feature = "cudarc")]
@@ -57,6 +60,8 @@ mod error;
 mod generated;
 mod host;
 mod layout;
+#[cfg(doctest)]
+mod must_not_compile;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod operand;

@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 
 use crate::context::Names;
+use crate::element::Sealed;
 use crate::operand::{Input, Output};
 use crate::{
     Absent, Admits, Context, Element, Result, Tensor, View, ViewMut, bf16, f16, shapes, sys,
@@ -180,7 +181,7 @@ impl<'a, T: Element, W> Histogram<'a, T, W> {
 #[diagnostic::on_unimplemented(
     message = "histogram does not take `{Self}` for (samples, weights, counts)"
 )]
-pub trait HistogramDtypes {}
+pub trait HistogramDtypes: Sealed {}
 
 impl HistogramDtypes for (f16, Absent, i32) {}
 impl HistogramDtypes for (f16, Absent, i64) {}
@@ -239,7 +240,7 @@ impl HistogramDtypes for (i64, f64, f64) {}
 
 /// What [`Histogram::run`] gives for the dtypes `(T, W)`.
 #[diagnostic::on_unimplemented(message = "histogram does not take `{Self}` for (samples, weights)")]
-pub trait HistogramDefault {
+pub trait HistogramDefault: Sealed {
     /// The dtype of `counts`.
     type Count: Element;
 }
@@ -501,7 +502,7 @@ impl<'a, T: Element, W> Histogramdd<'a, T, W> {
 #[diagnostic::on_unimplemented(
     message = "histogramdd does not take `{Self}` for (samples, weights, counts)"
 )]
-pub trait HistogramddDtypes {}
+pub trait HistogramddDtypes: Sealed {}
 
 impl HistogramddDtypes for (f16, Absent, i32) {}
 impl HistogramddDtypes for (f16, Absent, i64) {}
@@ -562,7 +563,7 @@ impl HistogramddDtypes for (i64, f64, f64) {}
 #[diagnostic::on_unimplemented(
     message = "histogramdd does not take `{Self}` for (samples, weights)"
 )]
-pub trait HistogramddDefault {
+pub trait HistogramddDefault: Sealed {
     /// The dtype of `counts`.
     type Count: Element;
 }
@@ -782,7 +783,7 @@ impl<'a, T: Element, W> Bincount<'a, T, W> {
 #[diagnostic::on_unimplemented(
     message = "bincount does not take `{Self}` for (samples, weights, counts)"
 )]
-pub trait BincountDtypes {}
+pub trait BincountDtypes: Sealed {}
 
 impl BincountDtypes for (u8, Absent, i32) {}
 impl BincountDtypes for (u8, Absent, i64) {}
@@ -817,7 +818,7 @@ impl BincountDtypes for (i64, f64, f64) {}
 
 /// What [`Bincount::run`] gives for the dtypes `(T, W)`.
 #[diagnostic::on_unimplemented(message = "bincount does not take `{Self}` for (samples, weights)")]
-pub trait BincountDefault {
+pub trait BincountDefault: Sealed {
     /// The dtype of `counts`.
     type Count: Element;
 }
@@ -926,7 +927,7 @@ impl<T: Element> Minmax<'_, T> {
 
 /// The dtypes `T` that [`minmax`] takes.
 #[diagnostic::on_unimplemented(message = "minmax does not take `{Self}` for samples")]
-pub trait MinmaxDtypes {}
+pub trait MinmaxDtypes: Sealed {}
 
 impl MinmaxDtypes for f16 {}
 impl MinmaxDtypes for bf16 {}

@@ -97,3 +97,7 @@ element!([u32; 4], MILLRACE_U32, 4);
 element!([f16; 4], MILLRACE_F16, 4);
 element!([bf16; 4], MILLRACE_BF16, 4);
 element!([f32; 4], MILLRACE_F32, 4);
+
+// The dtypes of an op with several type variables.
+impl<A: Sealed, B: Sealed> Sealed for (A, B) {}
+impl<A: Sealed, B: Sealed, C: Sealed> Sealed for (A, B, C) {}

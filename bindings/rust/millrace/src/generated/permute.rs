@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 
 use crate::context::Names;
+use crate::element::Sealed;
 use crate::operand::{Input, Output};
 use crate::{
     Absent, Admits, Context, Element, Result, Tensor, View, ViewMut, bf16, f16, shapes, sys,
@@ -73,7 +74,7 @@ impl<T: Element> Permute<'_, T> {
 
 /// The dtypes `T` that [`permute`] takes.
 #[diagnostic::on_unimplemented(message = "permute does not take `{Self}` for input")]
-pub trait PermuteDtypes {}
+pub trait PermuteDtypes: Sealed {}
 
 impl<T: Element> PermuteDtypes for T {}
 
@@ -130,19 +131,28 @@ impl<T: Element> TransposeInPlace<'_, T> {
 
 /// The dtypes `T` that [`transpose_in_place`] takes.
 #[diagnostic::on_unimplemented(message = "transpose_in_place does not take `{Self}` for matrix")]
-pub trait TransposeInPlaceDtypes {}
+pub trait TransposeInPlaceDtypes: Sealed {}
 
 impl<T: Element> TransposeInPlaceDtypes for T {}
 
 /// Copies out one index of one axis, bit for bit.
 ///
 /// - `input` is `[*outer, B, *inner]`. The tensor.
+/// - `axis`: The axis to index. A negative one counts from the end.
+/// - `index`: The position along it. A negative one counts from the end.
 ///
 /// [`Select`] has the options and runs it; [`SelectDtypes`] lists the dtypes.
-pub fn select<'a, T: Element>(input: impl Into<View<'a, T>>) -> Select<'a, T> {
+pub fn select<'a, T: Element>(
+    input: impl Into<View<'a, T>>,
+    axis: i32,
+    index: i64,
+) -> Select<'a, T> {
+    let mut options = sys::millrace_select_options::default();
+    options.axis = axis;
+    options.index = index;
     Select {
         input: input.into(),
-        options: Default::default(),
+        options,
         marker: PhantomData,
     }
 }
@@ -157,18 +167,6 @@ pub struct Select<'a, T> {
 }
 
 impl<T: Element> Select<'_, T> {
-    /// The axis to index. A negative one counts from the end. The default is `0`.
-    pub fn axis(mut self, axis: i32) -> Self {
-        self.options.axis = axis;
-        self
-    }
-
-    /// The position along it. A negative one counts from the end. The default is `0`.
-    pub fn index(mut self, index: i64) -> Self {
-        self.options.index = index;
-        self
-    }
-
     /// Runs the op into new, row-major memory.
     ///
     /// - `output` is `[*outer, *inner]`. The slice.
@@ -225,6 +223,6 @@ impl<T: Element> Select<'_, T> {
 
 /// The dtypes `T` that [`select`] takes.
 #[diagnostic::on_unimplemented(message = "select does not take `{Self}` for input")]
-pub trait SelectDtypes {}
+pub trait SelectDtypes: Sealed {}
 
 impl<T: Element> SelectDtypes for T {}

@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 
 use crate::context::Names;
+use crate::element::Sealed;
 use crate::operand::{Input, Output};
 use crate::{
     Absent, Admits, Context, Element, Result, Tensor, View, ViewMut, bf16, f16, shapes, sys,
@@ -132,7 +133,7 @@ impl<T: Element> Resize<'_, T> {
 
 /// The dtypes `T` that [`resize`] takes.
 #[diagnostic::on_unimplemented(message = "resize does not take `{Self}` for input")]
-pub trait ResizeDtypes {}
+pub trait ResizeDtypes: Sealed {}
 
 impl ResizeDtypes for f16 {}
 impl ResizeDtypes for bf16 {}
@@ -265,7 +266,7 @@ impl<T: Element> ResizeBackward<'_, T> {
 
 /// The dtypes `T` that [`resize_backward`] takes.
 #[diagnostic::on_unimplemented(message = "resize_backward does not take `{Self}` for grad_output")]
-pub trait ResizeBackwardDtypes {}
+pub trait ResizeBackwardDtypes: Sealed {}
 
 impl ResizeBackwardDtypes for f16 {}
 impl ResizeBackwardDtypes for bf16 {}

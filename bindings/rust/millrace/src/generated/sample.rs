@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 
 use crate::context::Names;
+use crate::element::Sealed;
 use crate::operand::{Input, Output};
 use crate::{
     Absent, Admits, Context, Element, Result, Tensor, View, ViewMut, bf16, f16, shapes, sys,
@@ -175,7 +176,7 @@ impl<T: Element, G: Element> GridSample<'_, T, G> {
 
 /// The dtypes `(T, G)` that [`grid_sample`] takes.
 #[diagnostic::on_unimplemented(message = "grid_sample does not take `{Self}` for (input, grid)")]
-pub trait GridSampleDtypes {}
+pub trait GridSampleDtypes: Sealed {}
 
 impl GridSampleDtypes for (f16, f16) {}
 impl GridSampleDtypes for (bf16, bf16) {}
@@ -336,7 +337,7 @@ impl<T: Element, G: Element> GridSampleBackward<'_, T, G> {
 #[diagnostic::on_unimplemented(
     message = "grid_sample_backward does not take `{Self}` for (grad_output, grid)"
 )]
-pub trait GridSampleBackwardDtypes {}
+pub trait GridSampleBackwardDtypes: Sealed {}
 
 impl GridSampleBackwardDtypes for (f16, f16) {}
 impl GridSampleBackwardDtypes for (bf16, bf16) {}
@@ -430,7 +431,7 @@ impl<T: Element> AffineGrid<'_, T> {
 
 /// The dtypes `T` that [`affine_grid`] takes.
 #[diagnostic::on_unimplemented(message = "affine_grid does not take `{Self}` for theta")]
-pub trait AffineGridDtypes {}
+pub trait AffineGridDtypes: Sealed {}
 
 impl AffineGridDtypes for f16 {}
 impl AffineGridDtypes for bf16 {}
@@ -533,7 +534,7 @@ impl<T: Element> AffineGridBackward<'_, T> {
 #[diagnostic::on_unimplemented(
     message = "affine_grid_backward does not take `{Self}` for grad_grid"
 )]
-pub trait AffineGridBackwardDtypes {}
+pub trait AffineGridBackwardDtypes: Sealed {}
 
 impl AffineGridBackwardDtypes for f16 {}
 impl AffineGridBackwardDtypes for bf16 {}
@@ -651,7 +652,7 @@ impl<T: Element, G: Element> WarpAffine<'_, T, G> {
 
 /// The dtypes `(T, G)` that [`warp_affine`] takes.
 #[diagnostic::on_unimplemented(message = "warp_affine does not take `{Self}` for (input, theta)")]
-pub trait WarpAffineDtypes {}
+pub trait WarpAffineDtypes: Sealed {}
 
 impl WarpAffineDtypes for (f16, f16) {}
 impl WarpAffineDtypes for (bf16, bf16) {}

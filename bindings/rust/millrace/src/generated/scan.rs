@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 
 use crate::context::Names;
+use crate::element::Sealed;
 use crate::operand::{Input, Output};
 use crate::{
     Absent, Admits, Context, Element, Result, Tensor, View, ViewMut, bf16, f16, shapes, sys,
@@ -33,12 +34,14 @@ pub enum Combine {
 ///
 /// [`Scan`] has the options and runs it; [`ScanDtypes`] lists the dtypes.
 pub fn scan<'a, T: Element>(input: impl Into<View<'a, T>>) -> Scan<'a, T> {
+    let mut options = sys::millrace_scan_options::default();
+    options.axis = -1;
     Scan {
         input: input.into(),
         initial: None,
         indices: None,
         final_: None,
-        options: Default::default(),
+        options,
         marker: PhantomData,
     }
 }
@@ -93,7 +96,7 @@ impl<'a, T: Element, Total> Scan<'a, T, Total> {
         }
     }
 
-    /// The axis to scan along. A negative one counts from the end. The default is `0`.
+    /// The axis to scan along. A negative one counts from the end. The default is `-1`.
     pub fn axis(mut self, axis: i32) -> Self {
         self.options.axis = axis;
         self
@@ -194,7 +197,7 @@ impl<'a, T: Element, Total> Scan<'a, T, Total> {
 #[diagnostic::on_unimplemented(
     message = "scan does not take `{Self}` for (input, initial, output)"
 )]
-pub trait ScanDtypes {}
+pub trait ScanDtypes: Sealed {}
 
 impl ScanDtypes for (f32, f32, f32) {}
 impl ScanDtypes for (f64, f64, f64) {}
@@ -227,7 +230,7 @@ impl ScanDtypes for (i32, Absent, i64) {}
 
 /// What [`Scan::run`] gives for the dtypes `(T, Total)`.
 #[diagnostic::on_unimplemented(message = "scan does not take `{Self}` for (input, initial)")]
-pub trait ScanDefault {
+pub trait ScanDefault: Sealed {
     /// The dtype of `output`.
     type Out: Element;
 }
@@ -302,12 +305,14 @@ impl ScanDefault for (u8, Absent) {
 ///
 /// [`ScanInPlace`] has the options and runs it; [`ScanInPlaceDtypes`] lists the dtypes.
 pub fn scan_in_place<'a, T: Element>(input: impl Into<ViewMut<'a, T>>) -> ScanInPlace<'a, T> {
+    let mut options = sys::millrace_scan_options::default();
+    options.axis = -1;
     ScanInPlace {
         input: input.into(),
         initial: None,
         indices: None,
         final_: None,
-        options: Default::default(),
+        options,
         marker: PhantomData,
     }
 }
@@ -368,7 +373,7 @@ impl<'a, T: Element, Total> ScanInPlace<'a, T, Total> {
         }
     }
 
-    /// The axis to scan along. A negative one counts from the end. The default is `0`.
+    /// The axis to scan along. A negative one counts from the end. The default is `-1`.
     pub fn axis(mut self, axis: i32) -> Self {
         self.options.axis = axis;
         self
@@ -432,7 +437,7 @@ impl<'a, T: Element, Total> ScanInPlace<'a, T, Total> {
 #[diagnostic::on_unimplemented(
     message = "scan_in_place does not take `{Self}` for (input, initial)"
 )]
-pub trait ScanInPlaceDtypes {}
+pub trait ScanInPlaceDtypes: Sealed {}
 
 impl ScanInPlaceDtypes for (f32, f32) {}
 impl ScanInPlaceDtypes for (f64, f64) {}

@@ -47,7 +47,7 @@ fn wrong_options(context: &mut Context) -> Outcome {
     let matrix = context.zeros::<u8>(&[2, 3])?;
     let mut row = context.zeros(&[3])?;
     for axis in [2, -3, i32::MIN] {
-        let select = millrace::select(&matrix).axis(axis);
+        let select = millrace::select(&matrix, axis, 0);
         let from_the_library = refusal(select.clone().run_into(context, &mut row));
         assert_eq!(refusal(select.run(context)), from_the_library);
     }

@@ -18,6 +18,7 @@ on_each_device!(
     histogramdd,
     bincount,
     scan,
+    scan_takes_the_last_axis_by_default,
     scan_chains_chunks,
     scan_widens,
     permute,
@@ -185,7 +186,7 @@ fn bincount(context: &mut Context) -> Outcome {
 fn scan(context: &mut Context) -> Outcome {
     let mut matrix = context.tensor(&[1_i32, 2, 4, 3, 3, 1], &[2, 3])?;
     assert_eq!(
-        millrace::scan(&matrix).run(context)?.to_vec()?,
+        millrace::scan(&matrix).axis(0).run(context)?.to_vec()?,
         [1, 2, 4, 4, 5, 5]
     );
     let from_the_end = millrace::scan(&matrix)
@@ -207,6 +208,15 @@ fn scan(context: &mut Context) -> Outcome {
         .combine(Combine::Prod)
         .run(context)?;
     assert_eq!(matrix.to_vec()?, [1, 2, 8, 3, 9, 9]);
+    Ok(())
+}
+
+fn scan_takes_the_last_axis_by_default(context: &mut Context) -> Outcome {
+    let mut matrix = context.tensor(&[1_i32, 2, 4, 3, 3, 1], &[2, 3])?;
+    let along_rows = [1, 3, 7, 3, 6, 7];
+    assert_eq!(millrace::scan(&matrix).run(context)?.to_vec()?, along_rows);
+    millrace::scan_in_place(&mut matrix).run(context)?;
+    assert_eq!(matrix.to_vec()?, along_rows);
     Ok(())
 }
 
@@ -263,7 +273,7 @@ fn transpose_in_place(context: &mut Context) -> Outcome {
 
 fn select(context: &mut Context) -> Outcome {
     let cube = context.tensor(&[0_u64, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11], &[2, 3, 2])?;
-    let slice = millrace::select(&cube).axis(-2).index(-1).run(context)?;
+    let slice = millrace::select(&cube, -2, -1).run(context)?;
     assert_eq!(slice.shape(), [2, 2]);
     assert_eq!(slice.to_vec()?, [4, 5, 10, 11]);
     Ok(())
