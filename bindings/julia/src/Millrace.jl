@@ -4,6 +4,7 @@ Resizing, grid sampling, histograms, scans and permutations, on the CPU and on C
 Every op takes arrays and strided views as they lie in memory, and runs where they are. `f`
 allocates its result, and `f!` writes into its first argument. Images are `(W, H, C, N)`.
 Nothing is exported, since several names are also Base's: write `Millrace.scan(x; dims=1)`.
+The stable names are those that the manual lists, which are `public` from Julia 1.11 on.
 """
 module Millrace
 
@@ -34,6 +35,17 @@ end
 include("nnlib.jl")
 include("gpu/driver.jl")
 include("gpu/array.jl")
+
+# The stable names. All others, Ops among them, are internal.
+const PUBLIC = (
+    filter(name -> parentmodule(getproperty(Millrace, name)) in (Millrace, Ops), Ops.NAMES)...,
+    :minmax,  # Ops has only its `!` form
+    :Error, :LibraryError, :version, :library_path, :cuda_devices,
+    :DeviceArray, :synchronize,
+    :CPU, :cuda, :device, :address, :with_stream, :with_workspace,
+    :NNlibCompat, :Raw,
+)
+VERSION >= v"1.11" && eval(Expr(:public, PUBLIC...))
 
 __init__() = load_library()
 

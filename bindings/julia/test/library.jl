@@ -20,6 +20,56 @@ end
     @test isempty(detect_ambiguities(Millrace; recursive=true))
 end
 
+# A function that took `options...` could hand C's options on, past Julia's checks.
+@testset "each function takes its documented keywords and no others" begin
+    resizing = (:scale, :mode, :align_corners, :antialias)
+    warping = (:mode, :padding, :align_corners)
+    binning = (:range, :weights, :dims)
+    documented = Dict{Symbol,Tuple}(
+        :resize => resizing,
+        :resize_backward => resizing,
+        :grid_sample => (warping..., :coordinates),
+        :grid_sample_backward => (warping..., :coordinates),
+        :affine_grid => (:align_corners,),
+        :affine_grid_backward => (:align_corners,),
+        :warp_affine => warping,
+        :histogram => binning,
+        :histogram! => (binning..., :edges, :accumulate),
+        :histogramdd => binning,
+        :histogramdd! => (binning..., :edges, :accumulate),
+        :bincount => (:minlength, :bins, :weights, :dims),
+        :bincount! => (:weights, :dims, :accumulate),
+        :minmax => (:dims,),
+        :scan => (:dims, :combine, :exclusive, :reverse, :initial, :final, :indices),
+        :permute => (),
+        :transpose_in_place! => (),
+        :select => (:dims,),
+    )
+    for (name, keywords) in copy(documented)
+        endswith(string(name), '!') || get!(documented, Symbol(name, '!'), keywords)
+    end
+    for (name, keywords) in documented
+        @test name in Millrace.PUBLIC
+        declared = map(Base.kwarg_decl, methods(getproperty(Millrace, name)))
+        # Julia's own methods, which fill in a positional default, declare a nameless `...`.
+        filter!(!in(([], [Symbol("...")])), declared)
+        @test (name, unique(sort.(declared))) == (name, [sort([keywords..., :threads])])
+    end
+    @test_throws MethodError Millrace.select([10, 20, 30], 1; index=2)
+    @test_throws MethodError Millrace.permute([1 2; 3 4], (2, 1); perm=(0, 1))
+    @test_throws MethodError Millrace.resize(row(1:2), (4,); step=(0.5,))
+end
+
+@testset "the public names are documented, and leave out Ops" begin
+    for name in Millrace.PUBLIC
+        binding, value = Docs.Binding(Millrace, name), getproperty(Millrace, name)
+        @test haskey(Docs.meta(value isa Module ? value : binding.mod), binding)
+    end
+    @test !(:Ops in Millrace.PUBLIC)
+    marked = VERSION >= v"1.11" ? Millrace.PUBLIC : ()
+    @test issetequal(names(Millrace), (:Millrace, marked...))
+end
+
 @testset "a library that will not do" begin
     other = Libdl.dlpath("libjulia")
     for (path, needed, text) in (

@@ -52,6 +52,9 @@ end
     end
     @test_refuses DimensionMismatch "size must have 2 items" resize(x, 3)
     @test_refuses DimensionMismatch "3 to 5 dimensions, got size (4, 4)" resize(rand(4, 4), (2, 2))
-    @test_refuses DimensionMismatch "takes (4, 4) to (8, 8), got (7, 8)" resize(x, (7, 8); scale=2)
+    @test_refuses ArgumentError "a size or a scale, not both" resize(x, (8, 8); scale=2)
+    @test_refuses DimensionMismatch "takes (4, 4) to (8, 8), got (7, 8)" Millrace.resize!(
+        zeros(7, 8, 1, 1), x; scale=2
+    )
     @test_refuses Millrace.Error "align_corners needs" resize(x, (2, 2); align_corners=true)
 end

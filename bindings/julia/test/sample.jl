@@ -53,6 +53,13 @@ end
         x, rand(3, 8, 8, 4)
     )
     @test_refuses DimensionMismatch "grid must have 4 to 5 dimensions" grid_sample(x, rand(2, 4))
+    flat = rand(2, 64, 4)
+    @test_refuses DimensionMismatch "grid must be (2, W, H, 4)" Millrace.grid_sample!(
+        similar(x), x, flat
+    )
+    @test_refuses DimensionMismatch "grid must be (2, 8, 8, 4)" Millrace.grid_sample_backward!(
+        similar(x), rand(2, 8, 8, 4), x, x, flat
+    )
     @test_refuses DimensionMismatch "theta must be (3, 2, 4), got (2, 3, 4)" warp_affine(
         x, rand(2, 3, 4)
     )

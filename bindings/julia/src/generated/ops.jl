@@ -1,6 +1,8 @@
 # Generated from spec/ by `./run generate`. Do not edit.
 
 """
+Internal: it may change in any release. Call the functions of `Millrace` instead.
+
 Every op of the library on Julia arrays. Sizes are column-major, `dims` counts from 1, and
 modes are symbols. Other numbers keep their C meaning: indices count from 0, and lists that
 go by axis are row-major. `Millrace` refines the ops that have such numbers, and offers the

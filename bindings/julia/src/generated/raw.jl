@@ -2,7 +2,9 @@
 
 """
 The C ABI of `millrace.h`, name for name. Shapes are row-major, indices count from 0, and
-every function returns a status. An absent tensor is `C_NULL`.
+every function returns a status. An absent tensor is `C_NULL`. Options and `Exec` may gain
+fields, so make them by keyword, and name no `padding0` or `padding1`. Only the names that mirror
+the header are stable.
 """
 module Raw
 

@@ -7,9 +7,9 @@ The smallest and the largest finite value over `dims`, or 0 and 1 where there is
 `Float64` array of size `(2, other dimensions...)` on the device of `x`. It can be passed as a
 histogram's `range`; for the points of [`histogramdd`](@ref), leave dimension 1 out of `dims`.
 """
-function minmax(x::AbstractArray; dims::SampleDims=:, options...)
+function minmax(x::AbstractArray; dims::SampleDims=:, threads::Integer=0)
     batch = batch_size(x, Roles(:minmax, x, dims, ()))
-    return minmax!(allocate(x, Float64, (2, batch...)), x; dims, options...)
+    return minmax!(allocate(x, Float64, (2, batch...)), x; dims, threads)
 end
 
 """
@@ -17,9 +17,9 @@ end
 
 [`minmax`](@ref) into `range`.
 """
-function minmax!(range::AbstractArray, x::AbstractArray; dims::SampleDims=:, options...)
+function minmax!(range::AbstractArray, x::AbstractArray; dims::SampleDims=:, threads::Integer=0)
     roles = Roles(:minmax, x, dims, ())
-    Ops.minmax!(as_point_range(:minmax, range, batch_size(x, roles)), fold(x, roles); options...)
+    Ops.minmax!(as_point_range(:minmax, range, batch_size(x, roles)), fold(x, roles); threads)
     return range
 end
 
@@ -141,8 +141,8 @@ function histogram(
     return (; counts, edges)
 end
 
-function histogram(x::AbstractArray, bins=10; weights=nothing, options...)
-    return histogram(count_type(weights), x, bins; weights, options...)
+function histogram(x::AbstractArray, bins=10; range=nothing, weights=nothing, dims=:, threads=0)
+    return histogram(count_type(weights), x, bins; range, weights, dims, threads)
 end
 
 """
@@ -223,8 +223,8 @@ function histogramdd(
     return (; counts, edges)
 end
 
-function histogramdd(points::AbstractArray, bins; weights=nothing, options...)
-    return histogramdd(count_type(weights), points, bins; weights, options...)
+function histogramdd(points::AbstractArray, bins; range=nothing, weights=nothing, dims=:, threads=0)
+    return histogramdd(count_type(weights), points, bins; range, weights, dims, threads)
 end
 
 function by_coordinate(items::Tuple, ::Dims{D}, ::Dims) where {D}
@@ -314,8 +314,8 @@ function bincount(
     return bincount!(allocate(x, T, (count, batch...)), x; weights, dims, threads)
 end
 
-function bincount(x::AbstractArray; weights=nothing, options...)
-    return bincount(count_type(weights), x; weights, options...)
+function bincount(x::AbstractArray; minlength=0, bins=nothing, weights=nothing, dims=:, threads=0)
+    return bincount(count_type(weights), x; minlength, bins, weights, dims, threads)
 end
 
 function needed_bins(x::AbstractArray, dims::SampleDims, threads::Integer)
@@ -338,9 +338,10 @@ function bincount!(
     x::AbstractArray;
     weights::OptionalArray=nothing,
     dims::SampleDims=:,
-    options...,
+    accumulate::Bool=false,
+    threads::Integer=0,
 )
     roles = Roles(:bincount, x, dims, ())
     weights = fold_weights(:bincount, weights, x, roles)
-    return Ops.bincount!(counts, fold(x, roles); weights, options...)
+    return Ops.bincount!(counts, fold(x, roles); weights, accumulate, threads)
 end

@@ -13,9 +13,9 @@ end
 `permutedims(x, perm)`, bit for bit, for any bits type of 1, 2, 4, 8 or 16 bytes. By default
 the dimensions are reversed, which transposes a matrix.
 """
-function permute(x::AbstractArray, perm=reversed_dims(x); options...)
+function permute(x::AbstractArray, perm=reversed_dims(x); threads::Integer=0)
     order = checked_perm(x, perm)
-    return permute!(allocate(x, eltype(x), pick(size(x), order)), x, order; options...)
+    return permute!(allocate(x, eltype(x), pick(size(x), order)), x, order; threads)
 end
 
 """
@@ -23,10 +23,10 @@ end
 
 [`permute`](@ref) into `y`, which must not overlap `x`.
 """
-function permute!(y::AbstractArray, x::AbstractArray, perm=reversed_dims(x); options...)
+function permute!(y::AbstractArray, x::AbstractArray, perm=reversed_dims(x); threads::Integer=0)
     order = checked_perm(x, perm)
     check_size(:permute, :output, y, pick(size(x), order))
-    return Ops.permute!(y, x; perm=reverse(ndims(x) .- order), options...)
+    return Ops.permute!(y, x; perm=reverse(ndims(x) .- order), threads)
 end
 
 """
@@ -35,14 +35,14 @@ end
 Transposes a dense matrix in its own memory, and returns that memory with the transposed size.
 Unless it is square, use the result from then on: `matrix` keeps its old size.
 """
-function transpose_in_place!(matrix::AbstractArray; options...)
+function transpose_in_place!(matrix::AbstractArray; threads::Integer=0)
     op = :transpose_in_place
     check_strided(op, :matrix, matrix)
     check_ndims(op, (; matrix), 2:2)
     if common_stride(matrix, (1, 2)) != 1
         throw_argument(op, "matrix must be dense and column-major, got strides ", strides(matrix))
     end
-    Ops.transpose_in_place!(matrix; options...)
+    Ops.transpose_in_place!(matrix; threads)
     return reshape(matrix, reverse(size(matrix)))
 end
 
@@ -57,8 +57,10 @@ end
 
 A copy of `selectdim(x, dims, index)`, bit for bit.
 """
-function select(x::AbstractArray, index::Integer; dims::Integer=only_dim(:select, x), options...)
-    return Ops.select(x; dims, index=c_index(x, index, dims), options...)
+function select(
+    x::AbstractArray, index::Integer; dims::Integer=only_dim(:select, x), threads::Integer=0
+)
+    return Ops.select(x; dims, index=c_index(x, index, dims), threads)
 end
 
 """
@@ -71,7 +73,7 @@ function select!(
     x::AbstractArray,
     index::Integer;
     dims::Integer=only_dim(:select, x),
-    options...,
+    threads::Integer=0,
 )
-    return Ops.select!(y, x; dims, index=c_index(x, index, dims), options...)
+    return Ops.select!(y, x; dims, index=c_index(x, index, dims), threads)
 end

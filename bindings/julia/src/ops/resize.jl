@@ -30,9 +30,10 @@ function c_step(op::Symbol, input::AbstractArray, output::AbstractArray, scale::
 end
 
 # As in PyTorch, aligned corners and area averaging go by the sizes alone.
-function with_step(op!, output, input, step; mode=:nearest, align_corners=false, options...)
-    (align_corners || mode === :area) && return op!(output, input; mode, align_corners, options...)
-    return op!(output, input; mode, align_corners, step, options...)
+function with_step(op!, output, input, step; mode, align_corners, antialias, threads)
+    options = (; mode, align_corners, antialias, threads)
+    (align_corners || mode === :area) && return op!(output, input; options...)
+    return op!(output, input; step, options...)
 end
 
 """
@@ -42,19 +43,33 @@ end
 Resamples the one to three spatial dimensions of images `(W, H, C, N)` to `size`, such as
 `(W, H)`. `mode` is `:nearest`, `:nearest_exact`, `:linear`, `:cubic` or `:area`.
 
-`scale` is one factor, or one for each spatial dimension. As in PyTorch, a size `I` becomes
-`floor(I * scale)`, and outputs lie `1 / scale` inputs apart unless corners are aligned.
+`scale`, in place of `size`, is one factor or one for each spatial dimension. As in PyTorch, a
+size `I` becomes `floor(I * scale)`, and outputs lie `1 / scale` inputs apart unless corners are
+aligned.
 """
-function resize(x::AbstractArray, target::Union{Sizes,Integer}; options...)
+function resize(
+    x::AbstractArray,
+    target::Union{Sizes,Integer,Nothing}=nothing;
+    scale::Union{Scale,Nothing}=nothing,
+    mode::Symbol=:nearest,
+    align_corners::Bool=false,
+    antialias::Bool=false,
+    threads::Integer=0,
+)
     check_ndims(:resize, (; x), 3:5)
-    check_spatial(:resize, x, target)
-    y = allocate(x, eltype(x), (target..., size(x)[(end - 1):end]...))
-    return resize!(y, x; options...)
+    y = allocate(x, eltype(x), (target_size(x, target, scale)..., size(x)[(end - 1):end]...))
+    return resize!(y, x; scale, mode, align_corners, antialias, threads)
 end
 
-function resize(x::AbstractArray; scale::Union{Scale,Nothing}=nothing, options...)
+function target_size(x::AbstractArray, ::Nothing, scale)
     scale === nothing && throw_argument(:resize, "a size or a scale must be given")
-    return resize(x, scaled_size(:resize, spatial_size(x), scale); scale, options...)
+    return scaled_size(:resize, spatial_size(x), scale)
+end
+
+function target_size(x::AbstractArray, target, scale)
+    scale === nothing || throw_argument(:resize, "give a size or a scale, not both")
+    check_spatial(:resize, x, target)
+    return target
 end
 
 function check_spatial(op::Symbol, x::AbstractArray, sizes)
@@ -69,9 +84,16 @@ end
 [`resize`](@ref) to the size of `y`, which must agree with `scale` if that is given.
 """
 function resize!(
-    y::AbstractArray, x::AbstractArray; scale::Union{Scale,Nothing}=nothing, options...
+    y::AbstractArray,
+    x::AbstractArray;
+    scale::Union{Scale,Nothing}=nothing,
+    mode::Symbol=:nearest,
+    align_corners::Bool=false,
+    antialias::Bool=false,
+    threads::Integer=0,
 )
-    return with_step(Ops.resize!, y, x, c_step(:resize, x, y, scale); options...)
+    step = c_step(:resize, x, y, scale)
+    return with_step(Ops.resize!, y, x, step; mode, align_corners, antialias, threads)
 end
 
 """
@@ -80,11 +102,19 @@ end
 The gradient of [`resize`](@ref) with respect to images whose spatial size is `input_size`.
 It takes the keywords of the forward call, `scale` included.
 """
-function resize_backward(dy::AbstractArray, source::Union{Sizes,Integer}; options...)
+function resize_backward(
+    dy::AbstractArray,
+    source::Union{Sizes,Integer};
+    scale::Union{Scale,Nothing}=nothing,
+    mode::Symbol=:nearest,
+    align_corners::Bool=false,
+    antialias::Bool=false,
+    threads::Integer=0,
+)
     check_ndims(:resize_backward, (; dy), 3:5)
     check_spatial(:resize_backward, dy, source)
     dx = allocate(dy, eltype(dy), (source..., size(dy)[(end - 1):end]...))
-    return resize_backward!(dx, dy; options...)
+    return resize_backward!(dx, dy; scale, mode, align_corners, antialias, threads)
 end
 
 """
@@ -93,8 +123,14 @@ end
 [`resize_backward`](@ref), overwriting `dx`.
 """
 function resize_backward!(
-    dx::AbstractArray, dy::AbstractArray; scale::Union{Scale,Nothing}=nothing, options...
+    dx::AbstractArray,
+    dy::AbstractArray;
+    scale::Union{Scale,Nothing}=nothing,
+    mode::Symbol=:nearest,
+    align_corners::Bool=false,
+    antialias::Bool=false,
+    threads::Integer=0,
 )
     step = c_step(:resize_backward, dx, dy, scale)
-    return with_step(Ops.resize_backward!, dx, dy, step; options...)
+    return with_step(Ops.resize_backward!, dx, dy, step; mode, align_corners, antialias, threads)
 end

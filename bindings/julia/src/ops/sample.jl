@@ -5,7 +5,13 @@
 spatial size of `x`. See [`warp_affine!`](@ref) for the arguments.
 """
 function warp_affine(
-    x::AbstractArray, theta::AbstractArray, target::Sizes=spatial_size(x); options...
+    x::AbstractArray,
+    theta::AbstractArray,
+    target::Sizes=spatial_size(x);
+    mode::Symbol=:linear,
+    padding::Symbol=:zeros,
+    align_corners::Bool=false,
+    threads::Integer=0,
 )
-    return Ops.warp_affine(x, theta, target; options...)
+    return Ops.warp_affine(x, theta, target; mode, padding, align_corners, threads)
 end

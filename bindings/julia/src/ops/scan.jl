@@ -14,13 +14,36 @@ Three keywords take arrays:
 - `indices`, of the size of `x` and type `Int64`, receives the position along `dims` of each
   minimum or maximum; 0 where that is `initial` or the identity.
 """
-function scan(x::AbstractArray; initial::Union{OptionalArray,Real}=nothing, options...)
+function scan(
+    x::AbstractArray;
+    dims::Integer=only_dim(:scan, x),
+    combine::Symbol=:sum,
+    exclusive::Bool=false,
+    reverse::Bool=false,
+    initial::Union{OptionalArray,Real}=nothing,
+    final::OptionalArray=nothing,
+    indices::OptionalArray=nothing,
+    threads::Integer=0,
+)
     tag = initial isa Real ? nothing : type_tag(initial)
-    return scan(something(Ops.scan_eltype(type_tag(x), tag), eltype(x)), x; initial, options...)
+    T = something(Ops.scan_eltype(type_tag(x), tag), eltype(x))
+    return scan(T, x; dims, combine, exclusive, reverse, initial, final, indices, threads)
 end
 
-function scan(::Type{T}, x::AbstractArray; options...) where {T}
-    return scan!(allocate(x, T, size(x)), x; options...)
+function scan(
+    ::Type{T},
+    x::AbstractArray;
+    dims::Integer=only_dim(:scan, x),
+    combine::Symbol=:sum,
+    exclusive::Bool=false,
+    reverse::Bool=false,
+    initial::Union{OptionalArray,Real}=nothing,
+    final::OptionalArray=nothing,
+    indices::OptionalArray=nothing,
+    threads::Integer=0,
+) where {T}
+    y = allocate(x, T, size(x))
+    return scan!(y, x; dims, combine, exclusive, reverse, initial, final, indices, threads)
 end
 
 """
@@ -32,12 +55,17 @@ function scan!(
     y::AbstractArray,
     x::AbstractArray;
     dims::Integer=only_dim(:scan, x),
+    combine::Symbol=:sum,
+    exclusive::Bool=false,
+    reverse::Bool=false,
     initial::Union{OptionalArray,Real}=nothing,
+    final::OptionalArray=nothing,
     indices::OptionalArray=nothing,
-    options...,
+    threads::Integer=0,
 )
     starts = initial isa Real ? for_each_line(initial, eltype(y), x, dims) : initial
-    return count_from_one!(Ops.scan!(y, x; dims, initial=starts, indices, options...), indices)
+    Ops.scan!(y, x; dims, combine, exclusive, reverse, initial=starts, final, indices, threads)
+    return count_from_one!(y, indices)
 end
 
 # One element of the accumulator's type, which strides of zero show to every line.
