@@ -39,6 +39,13 @@ def test_tensors_keep_their_device_dtype_and_layout(device):
     assert torch.equal(result, F.interpolate(x, scale_factor=2))
 
 
+def test_one_size_goes_for_every_spatial_axis() -> None:
+    x, theta = np.ones((1, 1, 2, 6)), np.ones((1, 2, 3))
+    assert millrace.resize(x, 3).shape == millrace.warp_affine(x, theta, 3).shape == (1, 1, 3, 3)
+    assert millrace.resize_backward(x, 3).shape == (1, 1, 3, 3)
+    assert millrace.affine_grid(theta, 3).shape == (1, 3, 3, 2)
+
+
 def test_out_is_filled_and_returned(device):
     x = torch.tensor([1.0, 3.0, 2.0], device=device)
     out = (x, torch.empty(3, dtype=torch.int64, device=device), x.new_empty(()))
@@ -100,6 +107,14 @@ SECONDS = np.zeros(4, "M8[s]")
         (lambda: millrace.histogram(torch.ones(2, requires_grad=True)), 2, "histogram: samples"),
         (lambda: millrace.histogram(torch.ones(2).to_sparse()), 3, "sparse"),
         (lambda: millrace.histogram(ROW, torch.ones(2, device="meta")), 3, "meta"),
+        (lambda: millrace.bincount([1], bins=4, minlength=2), 2, "bins or minlength, not both"),
+        (lambda: millrace.bincount([1], minlength=5, out=ROW), 2, "length of out must be from 5"),
+        (lambda: millrace.histogramdd((ROW, ROW), 2), 2, "must be an array [*batch, n, D], got a"),
+        (lambda: millrace.histogramdd([[0.0, 1.0]] * 3), 2, "got a list, which could hold points"),
+        (lambda: millrace.histogram(np.eye(2), 2, np.eye(2), batch_dims=1), 2, "pair of numbers"),
+        (lambda: millrace.warp_affine(IMAGE, np.ones((1, 2, 3)), out=ROW), 2, "out must have 4"),
+        (lambda: millrace.resize(IMAGE, out=IMAGE.astype("f8")), 2, "must be f32 like input"),
+        (lambda: millrace.scan(ROW, out=ROW.astype("f8")), 3, "must be f32 with f32 input"),
         (lambda: millrace.bincount([2**40]), 2, f"below {2**28}"),
     ],
 )

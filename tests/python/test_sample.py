@@ -188,6 +188,32 @@ def test_a_grid_of_the_wrong_shape_is_refused(device, shape):
     assert caught.value.status == 2
 
 
+@pytest.mark.parametrize(
+    "shape", [(), (2,), (2, 5, 2), (2, 1, 5, 4, 2), (2, 2, 5, 4), (2, 1, 1, 5, 4, 3)], ids=str
+)
+def test_a_misshapen_input_is_blamed_before_out(shape: tuple[int, ...]) -> None:
+    x, y = np.zeros((2, 3, 8, 8)), np.zeros((2, 3, 5, 4))
+    grid, theta, bad = np.zeros((2, 5, 4, 2)), np.zeros((2, 2, 3)), np.zeros(shape)
+    calls = [
+        ("grid", lambda: millrace.grid_sample(x, bad, out=y)),
+        ("grid", lambda: millrace.grid_sample_backward(y, x, bad, out=(x.copy(), grid))),
+        ("theta", lambda: millrace.affine_grid(bad, (5, 4), out=grid)),
+        ("grad_grid", lambda: millrace.affine_grid_backward(bad, out=theta)),
+        ("theta", lambda: millrace.warp_affine(x, bad, out=y)),
+    ]
+    if bad.ndim not in (4, 5):
+        calls += [
+            ("input", lambda: millrace.grid_sample(bad, grid, out=y)),
+            ("input", lambda: millrace.grid_sample_backward(y, bad, grid, out=(x, None))),
+            ("input", lambda: millrace.warp_affine(bad, theta, out=y)),
+        ]
+    for name, call in calls:
+        with pytest.raises(millrace.Error, match=f": {name} must be ") as caught:
+            call()
+        assert caught.value.status == 2
+        assert str(caught.value).endswith(f"got {list(shape)}")
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("channels", [1, 3])
 def test_a_graph_replays_the_overlapping_passes_of_the_backward(channels):

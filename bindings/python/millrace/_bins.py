@@ -29,7 +29,7 @@ def _bounds(op: Op, given: Any) -> tuple[float, float] | None:
     if given is None:
         return None
     ends = list(given) if is_sequence(given) else []
-    if len(ends) != 2:
+    if len(ends) != 2 or any(map(is_sequence, ends)):
         raise refuse(op, f"range must be a pair of numbers, got {given!r}")
     return real(op, "range", ends[0]), real(op, "range", ends[1])
 

@@ -146,8 +146,17 @@ def histogramdd(
     out: Array | tuple[Array | None, Sequence[Array] | None] | None = None,
     threads: int = 0,
 ) -> tuple[Array, list[Array]]:
-    """As histogram, for points [*batch, n, D], with bins and a range for each dimension."""
+    """As histogram, for points [*batch, n, D], with bins and a range for each dimension.
+
+    x must be an array: NumPy reads a list or tuple the other way round, as D rows of coordinates.
+    """
     op = HISTOGRAMDD
+    if not hasattr(x, "shape") and not hasattr(x, "__dlpack__"):
+        raise refuse(
+            op,
+            f"samples must be an array [*batch, n, D], got a {type(x).__name__}, which could hold "
+            "points or coordinates; stack points on the first axis, or coordinates on the last",
+        )
     x = as_array(x)
     if x.ndim < 2 or not 1 <= x.shape[-1] <= 8:
         raise refuse(op, f"samples must be [*batch, n, D] with D from 1 to 8, got {list(x.shape)}")
@@ -171,16 +180,19 @@ def bincount(
 ) -> Array:
     """How often each integer from 0 occurs. Negative values, and those past the end, are dropped.
 
-    `bins` or `out` fixes the length. Without them it is the largest value plus one, or
-    `minlength`, and finding that waits for the device. The rest is as in histogram.
+    The length is the largest value plus one, and at least `minlength`; finding it waits for the
+    device. `bins` fixes it instead, and excludes `minlength`. `out` fixes it too, and must be
+    at least `minlength` long. The rest is as in histogram.
     """
     op = BINCOUNT
     samples = _Samples(op, x, weights, batch_dims, threads)
     length = integer(op, "minlength", minlength, 0, MAX_BINS)
-    if bins is None and is_array(out) and as_array(out).ndim > 0:
-        bins = as_array(out).shape[-1]
     if bins is not None:
-        length = integer(op, "bins", bins, length, MAX_BINS)
+        if length:
+            raise refuse(op, "give bins or minlength, not both")
+        length = integer(op, "bins", bins, 0, MAX_BINS)
+    elif is_array(out) and as_array(out).ndim > 0:
+        length = integer(op, "the length of out", as_array(out).shape[-1], length, MAX_BINS)
     elif 0 not in samples.values.shape:
         largest = int(samples.find_range()[..., 1].max())
         if largest >= MAX_BINS:

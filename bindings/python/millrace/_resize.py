@@ -59,8 +59,8 @@ def resize(
 ) -> Array:
     """Resamples the spatial axes of x, [N, C, *spatial], to `size`, by `scale`, or to fit `out`.
 
-    `mode` is nearest, nearest_exact, linear, cubic or area. Channels-last input gives
-    channels-last output.
+    One number as `size` or `scale` goes for every spatial axis. `mode` is nearest, nearest_exact,
+    linear, cubic or area. Channels-last input gives channels-last output.
     """
     x = as_array(x)
     rank = _spatial_rank(RESIZE, x)
