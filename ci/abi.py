@@ -78,7 +78,7 @@ def check(root: Path, *, record: bool = False) -> list[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--record", action="store_true", help="add what is new to the lock")
     record = parser.parse_args().record
     if not has_history(ROOT):

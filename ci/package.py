@@ -53,7 +53,9 @@ def package() -> None:
 
 
 def main() -> None:
-    argparse.ArgumentParser(prog="./run package", description=__doc__).parse_args()
+    argparse.ArgumentParser(
+        prog="./run package", description=__doc__, allow_abbrev=False
+    ).parse_args()
     try:
         package()
     except subprocess.CalledProcessError as error:

@@ -12,7 +12,7 @@ from .source import SpecError
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="./run generate", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run generate", description=__doc__, allow_abbrev=False)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
     parser.add_argument("--root", type=Path, default=tree.ROOT, help="the tree that holds spec/")
     arguments = parser.parse_args()

@@ -1,7 +1,6 @@
 #include "flags.h"
 
-#include <getopt.h>
-
+#include <algorithm>
 #include <charconv>
 #include <cstdio>
 
@@ -66,26 +65,44 @@ constexpr Flag kFlags[] = {
     {"help", nullptr, "print this, and stop", [](Flags& f, const char*) { f.help = true; }},
 };
 
+// Only a whole name matches. getopt_long also takes a prefix, which a new flag could make
+// ambiguous.
+const Flag& find_flag(std::string_view name) {
+  const Flag* found = std::ranges::find_if(
+      kFlags, [&](const Flag& flag) { return name == std::string("--") + flag.name; });
+  if (found == std::end(kFlags)) throw Error("'", name, "' is unknown; --help lists the options");
+  return *found;
+}
+
 }  // namespace
 
 Flags parse_flags(int argc, char** argv) {
-  std::vector<option> options;
-  for (const Flag& flag : kFlags) {
-    options.push_back({flag.name, flag.argument ? required_argument : no_argument, nullptr, 0});
-  }
-  options.push_back({});
-
   Flags flags;
-  int index = 0;
-  for (int found = 0; (found = getopt_long(argc, argv, "", options.data(), &index)) != -1;) {
-    if (found != 0) throw Error("--help lists the options");  // getopt has said what is wrong
+  for (int i = 1; i < argc; ++i) {
+    const std::string_view word = argv[i];
+    if (word == "--") {
+      flags.filters.insert(flags.filters.end(), argv + i + 1, argv + argc);
+      break;
+    }
+    if (!word.starts_with('-')) {
+      flags.filters.emplace_back(word);
+      continue;
+    }
+    const size_t equals = word.find('=');
+    const Flag& flag = find_flag(word.substr(0, equals));
+    const char* value = equals == std::string_view::npos ? nullptr : argv[i] + equals + 1;
+    if (flag.argument == nullptr && value != nullptr)
+      throw Error("--", flag.name, " takes no value");
+    if (flag.argument != nullptr && value == nullptr) {
+      if (++i == argc) throw Error("--", flag.name, " needs a value: ", flag.argument);
+      value = argv[i];
+    }
     try {
-      kFlags[index].set(flags, optarg);
+      flag.set(flags, value);
     } catch (const Error& error) {
-      throw Error("--", kFlags[index].name, ": ", error.what());
+      throw Error("--", flag.name, ": ", error.what());
     }
   }
-  flags.filters.insert(flags.filters.end(), argv + optind, argv + argc);
   if (flags.once && !flags.out.empty())
     throw Error("--once times nothing, so --out has nothing to write");
   return flags;

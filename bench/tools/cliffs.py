@@ -49,7 +49,7 @@ def _blocks(record: Record, top: int) -> Iterator[str]:
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="./run cliffs", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run cliffs", description=__doc__, allow_abbrev=False)
     parser.add_argument("record", type=Path)
     parser.add_argument("--top", type=int, default=20, help="the rows of each table")
     arguments = parser.parse_args(argv)

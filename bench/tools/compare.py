@@ -35,7 +35,7 @@ def _percent(argument: str) -> float:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="./run compare", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run compare", description=__doc__, allow_abbrev=False)
     parser.add_argument("base", type=Path)
     parser.add_argument("new", type=Path)
     parser.add_argument(

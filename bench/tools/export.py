@@ -47,7 +47,7 @@ FORMATS: dict[str, Callable[[Record], object]] = {
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="./run export", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run export", description=__doc__, allow_abbrev=False)
     parser.add_argument("format", choices=FORMATS)
     parser.add_argument("record", type=Path)
     arguments = parser.parse_args(argv)

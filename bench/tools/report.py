@@ -210,7 +210,7 @@ def _read_beside(record: Record, path: Path) -> Record:
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="./run report", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run report", description=__doc__, allow_abbrev=False)
     parser.add_argument("record", type=Path)
     parser.add_argument("--peers", type=Path, metavar="RECORD", help="a record of ./run peers")
     parser.add_argument(

@@ -34,7 +34,7 @@ def _with_larger(workload: Workload) -> Iterator[Workload]:
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="./run scale", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run scale", description=__doc__, allow_abbrev=False)
     parser.add_argument("--out", type=Path, default=BUILD / "scale.json")
     arguments = parser.parse_args(argv)
     suite = json.loads((ROOT / "bench/workloads/applications.json").read_text("utf-8-sig"))

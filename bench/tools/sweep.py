@@ -209,7 +209,7 @@ def write(path: Path, workloads: list[Workload]) -> None:
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="./run sweep", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run sweep", description=__doc__, allow_abbrev=False)
     parser.add_argument("ops", nargs="*", metavar="OP", help="only these ops; default: all")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cases", type=int, default=510)

@@ -52,17 +52,21 @@ def report(*, strict: bool) -> int:
 
 
 def parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="./run gate", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run gate", description=__doc__, allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, purpose in (
         ("pack", "write a bundle per stage, to carry to a GPU machine"),
         ("run", "pack, run and merge, on this machine's GPU"),
     ):
-        stages = commands.add_parser(name, help=purpose)
+        stages = commands.add_parser(name, help=purpose, allow_abbrev=False)
         stages.add_argument("stages", nargs="*", choices=list(STAGES), help="default: all")
-    merging = commands.add_parser("merge", help="merge the results that the bundles wrote")
+    merging = commands.add_parser(
+        "merge", help="merge the results that the bundles wrote", allow_abbrev=False
+    )
     merging.add_argument("results", nargs="+", type=Path)
-    status = commands.add_parser("status", help="say whether the kernels have passed as they are")
+    status = commands.add_parser(
+        "status", help="say whether the kernels have passed as they are", allow_abbrev=False
+    )
     status.add_argument("--strict", action="store_true", help="exit with 1 if they have not")
     return parser.parse_args()
 

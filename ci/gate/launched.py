@@ -17,7 +17,7 @@ def kernels_in(listing: str) -> set[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("listing", type=Path, help="the output of `cuobjdump --list-text`")
     parser.add_argument("traces", nargs="+", type=Path, help="files named by MILLRACE_LAUNCHES")
     arguments = parser.parse_args()

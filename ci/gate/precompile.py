@@ -49,7 +49,7 @@ def compile_unit(unit: bytes) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("library", type=Path)
     library = parser.parse_args().library
     if not (units := units_in(library.read_bytes())):

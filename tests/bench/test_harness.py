@@ -306,3 +306,26 @@ def test_a_required_gpu_is_not_replaced_by_the_cpu(fake):
     result = bench(fake, MILLRACE_REQUIRE_GPU="1")
     assert result.returncode == 2
     assert "no GPU can be used" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "problem"),
+    [
+        ("--sam=3", "'--sam' is unknown"),
+        ("--lis", "'--lis' is unknown"),
+        ("-list", "'-list' is unknown"),
+        ("--once=1", "--once takes no value"),
+        ("--samples", "--samples needs a value"),
+    ],
+)
+def test_a_flag_must_be_whole(flag: str, problem: str) -> None:
+    result = bench("--list", flag)
+    assert result.returncode == 2
+    assert problem in result.stderr
+
+
+def test_values_and_filters_have_several_spellings() -> None:
+    expected = bench("--list", "--filter=^scan/").stdout
+    assert {name.partition("/")[0] for name in expected.split()} == {"scan"}
+    for words in (["--filter", "^scan/"], ["^scan/", "--samples", "3"], ["--", "^scan/", "-x"]):
+        assert bench("--list", *words).stdout == expected

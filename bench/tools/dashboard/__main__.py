@@ -57,7 +57,9 @@ def _files(histories: dict[str, History]) -> Iterator[tuple[str, str]]:
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="./run dashboard", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="./run dashboard", description=__doc__, allow_abbrev=False
+    )
     parser.add_argument(
         "records", nargs="*", type=Path, default=[RESULTS], help="files or folders (bench/results)"
     )
