@@ -13,6 +13,7 @@ install(DIRECTORY generated/include/ DESTINATION include)
 install(FILES LICENSE DESTINATION share/doc/millrace)
 
 # The scan engine is headers alone. They keep their places, since they include each other by path.
+# docs/ops/scan.md lists their stable names; the rest is internal.
 add_library(scan_engine INTERFACE)
 add_library(millrace::scan_engine ALIAS scan_engine)
 target_include_directories(scan_engine INTERFACE

@@ -8,6 +8,17 @@ namespace {
 
 using scan::Scanner;
 
+// Stable names of docs/ops/scan.md that neither the tests below nor the example need.
+static_assert(scan::Operator<Recurrence>);
+static_assert(requires(scan::Axis along, std::span<scan::Axis> others, Affine* totals) {
+  scan::strided_problem(along, others).exclusive;
+  scan::Axis{.size = 2, .strides = {}};
+  along.strides[scan::kInput] + along.strides[scan::kOutput] + along.strides[scan::kIndices];
+  along.strides[scan::kInitial] + along.strides[scan::kFinal];
+  scan::Buffers<Recurrence>{.indices = nullptr, .initial = totals, .final = totals};
+});
+static_assert(std::is_same_v<decltype(Status::code), Code>);
+
 class ScanEngine : public DeviceTest {};
 MILLRACE_ON_CUDA(ScanEngine);
 
