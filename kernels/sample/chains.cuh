@@ -145,12 +145,12 @@ __global__ void __launch_bounds__(tuning::kChainThreads)
   }
 }
 
-// `grad_grid` is cleared too, unless it is null.
+// `grad_grid` is cleared too, unless it is left out.
 template <class T>
-Status sum_nearest(const Backward<T>& call, const Chains& plan, const View* grad_grid,
+Status sum_nearest(const Backward<T>& call, const Chains& plan, const View& grad_grid,
                    const Context& context) {
   return launch(context, sum_chains<T>, {plan.blocks, plan.threads, plan.shared_bytes}, call, plan,
-                grad_grid != nullptr ? Zeros(*grad_grid, plan.blocks) : Zeros());
+                Zeros(grad_grid, plan.blocks));
 }
 
 }  // namespace millrace::sample

@@ -54,8 +54,6 @@ class FixedPoint {
   static constexpr int kBits = kIsShort ? 20 : (kWords == 3 ? 72 : 40);
 
   using Sum = std::conditional_t<kWords == 3, i128, i64>;
-  // Its parts count in units of one word after another, and each has room for a warp's.
-  using Term = std::array<std::conditional_t<kIsShort, i32, i64>, std::max(kWords - 1, 1)>;
 
   MILLRACE_DEVICE FixedPoint(u32 largest_exponent, int depth) : depth_(depth) {
     constexpr u32 kLeast =
@@ -67,25 +65,11 @@ class FixedPoint {
 
   [[nodiscard]] MILLRACE_DEVICE R scale(R gradient) const { return times(gradient, up_); }
 
-  // Of a finite, scaled gradient.
-  static MILLRACE_DEVICE Term term_of(R weight, R gradient) {
-    if constexpr (kIsShort) {
-      constexpr f32 kRounder = 0x1.8p23F;  // adding it leaves a whole number in the low bits
-      return {bit_cast<i32>(fma(weight, gradient, kRounder)) - bit_cast<i32>(kRounder)};
-    } else if constexpr (kWords == 3) {
-      const f64 term = weight * gradient;
-      const f64 upper = rint(term * 0x1p-32);
-      return {__double2ll_rn(fma(upper, -0x1p32, term)), __double2ll_rn(upper)};
-    } else {
-      return {__float2ll_rn(weight * gradient)};
-    }
-  }
-
-  // Adds term_at(i) to one channel of each cell i. All the lowest words go first, so that their
-  // latencies overlap.
-  template <size_t kCount, class TermAt>
-  MILLRACE_DEVICE void add_terms(const std::array<u32*, kCount>& cells, int channel,
-                                 TermAt term_at) const {
+  // Adds a finite, scaled gradient times each weight to one channel of each cell. All the lowest
+  // words go first, so that their latencies overlap.
+  template <size_t kCount>
+  MILLRACE_DEVICE void add(const std::array<u32*, kCount>& cells, int channel,
+                           const std::array<R, kCount>& weights, R gradient) const {
     const int lowest = 1 + channel * kWords;
     if constexpr (kIsShort) {
       std::array<i32, kCount> terms;
@@ -93,7 +77,7 @@ class FixedPoint {
       u32 near_wrapping = 0;
       MILLRACE_UNROLL
       for (size_t i = 0; i < kCount; ++i) {
-        terms[i] = term_at(i)[0];
+        terms[i] = term_of(weights[i], gradient)[0];
         before[i] = static_cast<i32>(atomicAdd(cells[i] + lowest, terms[i]));
         near_wrapping |= before[i] + (1U << 30);
       }
@@ -107,17 +91,11 @@ class FixedPoint {
     } else {
       std::array<u32, kCount> carried;
       MILLRACE_UNROLL
-      for (size_t i = 0; i < kCount; ++i) carried[i] = add_below_top(cells[i] + lowest, term_at(i));
+      for (size_t i = 0; i < kCount; ++i)
+        carried[i] = add_below_top(cells[i] + lowest, term_of(weights[i], gradient));
       MILLRACE_UNROLL
       for (size_t i = 0; i < kCount; ++i) atomicAdd(cells[i] + lowest + kWords - 1, carried[i]);
     }
-  }
-
-  // Adds a finite, scaled gradient times each weight.
-  template <size_t kCount>
-  MILLRACE_DEVICE void add(const std::array<u32*, kCount>& cells, int channel,
-                           const std::array<R, kCount>& weights, R gradient) const {
-    add_terms(cells, channel, [&](size_t i) { return term_of(weights[i], gradient); });
   }
 
   // Adds the sum of one channel in another cell, which has the same scale and no notes.
@@ -188,6 +166,9 @@ class FixedPoint {
  private:
   static constexpr int kAllFlagBits = kFlagBits * tuning::kChunk;
 
+  // Its parts count in units of one word after another.
+  using Term = std::array<std::conditional_t<kIsShort, i32, i64>, std::max(kWords - 1, 1)>;
+
   // In two factors, since the scale of a tiny or a huge gradient is beyond the range of one.
   using Power = std::array<R, 2>;
 
@@ -202,6 +183,20 @@ class FixedPoint {
   }
 
   static MILLRACE_DEVICE R times(R x, const Power& power) { return x * power[0] * power[1]; }
+
+  // Of a finite, scaled gradient.
+  static MILLRACE_DEVICE Term term_of(R weight, R gradient) {
+    if constexpr (kIsShort) {
+      constexpr f32 kRounder = 0x1.8p23F;  // adding it leaves a whole number in the low bits
+      return {bit_cast<i32>(fma(weight, gradient, kRounder)) - bit_cast<i32>(kRounder)};
+    } else if constexpr (kWords == 3) {
+      const f64 term = weight * gradient;
+      const f64 upper = rint(term * 0x1p-32);
+      return {__double2ll_rn(fma(upper, -0x1p32, term)), __double2ll_rn(upper)};
+    } else {
+      return {__float2ll_rn(weight * gradient)};
+    }
+  }
 
   // Adds a term to all the words but the top one, and returns what that one must be given.
   static MILLRACE_DEVICE u32 add_below_top(u32* words, const Term& term) {

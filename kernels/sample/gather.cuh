@@ -136,13 +136,11 @@ template <class T, int kRank>
 __global__ void __launch_bounds__(tuning::kLargeGather,
                                   resident_blocks(tuning::kLargeGather,
                                                   tuning::kGatheringThreads / tuning::kLargeGather))
-    gather_tiles(const __grid_constant__ Backward<T> call, const Divisor stretch, u32 point_step) {
+    gather_tiles(const __grid_constant__ Backward<T> call, u32 point_step) {
   using Reader = StintReader<T>;
   const TileLists& lists = call.lists;
   const Tiles& tiles = call.tiles;
-  const auto [stack, own_tile] = stretch.divmod(gridDim.x - 1 - blockIdx.x);
-  const auto [stretches, group] = tiles.groups.divmod(stack);
-  const u32 tile = stretches * stretch.value + own_tile;
+  const auto [tile, group] = tiles.job_of(gridDim.x - 1 - blockIdx.x, tiles.stretch);
   wait_for_kernel_ahead();
   admit_next_kernel();
   const Stint stint = lists.lone_stint(tiles, tile);

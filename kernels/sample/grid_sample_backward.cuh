@@ -107,7 +107,7 @@ Status survey(const Backward<T>& call, const GridSampleBackwardArgs& args,
                           .overlaps = overlaps};
   const SurveyKernel<T> kernel =
       with_filter(problem, [&]<int kRank, int kTaps>(Filter<kRank, kTaps>) {
-        return fast_survey<T, kRank, kTaps>(call, plan.sparse.has_value());
+        return fast_survey<T, kRank, kTaps>(call, plan.takes<SparsePlan>());
       });
   return kernel ? launch(context, kernel, shape, call) : launch_passes(call, shape, 0, context);
 }
@@ -141,7 +141,7 @@ Status gather(Backward<T> call, const Gathering& plan, const Batches& batches,
                           .shared_bytes = static_cast<size_t>(plan.tiles.shared_bytes),
                           .overlaps = true};
   return launch(context, call.problem.rank == 3 ? gather_tiles<T, 3> : gather_tiles<T, 2>, shape,
-                call, plan.stretch, batches.steps.grad_output);
+                call, batches.steps.grad_output);
 }
 
 template <class T>
@@ -197,7 +197,32 @@ Status run_nearest(const Backward<T>& call, const GridSampleBackwardArgs& args,
   const bool clears = grad_grid.present && Zeros::can_be(grad_grid);
   if (grad_grid.present && !clears)
     MILLRACE_TRY(survey(call, args, plan, /*overlaps=*/false, context));
-  return sum_nearest(call, sums, clears ? &grad_grid : nullptr, context);
+  return sum_nearest(call, sums, clears ? grad_grid : View{}, context);
+}
+
+template <class T>
+Status run_tiles(const Backward<T>& call, const GridSampleBackwardArgs& args,
+                 const GridSampleBackwardPlan& plan, const Context& context) {
+  const Tiles& tiles = plan.tiles;
+  LaunchShape shape{tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)};
+  if (plan.is_one_launch) {
+    shape.blocks += plan.patches.blocks;
+    shape.shared_bytes = std::max(shape.shared_bytes, note_bytes(plan.patches));
+    return launch_passes(call, shape, tiles.blocks, context);
+  }
+  const bool makes_lists = call.lists.records != nullptr;
+  const bool lists_write_grid =
+      makes_lists && (plan.batches.blocks == 0 || plan.batches.writes_grid);
+  if (args.grad_grid.present && !lists_write_grid) {
+    Backward<T> without_lists = call;
+    without_lists.lists = {};
+    MILLRACE_TRY(survey(without_lists, args, plan, /*overlaps=*/false, context));
+  }
+  if (makes_lists) MILLRACE_TRY(list_points(call, args, plan, context));
+  if (const auto* gathering = std::get_if<Gathering>(&plan.route))
+    MILLRACE_TRY(gather(call, *gathering, plan.batches, context));
+  shape.overlaps = makes_lists;
+  return args.grad_input.present ? scatter(call, shape, context) : Status{};
 }
 
 template <class T>
@@ -216,29 +241,16 @@ Status run_cuda(const GridSampleBackwardArgs& args, const GridSampleBackwardPlan
                          Grid<T>(args.grad_grid),
                          Parcels<T>(plan, context),
                          plan.blanks};
-  if (plan.sparse) return run_sparse(call, args, plan, *plan.sparse, context);
-  if (plan.pooling) return run_nearest(call, args, plan, *plan.pooling, context);
-  if (plan.linking) return run_nearest(call, args, plan, *plan.linking, context);
-  if (plan.chains) return run_nearest(call, args, plan, *plan.chains, context);
-  const Tiles& tiles = plan.tiles;
-  LaunchShape shape{tiles.blocks, tiles.threads, static_cast<size_t>(tiles.shared_bytes)};
-  if (plan.is_one_launch) {
-    shape.blocks += plan.patches.blocks;
-    shape.shared_bytes = std::max(shape.shared_bytes, note_bytes(plan.patches));
-    return launch_passes(call, shape, tiles.blocks, context);
-  }
-  const bool makes_lists = call.lists.records != nullptr;
-  const bool lists_write_grid =
-      makes_lists && (plan.batches.blocks == 0 || plan.batches.writes_grid);
-  if (args.grad_grid.present && !lists_write_grid) {
-    Backward<T> without_lists = call;
-    without_lists.lists = {};
-    MILLRACE_TRY(survey(without_lists, args, plan, /*overlaps=*/false, context));
-  }
-  if (makes_lists) MILLRACE_TRY(list_points(call, args, plan, context));
-  if (plan.gathering) MILLRACE_TRY(gather(call, *plan.gathering, plan.batches, context));
-  shape.overlaps = makes_lists;
-  return args.grad_input.present ? scatter(call, shape, context) : Status{};
+  const auto run = [&]<class Way>(const Way& way) {
+    if constexpr (std::is_same_v<Way, Scattering> || std::is_same_v<Way, Gathering>) {
+      return run_tiles(call, args, plan, context);
+    } else if constexpr (std::is_same_v<Way, SparsePlan>) {
+      return run_sparse(call, args, plan, way, context);
+    } else {
+      return run_nearest(call, args, plan, way, context);
+    }
+  };
+  return std::visit(run, plan.route);
 }
 
 }  // namespace millrace::sample

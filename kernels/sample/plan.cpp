@@ -56,17 +56,19 @@ Status plan_sums(const GridSampleBackwardArgs& args, const Device& device,
                  GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
   const bool has_points = !args.grid.empty();
-  plan.chains = plan_chains(args, problem, device);
-  if (plan.chains) return {};
+  const auto take = [&](const auto& route) {
+    if (route) plan.route = *route;
+    return route.has_value();
+  };
+  if (take(plan_chains(args, problem, device))) return {};
   if (has_points && may_be_sparse(plan, args.grad_input)) {
-    plan.linking = plan_links(args, problem, device, plan.workspace);
-    if (!plan.linking) plan.sparse = plan_sparse(problem, args.grad_input, device, plan.workspace);
-    if (plan.linking || plan.sparse) return {};
+    if (take(plan_links(args, problem, device, plan.workspace))) return {};
+    if (take(plan_sparse(problem, args.grad_input, device, plan.workspace))) return {};
   }
   if (plan.tiles.is_listed) {
-    if (has_points && !lists_beat_pool(plan, args.grad_input.element_bytes, device))
-      plan.pooling = plan_pool(args, problem, device, plan.workspace);
-    if (plan.pooling) return {};
+    const bool may_pool =
+        has_points && !lists_beat_pool(plan, args.grad_input.element_bytes, device);
+    if (may_pool && take(plan_pool(args, problem, device, plan.workspace))) return {};
     MILLRACE_TRY(plan_lists(args, device, plan));
   }
   if (!args.input.empty()) plan.blanks = plan_blanks(problem, args.grad_input, plan.tiles);
@@ -104,7 +106,7 @@ Status make_plan(const GridSampleBackwardArgs& args, const Device& device,
   }
   MILLRACE_TRY(plan_backward_patches(args.input, device, plan));
   plan.is_one_launch = args.grad_input.present && args.grad_grid.present && !args.input.empty() &&
-                       !plan.tiles.is_listed && !plan.sparse && !plan.chains && !plan.linking &&
+                       !plan.tiles.is_listed && plan.takes<Scattering>() &&
                        plan.residence.blocks == 0 && fits_one_launch(problem);
   if (plan.is_one_launch) widen_blocks(problem, plan.patches.threads, plan.tiles);
   return {};

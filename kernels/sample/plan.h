@@ -1,6 +1,8 @@
 // Which kernels serve a call, and how its work is cut up for them.
 #pragma once
 
+#include <variant>
+
 #include "../core/context.h"
 #include "../core/divisor.h"
 #include "../core/status.h"
@@ -100,6 +102,7 @@ struct Tiles {
   int lane_bits = 0;   // threads that share a point
   int depth = 0;       // channels per thread
   Divisor groups;      // of channels, each with blocks of its own
+  Divisor stretch;     // of tiles whose blocks go through one group before the next
   int cell_words = 0;  // one thread's sums at one pixel, and their flags
   Index pitch{};       // of the cells in shared memory, in bytes
   i64 blocks = 0;
@@ -114,6 +117,14 @@ struct Tiles {
   Divisor part, parts;  // of a crowded tile's page: the points that one block sums, and how many
   u32 spare_pages = 0;
   u32 uneven = ~0U;  // in a list of so many points, they may queue at the same sums
+
+  // Which tile, and which group of its channels.
+  [[nodiscard]] MILLRACE_HOST_DEVICE std::array<u32, 2> job_of(u32 number,
+                                                               const Divisor& together) const {
+    const auto [stack, tile] = together.divmod(number);
+    const auto [stretches, group] = groups.divmod(stack);
+    return {stretches * together.value + tile, group};
+  }
 };
 
 // How a tile with no points is cut into runs of adjacent elements, to be cleared.
@@ -145,10 +156,12 @@ struct Batches {
   [[nodiscard]] MILLRACE_HOST_DEVICE bool has_parcels() const { return pages > 0; }
 };
 
+// The plan's tiles are all that scatter.cuh needs.
+struct Scattering {};
+
 // How the blocks that gather nearest's gradient share the tiles.
 struct Gathering {
-  Tiles tiles;      // those of the plan, with other blocks
-  Divisor stretch;  // of tiles whose blocks go through one group of channels before the next
+  Tiles tiles;  // those of the plan, with other blocks
 };
 
 // Numbers the pairs of a place and a channel, in the order of a tensor's memory.
@@ -176,7 +189,8 @@ struct Pooling {
   Numbering source;
   int lane_bits = 0;  // threads that read a point's gradients, in finding the scales
   i64 adding_blocks = 0;
-  Divisor columns;  // the words of a pixel's sums
+  u32 columns = 0;  // the words of a pixel's sums
+  Divisor adders;   // threads that share those
   Order writing;    // with a lane for each chunk of channels
   PointSteps steps;
   Slot<u32> exponents;  // from here up to pixels, the workspace starts as zeros
@@ -255,6 +269,9 @@ constexpr i64 most_block_terms(DType dtype, int depth) {
   return i64{1} << (sum_words(dtype) == 1 ? 9 + carry_bits(depth) : 19);
 }
 
+// How terms reach their sums. Only the first two ways have tiles.
+using Route = std::variant<Scattering, Gathering, SparsePlan, Pooling, Linking, Chains>;
+
 struct GridSamplePlan {
   Workspace workspace;
   Problem problem;
@@ -274,11 +291,7 @@ struct GridSampleBackwardPlan {
   Tiles tiles;
   Blanks blanks;
   Batches batches;
-  std::optional<Gathering> gathering;
-  std::optional<SparsePlan> sparse;   // in place of the lists
-  std::optional<Pooling> pooling;     // likewise
-  std::optional<Linking> linking;     // likewise
-  std::optional<Chains> chains;       // likewise
+  Route route;
   bool is_one_launch = false;         // the two passes are independent, and run side by side
   Slot<std::byte> partial_gradients;  // of the grid, between groups of resident channels
   Slot<Claims> claims;  // from here up to crowded_pages, the workspace starts as zeros
@@ -290,6 +303,11 @@ struct GridSampleBackwardPlan {
   Slot<u32> entries;
   Slot<std::byte> places, gradients;  // of the parcels; a gather has only places
   Slot<u32> merged;
+
+  template <class Way>
+  [[nodiscard]] bool takes() const {
+    return std::holds_alternative<Way>(route);
+  }
 };
 
 using WarpAffinePlan = GridSamplePlan;

@@ -174,6 +174,19 @@ bool parcels_beat_gather(const Problem& problem, const View& grad_output, const 
              std::min(problem.channels, kChunk);
 }
 
+// Blocks that run together have the same planes, which a scattered grid needs to find in the cache,
+// or else the same pixels, whose sectors they each write a part of.
+Divisor stretch_of(const Problem& problem, const View& grad_output, const Tiles& tiles) {
+  return Divisor(has_adjacent_channels(grad_output) ? 1 : tiles.count / problem.batch);
+}
+
+// Whether only some of an image's planes of gradients fit the cache. Otherwise, a tile's groups are
+// better off together: they share its list, and a full tile's go to different multiprocessors.
+bool caches_some_planes(const Problem& problem, int element_bytes, const Device& device) {
+  const i64 cached = cached_planes(problem, element_bytes, device);
+  return cached > 0 && cached < problem.channels;
+}
+
 i64 gathering_wave(int threads, const Device& device) {
   return i64{device.multiprocessors} * kGatheringThreads / threads;
 }
@@ -215,7 +228,6 @@ std::optional<Tiles> gathered_tiles(const Problem& problem, const View& grad_out
 void try_gathering(const GridSampleBackwardArgs& args, const Device& device,
                    GridSampleBackwardPlan& plan) {
   const Problem& problem = plan.problem;
-  const bool is_planar = !has_adjacent_channels(args.grad_output);
   auto tiles = gathered_tiles(problem, args.grad_output, kLargeGather, device);
   if (!tiles) return;
   const bool are_few = tiles->blocks <= gathering_wave(kLargeGather, device);
@@ -223,11 +235,10 @@ void try_gathering(const GridSampleBackwardArgs& args, const Device& device,
     tiles = gathered_tiles(problem, args.grad_output, kSmallGather, device);
   if (!tiles) return;
 
-  // Blocks that run together have the same planes, which a scattered grid needs to find in the
-  // cache, or else the same pixels, whose sectors they each write a part of.
   GridSampleBackwardPlan trial = plan;
   trial.tiles = *tiles;
   trial.tiles.are_gathered = true;
+  trial.tiles.stretch = stretch_of(problem, args.grad_output, *tiles);
   // A page holds a whole batch, so many tiles may leave room only for small ones.
   const auto fits = [&](int least_pieces) {
     trial.batches = plan_batches(args, problem, *tiles, device, least_pieces);
@@ -235,7 +246,7 @@ void try_gathering(const GridSampleBackwardArgs& args, const Device& device,
     return trial.batches.blocks > 0 && fit_pages(points, args.grad_input, device, trial);
   };
   if (!fits(1) && !fits(kMostSortingPieces)) return;
-  trial.gathering = {trial.tiles, Divisor(is_planar ? tiles->count / problem.batch : 1)};
+  trial.route = Gathering{trial.tiles};
   trial.tiles.blocks = i64{kBlocksAfterGather} * device.multiprocessors;
   trial.tiles.threads = 0;
   widen_blocks(
@@ -278,8 +289,9 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
   const bool fits = plan.batches.blocks > 0 || fit_pages(1, args.grad_input, device, plan);
 
   Tiles& tiles = plan.tiles;
-  if (1 << tiles.lane_bits <= most_streaks(sum_words(args.grad_input.dtype)))
-    tiles.uneven = static_cast<u32>(std::min(full_share(plan) * kUnevenPercent / 100, kMaxPoints));
+  if (!args.grid.empty() && caches_some_planes(problem, args.grad_output.element_bytes, device))
+    tiles.stretch = stretch_of(problem, args.grad_output, tiles);
+  tiles.uneven = static_cast<u32>(std::min(full_share(plan) * kUnevenPercent / 100, kMaxPoints));
   const i64 parts = plan.most_crowded_pages * tiles.parts.value;
   MILLRACE_TRY(check_blocks(std::min(tiles.count + parts, kMaxGrid + 1) * tiles.groups.value));
   if (!fits) {
@@ -290,7 +302,7 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
   // Blocks take on the crowded tiles' parts in turn, and must be enough to fill the card.
   const i64 enough =
       std::min(i64{device.multiprocessors} * kClaimingBlocks, parts * tiles.groups.value);
-  if (!plan.gathering) tiles.blocks = std::max(tiles.blocks, enough);
+  if (!tiles.are_gathered) tiles.blocks = std::max(tiles.blocks, enough);
   return {};
 }
 

@@ -126,18 +126,18 @@ Status plan_sampling(const GridSamplePlan& plan, const View& input, const Device
   const bool is_tricubic = problem.mode == SampleMode::kCubic && problem.rank == 3;
   const bool fears_turns = plan.is_affine || is_tricubic;
   const bool is_nearest = problem.mode == SampleMode::kNearest;
+  const bool has_narrow_patches = fears_turns && !is_nearest;
   const int warp_row = fears_turns ? kShortWarpRow : warp_row_for(input);
   const int threads =
       is_nearest || is_tricubic ? kPatchThreads : filtering_threads(problem, warp_row);
-  patches = shape_patches(
-      problem,
-      {.threads = threads,
-       .lanes = width > 1 ? vector_lanes(problem, input, width) : 1,
-       .lane_channels = width,
-       .steps = points_at_once(width * input.element_bytes, problem.rank, taps_of(problem.mode)),
-       .flat_row = fears_turns && !is_nearest ? kTurnedRow : kSamplingRow,
-       .warp_row = warp_row,
-       .whole_row = fears_turns && !is_nearest ? kWholeTurnedRow : kWholeRow});
+  patches = shape_patches(problem, {.threads = threads,
+                                    .lanes = width > 1 ? vector_lanes(problem, input, width) : 1,
+                                    .lane_channels = width,
+                                    .steps = points_at_once(width * input.element_bytes,
+                                                            problem.rank, taps_of(problem.mode)),
+                                    .flat_row = has_narrow_patches ? kTurnedRow : kSamplingRow,
+                                    .warp_row = warp_row,
+                                    .whole_row = has_narrow_patches ? kWholeTurnedRow : kWholeRow});
 
   // Channels are split to make up the blocks, and to keep neighbouring blocks on the same planes.
   const int rounds = ceil_div(problem.channels, patches.round_channels);

@@ -41,7 +41,8 @@ std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Probl
   if (!steps || seats > kMaxPoints / columns) return std::nullopt;
 
   const i64 pixels = problem.batch * volume(problem.source);
-  const i64 blocks = ceil_div(seats / kPooledRun * columns, kPoolThreads);
+  const i64 adders = std::min(columns, round_up(ceil_div(columns, kAddedColumns), kAddingTeam));
+  const i64 blocks = ceil_div(seats / kPooledRun * adders, kPoolThreads);
   const bool writes_pixels = has_adjacent_channels(args.grad_input);
   return Pooling{
       .points = static_cast<u32>(points),
@@ -51,7 +52,8 @@ std::optional<Pooling> plan_pool(const GridSampleBackwardArgs& args, const Probl
       .source = {Divisor(problem.source[0]), Divisor(problem.source[1])},
       .lane_bits = lane_bits_for(problem, args.grad_output, kPoolLaneBits),
       .adding_blocks = std::min(blocks, i64{device.multiprocessors} * kAddingBlocks),
-      .columns = Divisor(columns),
+      .columns = static_cast<u32>(columns),
+      .adders = Divisor(adders),
       .writing = {Divisor(writes_pixels ? chunks_of(problem) : pixels), writes_pixels},
       .steps = *steps,
       .exponents = workspace.reserve<u32>(pixels),

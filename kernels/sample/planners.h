@@ -95,8 +95,7 @@ bool is_countable(const Tiles& tiles);
 
 inline int least_gathered_points(const Problem& problem, int lane_bits) {
   using namespace tuning;
-  const bool is_wide = lane_bits > 0 && ceil_log2(chunks_of(problem)) >= kWideLaneBits;
-  if (!is_wide && problem.rank == 2) return kLeastImageParcels;
+  if (lane_bits < kWideLaneBits && problem.rank == 2) return kLeastImageParcels;
   return std::clamp(ceil_div(kLeastImageValues, problem.channels), kLeastGatheredPoints,
                     kLeastImageParcels);
 }

@@ -123,10 +123,13 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
   }
 }
 
+using RunPixels = Vec<u32, tuning::kPooledRun>;
+
 // A thread takes one column of the sums through a run of points, and adds those with the same pixel
 // in a register.
 template <class T>
-MILLRACE_DEVICE void add_run(const Backward<T>& call, const Pool<T>& pool, u32 run, u32 column) {
+MILLRACE_DEVICE void add_run(const Backward<T>& call, const Pool<T>& pool, u32 run,
+                             const RunPixels& pixels, u32 column) {
   using Fixed = PoolSums<T>::Fixed;
   constexpr int kRun = tuning::kPooledRun;
   const Pooling& plan = pool.plan;
@@ -134,11 +137,6 @@ MILLRACE_DEVICE void add_run(const Backward<T>& call, const Pool<T>& pool, u32 r
   const u32 channel = column / pool.sums.kWords;
   Address from = call.grad_output.start(image, channel) + u64{first} * plan.steps.grad_output;
 
-  const auto pixels = reinterpret_cast<const Vec<u32, kRun>*>(pool.pixels)[run];
-  u32 common = kNoPixel;
-  MILLRACE_UNROLL
-  for (int k = 0; k < kRun; ++k) common &= pixels[k];
-  if (common == kNoPixel) return;
   std::array<Fetched<T>, kRun> gradients;
   std::array<u32, kRun> exponents;
   MILLRACE_UNROLL
@@ -172,10 +170,18 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
   zeros.write();
   wait_for_kernel_ahead();
 #pragma unroll 1
-  for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < runs * plan.columns.value;
+  for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < runs * plan.adders.value;
        i += gridDim.x * blockDim.x) {
-    const auto [turn, column] = plan.columns.divmod(i);
-    add_run(call, pool, runs - 1 - turn, column);
+    const auto [turn, adder] = plan.adders.divmod(i);
+    const u32 run = runs - 1 - turn;
+    const RunPixels pixels = reinterpret_cast<const RunPixels*>(pool.pixels)[run];
+    u32 common = kNoPixel;
+    MILLRACE_UNROLL
+    for (int k = 0; k < tuning::kPooledRun; ++k) common &= pixels[k];
+    if (common == kNoPixel) continue;
+#pragma unroll 1
+    for (u32 column = adder; column < plan.columns; column += plan.adders.value)
+      add_run(call, pool, run, pixels, column);
   }
 }
 
@@ -204,9 +210,9 @@ __global__ void __launch_bounds__(tuning::kPoolThreads)
   store_chunk<T>(results, to.channel * apart.value, apart.divide(channels - 1 - first) + 1, values);
 }
 
-// `grad_grid` is cleared too, unless it is null.
+// `grad_grid` is cleared too, unless it is left out.
 template <class T>
-Status sum_nearest(const Backward<T>& call, const Pooling& plan, const View* grad_grid,
+Status sum_nearest(const Backward<T>& call, const Pooling& plan, const View& grad_grid,
                    const Context& context) {
   const auto shape_for = [](i64 threads) {
     return LaunchShape{.blocks = ceil_div(threads, tuning::kPoolThreads),
@@ -222,8 +228,7 @@ Status sum_nearest(const Backward<T>& call, const Pooling& plan, const View* gra
   MILLRACE_TRY(
       launch(context, find, shape_for(ceil_div(plan.seats, tuning::kFoundPoints)), call, pool));
   const LaunchShape runs = shape_for(plan.adding_blocks * tuning::kPoolThreads);
-  MILLRACE_TRY(launch(context, add_to_pool<T>, runs, call, pool,
-                      grad_grid != nullptr ? Zeros(*grad_grid, runs.blocks) : Zeros()));
+  MILLRACE_TRY(launch(context, add_to_pool<T>, runs, call, pool, Zeros(grad_grid, runs.blocks)));
   const i64 pixels = i64{call.problem.batch} * plan.image_pixels.value;
   return launch(context, drain_pool<T>, shape_for(pixels * ceil_div(call.problem.channels, kChunk)),
                 call, pool);

@@ -43,9 +43,10 @@ MILLRACE_DEVICE void scatter_tiles(const Backward<T>& call) {
 #pragma unroll 1
   for (u32 job = blockIdx.x; exists(job); job += gridDim.x) {
     if (job != blockIdx.x) __syncthreads();
-    const auto [turn, group] = tiles.groups.divmod(job);
+    const bool is_part = job >= whole * tiles.groups.value;
+    const auto [turn, group] = tiles.job_of(job, is_part ? Divisor() : tiles.stretch);
     Stint stint{.tile = whole - 1 - turn};
-    if (turn >= whole) {
+    if (is_part) {
       stint = lists.crowded_part(tiles, turn - whole);
       if (stint.points == 0) continue;  // its page is not full
     } else if (tiles.is_listed) {

@@ -1,4 +1,4 @@
-// Neighbouring lanes that share their atomics, which would otherwise take turns at one address.
+// Neighbouring lanes whose atomics would take turns at one address.
 #pragma once
 
 #include "../core/warp.cuh"

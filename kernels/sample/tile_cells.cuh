@@ -6,6 +6,8 @@
 // no bounds but those of whole rows.
 #pragma once
 
+#include <cuda/std/bit>
+
 #include "merged_sums.cuh"
 #include "streaks.cuh"
 #include "survey.cuh"
@@ -19,6 +21,7 @@ class TileCells {
   using R = Real<T>;
   using Fixed = FixedPoint<T>;
   using Merged = MergedSums<T>;
+  using TapSet = std::conditional_t<tap_count(kRank, kTaps) <= 32, u32, u64>;  // a bit for each
   static constexpr bool kLeavesRows = leaves_rows_out(kRank, kTaps);
 
  public:
@@ -76,7 +79,9 @@ class TileCells {
       for (int r = 0; r < kSlabRows<kTaps>; r += kRows) {
         // A position that a border clamps has no weight in half of a volume's rows.
         const bool is_weightless = kRank == 3 && kTaps == 2 && slab[r].weight == 0 && is_usual;
-        if (is_weightless || is_left_out(first, slab[r].y, slab[r].z)) continue;
+        if (is_weightless || is_left_out(1, first[1] + slab[r].y) ||
+            is_left_out(2, first[2] + slab[r].z))
+          continue;
         std::array<u32*, kRows * kTaps> cells;
         std::array<R, kRows * kTaps> weights;
         MILLRACE_UNROLL
@@ -92,30 +97,34 @@ class TileCells {
     });
   }
 
-  // The same, but only if the warp's lanes would queue at a few sums. Returns whether they would.
-  [[nodiscard]] MILLRACE_DEVICE bool add_in_streaks(const Taps& footprint, const Values& gradients,
-                                                    const Fixed& fixed) const {
+  // The same, but only if the warp's points would queue at a few sums. Each then starts at another
+  // channel and tap. Returns whether this one was added.
+  [[nodiscard]] MILLRACE_DEVICE bool add_staggered(const Taps& footprint, const Values& gradients,
+                                                   const Fixed& fixed) const {
     if (__activemask() != kFullWarp) return false;
     const Index first = first_tap(footprint);
     const Streaks streaks(cell_address(first), lane_bits());
-    if (streaks.count() > tuning::most_streaks(Fixed::kWords) ||
-        !__all_sync(kFullWarp, are_finite(gradients)))
+    if (streaks.count() > tuning::most_streaks(Fixed::kWords) || !are_finite(gradients))
       return false;
+
+    const auto slot = static_cast<int>(lane_id() >> lane_bits());
+    const int start = min(slot % kWidth, depth_ - 1);
+    const int turn = slot / kWidth % tap_count(kRank, kTaps);
 #pragma unroll 1
-    for (int number = 0; number < tap_count(kRank, kTaps); ++number) {
+    for (TapSet left = cuda::std::rotr(weighty_taps(footprint, first), turn); left != 0;
+         left &= left - 1) {
+      const int number = (cuda::std::countr_zero(left) + turn) % (8 * sizeof(TapSet));
       const Index tap{number % kTaps, number / kTaps % kTaps, number / kTaps / kTaps};
-      const R weight =
-          is_left_out(first, tap[1], tap[2]) ? 0 : weight_at<kRank, kTaps>(footprint, tap);
-      if (!__any_sync(kFullWarp, weight != 0)) continue;
+      const R weight = weight_at<kRank, kTaps>(footprint, tap);
       u32* cell =
           shared_at<u32>(cell_address({first[0] + tap[0], first[1] + tap[1], first[2] + tap[2]}));
+      int j = start;
 #pragma unroll 1
-      for (int j = 0; j < tiles_.depth; ++j) {
-        const R gradient = pick(bit_cast<std::array<R, kWidth>>(gradients), j);
-        const auto term = streaks.sum(Fixed::term_of(weight, gradient));
-        if (streaks.leads() && (term.front() | term.back()) != 0)
-          fixed.template add_terms<1>({cell}, j, [&](size_t) { return term; });
-      }
+      do {
+        fixed.template add<1>({cell}, j, {weight},
+                              pick(bit_cast<std::array<R, kWidth>>(gradients), j));
+        j = j + 1 < depth_ ? j + 1 : 0;
+      } while (kWidth > 1 && j != start);
     }
     return true;
   }
@@ -181,12 +190,26 @@ class TileCells {
     return first;
   }
 
-  // Whether a row of taps lies where the tile has no cells.
-  [[nodiscard]] MILLRACE_DEVICE bool is_left_out(const Index& first, int y, int z) const {
-    const auto is_outside = [&](int a, int tap) {
-      return a < kRank && static_cast<u32>(first[a] + tap) >= static_cast<u32>(tiles_.extent[a]);
-    };
-    return kLeavesRows && (is_outside(1, y) || is_outside(2, z));
+  // Whether taps at this position along an axis are left out, since the tile has no cells there.
+  [[nodiscard]] MILLRACE_DEVICE bool is_left_out(int axis, int position) const {
+    return kLeavesRows && axis > 0 && axis < kRank &&
+           static_cast<u32>(position) >= static_cast<u32>(tiles_.extent[axis]);
+  }
+
+  // Those that have a weight, and a cell.
+  [[nodiscard]] MILLRACE_DEVICE TapSet weighty_taps(const Taps& footprint,
+                                                    const Index& first) const {
+    TapSet taps = 1;
+    MILLRACE_UNROLL
+    for (int a = 0, apart = 1; a < kRank; ++a, apart *= kTaps) {
+      const TapSet inner = std::exchange(taps, 0);
+      MILLRACE_UNROLL
+      for (int tap = 0; tap < kTaps; ++tap) {
+        if (footprint[a].weight[tap] != 0 && !is_left_out(a, first[a] + tap))
+          taps |= inner << tap * apart;
+      }
+    }
+    return taps;
   }
 
   // This thread's cell at a pixel of the tile or its margin.

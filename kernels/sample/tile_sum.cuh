@@ -61,6 +61,7 @@ class TileSum {
     if (i < end) next = fetch(number_at(i, end));
     cells_.clear();
     __syncthreads();
+    bool looks_for_streaks = kTaps > 1;  // in an even list, until there are none
 #pragma unroll 1
     while (i < end) {
       const auto footprint = reader_.footprint_of(next.point, next.index);
@@ -69,9 +70,10 @@ class TileSum {
       if (i < end) next = fetch(number);
       number = number_at(i + cells_.slots(), end);
       if (!reader_.touches(footprint)) continue;
-      if (kTaps == 2 && is_uneven_ && cells_.add_in_streaks(footprint, gradients, fixed))
-          [[unlikely]]
-        continue;
+      if (looks_for_streaks) [[unlikely]] {
+        if (cells_.add_staggered(footprint, gradients, fixed)) continue;
+        looks_for_streaks = is_uneven_;
+      }
       cells_.add(footprint, gradients, fixed);
     }
     __syncthreads();

@@ -178,10 +178,11 @@ inline constexpr int kLeastPart = 512;
 inline constexpr int kMostPart = 8192;
 // Points that a thread reads at once in search of a whole image's scale.
 inline constexpr int kSearchedPoints = 4;
-// In a list with this much of an even grid's points, a linear filter looks out for streaks of them
-// on the same pixels. Shuffles pay if they leave a warp no more lanes than this to add their sums.
+// In a list with this much of an even grid's points, a filter keeps looking out for streaks of them
+// on the same pixels. Staggering costs as much as a queue of four, and more beside one-word sums,
+// so it pays if no more of a warp's lanes than this lead a streak.
 inline constexpr int kUnevenPercent = 150;
-constexpr int most_streaks(int sum_words) { return sum_words == 1 ? 1 : 2; }
+constexpr int most_streaks(int sum_words) { return sum_words == 1 ? 2 : 4; }
 // An empty tile is cleared by few threads, each with so many bytes, since finding a run takes many
 // instructions. They come in teams that write whole lines.
 inline constexpr int kClearedBytes = 128;
@@ -356,6 +357,10 @@ inline constexpr int kMostPooledGathers = 1 << 19;
 inline constexpr int kPoolThreads = 256;
 // Per multiprocessor. More would take long to start, where few points touch the images.
 inline constexpr int kAddingBlocks = 32;
+// A thread adds to up to so many words of a pixel, so that few of them look at a point in vain.
+// Those that share the words come in teams, which fill whole lines.
+inline constexpr int kAddedColumns = 4;
+inline constexpr int kAddingTeam = 16;
 inline constexpr int kPoolLaneBits = 2;  // lanes that share a point's adjacent channels
 // Points for a thread: in finding their pixels, and in adding their terms.
 inline constexpr int kFoundPoints = 2;

@@ -34,7 +34,7 @@ class Zeros {
     return view.is_dense() && view.count() * view.element_bytes >= i64{sizeof(Word)};
   }
 
-  // It is shared among so many blocks, from the `first` on.
+  // It is shared among so many blocks, from the `first` on. One that is left out has no bytes.
   Zeros(const View& view, i64 blocks, i64 first = 0)
       : begin_(reinterpret_cast<Address>(view.data)),
         end_(begin_ + view.count() * view.element_bytes),

@@ -123,9 +123,9 @@ __global__ void __launch_bounds__(tuning::kLinkThreads, tuning::kResidentSlices)
   if (count > 0) slice.write_sums(chains, count);
 }
 
-// `grad_grid` is cleared too, unless it is null.
+// `grad_grid` is cleared too, unless it is left out.
 template <class T>
-Status sum_nearest(const Backward<T>& call, const Linking& plan, const View* grad_grid,
+Status sum_nearest(const Backward<T>& call, const Linking& plan, const View& grad_grid,
                    const Context& context) {
   const auto shape_of = [](i64 blocks) {
     return LaunchShape{.blocks = blocks, .threads = tuning::kLinkThreads, .overlaps = true};
@@ -134,8 +134,7 @@ Status sum_nearest(const Backward<T>& call, const Linking& plan, const View* gra
   const i64 linking_blocks = i64{call.problem.batch} * plan.linking_blocks.value;
   MILLRACE_TRY(clear_between(context, plan.crowd_count, plan.point_pixels));
   MILLRACE_TRY(launch(context, call.problem.rank == 3 ? link_points<T, 3> : link_points<T, 2>,
-                      shape_of(linking_blocks), call, links,
-                      grad_grid != nullptr ? Zeros(*grad_grid, linking_blocks) : Zeros()));
+                      shape_of(linking_blocks), call, links, Zeros(grad_grid, linking_blocks)));
   MILLRACE_TRY(
       launch(context, sum_links<T>, shape_of(plan.slices.count + plan.crowds.blocks), call, links));
   MILLRACE_TRY(launch(context, add_crowds<T>, shape_of(plan.crowds.blocks), call, links));

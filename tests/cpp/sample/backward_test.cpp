@@ -342,6 +342,17 @@ TEST_P(SampleBackwardHuge, TilesThatAreFittedToTheWaves) {
   }
 }
 
+// On an H100, blocks then take all of an image's tiles in one group of channels before the next.
+TEST_P(SampleBackwardHuge, MorePlanesThanTheCacheHolds) {
+  for (const Warp warp : {Warp::kRandom, Warp::kZoomedIn}) {
+    check(where(), {.input = {2, 14, 301, 303},
+                    .target = {487, 491},
+                    .type = Type::kF64,
+                    .warp = warp,
+                    .route = Route::kNumbers});
+  }
+}
+
 // The first so many points fall on one pixel, and the others on none.
 void check_list_of(const Trial& trial, size_t length) {
   Values grid(trial.grid.count(), -9);

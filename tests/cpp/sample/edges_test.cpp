@@ -35,6 +35,19 @@ TEST_P(SampleEdges, CubicPadsEachTap) {
   EXPECT_EQ(trial.output.read(), (Values{9.0625, 30}));
 }
 
+// The first pixel has three taps, one of them negative, and the second has one that is.
+TEST_P(SampleEdges, CubicWeighsAnInfinityOnceInEachPixel) {
+  const Trial trial(where(), {.input = {1, 1, 1, 4},
+                              .target = {1, 1},
+                              .mode = kCubic,
+                              .padding = kBorder,
+                              .coordinates = kPixel});
+  trial.grid.write({-0.5, 0});
+  trial.grad_output.write({kInfinity});
+  ASSERT_TRUE(succeeded(trial.backward(true, false)));
+  EXPECT_EQ(trial.grad_input.read(), (Values{kInfinity, -kInfinity, 0, 0}));
+}
+
 // On so few pixels, a cubic's taps are outside at both ends at once.
 TEST_P(SampleEdges, CubicPadsTheShortestAxes) {
   for (const int padding : {kBorder, kReflection}) {

@@ -46,11 +46,11 @@ Route route_of(int mode, int padding, const AnyTensor& grad_output, const AnyTen
   if (const Status status = make_plan(args, fuzz::kH100, plan); !status.ok())
     throw std::invalid_argument(status.message);
 
-  if (plan.chains) return Route::kChains;
-  if (plan.linking) return Route::kLinks;
-  if (plan.sparse) return Route::kSparse;
-  if (plan.pooling) return Route::kPool;
-  if (plan.gathering) return Route::kGather;
+  if (plan.takes<sample::Chains>()) return Route::kChains;
+  if (plan.takes<sample::Linking>()) return Route::kLinks;
+  if (plan.takes<sample::SparsePlan>()) return Route::kSparse;
+  if (plan.takes<sample::Pooling>()) return Route::kPool;
+  if (plan.takes<sample::Gathering>()) return Route::kGather;
   if (plan.batches.has_parcels()) return Route::kParcels;
   return plan.tiles.is_listed ? Route::kNumbers : Route::kWholeImages;
 }

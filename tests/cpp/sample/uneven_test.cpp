@@ -137,12 +137,12 @@ TEST_P(SampleUnevenHuge, OversampledPlanesThatFewPointsTouch) {
 
 // In order, the points come in streaks: around two corners of tiles, and clamped to one of the
 // image. Shuffled, a warp's points have too many different pixels to be added that way.
-void check_streaks(Where where, Case c, bool has_infinity) {
+void check_streaks(Where where, Case c, bool has_non_finite) {
   SCOPED_TRACE(::testing::PrintToString(c));
   c.coordinates = kPixel;
   c.padding = kBorder;
   c.has_f32_grid = c.type != Type::kF64;
-  c.route = Route::kNumbers;
+  if (c.route == Route::kAny) c.route = Route::kNumbers;
   const Trial trial(where, c);
   const auto points = static_cast<size_t>(count_of(c.target));
   const size_t rank = c.target.size();
@@ -153,10 +153,14 @@ void check_streaks(Where where, Case c, bool has_infinity) {
     const size_t shift = streak / std::array{3, 9, 2}[i % rank] % 3;
     grid[i] += std::array{14, 30, -5}[streak % 3] + static_cast<double>(shift);
   }
-  // A clamped point has taps of no weight, which an infinity must reach too.
+  // A clamped point has taps of no weight, which an infinity must reach too. A cubic gets a NaN,
+  // since the oracle would make one of an infinity in its padded taps.
+  using Limits = std::numeric_limits<double>;
   Values gradients = trial.grad_output.read();
-  if (has_infinity)
-    gradients[100] = gradients[2 * kStreak] = std::numeric_limits<double>::infinity();
+  if (has_non_finite) {
+    gradients[100] = Limits::infinity();
+    gradients[2 * kStreak] = c.mode == kCubic ? Limits::quiet_NaN() : Limits::infinity();
+  }
   trial.grid.write(grid);
   trial.grad_output.write(gradients);
   ASSERT_TRUE(succeeded(trial.backward(true, false)));
@@ -205,7 +209,11 @@ TEST_P(SampleUneven, StreaksOfPointsHaveTheBitsOfShuffledOnes) {
        {Case{.input = {1, 1, 128, 131}, .target = {90, 97}},
         Case{.input = {1, 3, 128, 131}, .target = {190, 197}},
         Case{.input = {1, 7, 256, 259}, .target = {250, 251}, .order = Order::kChannelsLast},
-        Case{.input = {1, 2, 35, 37, 39}, .target = {19, 21, 23}}}) {
+        Case{.input = {1, 14, 256, 259}, .target = {290, 291}, .order = Order::kChannelsLast},
+        Case{.input = {1, 3, 33, 35}, .target = {31, 33}, .route = Route::kWholeImages},
+        Case{.input = {1, 3, 128, 131}, .target = {190, 197}, .mode = kCubic},
+        Case{.input = {1, 2, 35, 37, 39}, .target = {19, 21, 23}},
+        Case{.input = {1, 2, 35, 37, 39}, .target = {19, 21, 23}, .mode = kCubic}}) {
     for (const Type type : kFloats) {
       c.type = type;
       check_streaks(where(), c, ++turn % 3 == 0);
