@@ -2,8 +2,8 @@
 //
 // The lists hold only each point's place and number, so the first pass never reads a gradient. A
 // block gathers those of one tile into its registers, for a group of channels, finds their scale
-// there, and sums them. A crowded tile is left to scatter.cuh, with the scale that
-// its parts must share.
+// there, and sums them. A crowded tile is left to scatter.cuh, with the scale and the cleared sums
+// that its parts must share.
 #pragma once
 
 #include "../core/block.cuh"
@@ -99,7 +99,7 @@ class StintReader {
 template <class T, int kRank>
 MILLRACE_DEVICE void gather_stint(const Backward<T>& call,
                                   const TileCells<T, kRank, 1, kChunk>& cells,
-                                  const StintReader<T>& reader) {
+                                  const StintReader<T>& reader, bool is_uneven) {
   // Find the scale, and keep the last round.
   u32 round = reader.first();
   Real<T> largest = 0;
@@ -121,7 +121,7 @@ MILLRACE_DEVICE void gather_stint(const Backward<T>& call,
     MILLRACE_UNROLL
     for (int k = 0; k < StintReader<T>::kPoints; ++k) {
       if (!reader.has(round, k)) break;
-      cells.add_at(held.places[k], cells.scaled(held.gradients[k], fixed), fixed);
+      cells.add_at(held.places[k], cells.scaled(held.gradients[k], fixed), fixed, is_uneven);
     }
     if (round == reader.first()) break;
     round = reader.before(round);
@@ -149,7 +149,10 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   if (stint.list.points == 0) {
     clear_tile(call, cells.box(), group);
   } else if (stint.is_whole()) {
-    gather_stint(call, cells, Reader(call, cells, point_step, cells.image(), stint));
+    gather_stint(call, cells, Reader(call, cells, point_step, cells.image(), stint),
+                 stint.points >= tiles.uneven);
+  } else if (group == 0) {
+    cells.claim_merged(tile);
   }
 
   // All the blocks share in finding the crowded tiles' scales, from those that start first on.

@@ -291,7 +291,6 @@ Status plan_lists(const GridSampleBackwardArgs& args, const Device& device,
   Tiles& tiles = plan.tiles;
   if (!args.grid.empty() && caches_some_planes(problem, args.grad_output.element_bytes, device))
     tiles.stretch = stretch_of(problem, args.grad_output, tiles);
-  tiles.uneven = static_cast<u32>(std::min(full_share(plan) * kUnevenPercent / 100, kMaxPoints));
   const i64 parts = plan.most_crowded_pages * tiles.parts.value;
   MILLRACE_TRY(check_blocks(std::min(tiles.count + parts, kMaxGrid + 1) * tiles.groups.value));
   if (!fits) {

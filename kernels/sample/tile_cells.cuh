@@ -101,15 +101,9 @@ class TileCells {
   // channel and tap. Returns whether this one was added.
   [[nodiscard]] MILLRACE_DEVICE bool add_staggered(const Taps& footprint, const Values& gradients,
                                                    const Fixed& fixed) const {
-    if (__activemask() != kFullWarp) return false;
     const Index first = first_tap(footprint);
-    const Streaks streaks(cell_address(first), lane_bits());
-    if (streaks.count() > tuning::most_streaks(Fixed::kWords) || !are_finite(gradients))
-      return false;
-
-    const auto slot = static_cast<int>(lane_id() >> lane_bits());
-    const int start = min(slot % kWidth, depth_ - 1);
-    const int turn = slot / kWidth % tap_count(kRank, kTaps);
+    if (!would_queue(cell_address(first)) || !are_finite(gradients)) return false;
+    const int turn = warp_slot() / kWidth % tap_count(kRank, kTaps);
 #pragma unroll 1
     for (TapSet left = cuda::std::rotr(weighty_taps(footprint, first), turn); left != 0;
          left &= left - 1) {
@@ -118,20 +112,19 @@ class TileCells {
       const R weight = weight_at<kRank, kTaps>(footprint, tap);
       u32* cell =
           shared_at<u32>(cell_address({first[0] + tap[0], first[1] + tap[1], first[2] + tap[2]}));
-      int j = start;
-#pragma unroll 1
-      do {
-        fixed.template add<1>({cell}, j, {weight},
-                              pick(bit_cast<std::array<R, kWidth>>(gradients), j));
-        j = j + 1 < depth_ ? j + 1 : 0;
-      } while (kWidth > 1 && j != start);
+      add_in_turn(cell, weight, gradients, fixed);
     }
     return true;
   }
 
-  // For nearest, at this pixel of the tile.
-  MILLRACE_DEVICE void add_at(u32 place, const Values& gradients, const Fixed& fixed) const {
+  // For nearest, at this pixel of the tile. In an uneven list it may be staggered too.
+  MILLRACE_DEVICE void add_at(u32 place, const Values& gradients, const Fixed& fixed,
+                              bool is_uneven) const {
     u32* cell = shared_at<u32>(first_cell_ + place * tiles_.pitch[0]);
+    if (kWidth > 1 && is_uneven) [[unlikely]] {
+      if (would_queue(place) && are_finite(gradients))
+        return add_in_turn(cell, 1, gradients, fixed);
+    }
     add_taps<1>({cell}, {1}, gradients, are_finite(gradients), fixed);
   }
 
@@ -154,12 +147,17 @@ class TileCells {
     });
   }
 
-  // For a stint of a crowded tile. One without points only sees to it that the merged sums are
-  // cleared, while the others are busy. Every thread of the block must call this.
+  // Where a crowded tile's parts merge their sums. Whichever block asks first clears those, so one
+  // with no points asks early. Every thread of the block must call this, and the next.
+  MILLRACE_DEVICE u32* claim_merged(u32 tile) const {
+    const i64 count = volume(box_.extent) * call_.problem.channels;
+    return call_.lists.merged_words(tile, Merged::kWords * count + tiles_.groups.value);
+  }
+
   MILLRACE_DEVICE void merge(const Fixed& fixed, const Stint& stint, u32 group) const {
     const i64 plane = volume(box_.extent);
     const i64 count = plane * call_.problem.channels;
-    u32* words = call_.lists.merged_words(stint.tile, Merged::kWords * count + tiles_.groups.value);
+    u32* words = claim_merged(stint.tile);
     if (stint.points == 0) return;
     const Merged merged(words, count, stint.list.points);
     for_each_pixel([&](const Index& pixel, const u32* cell, Address) {
@@ -182,6 +180,29 @@ class TileCells {
   }
 
  private:
+  // Whether the whole warp is here, and its points come in long streaks with the same key.
+  [[nodiscard]] MILLRACE_DEVICE bool would_queue(u32 key) const {
+    return __activemask() == kFullWarp &&
+           Streaks(key, lane_bits()).count() <= tuning::most_streaks(Fixed::kWords);
+  }
+
+  [[nodiscard]] MILLRACE_DEVICE int warp_slot() const {
+    return static_cast<int>(lane_id() >> lane_bits());
+  }
+
+  // Adds finite terms to one cell. Neighbouring points start at different channels.
+  MILLRACE_DEVICE void add_in_turn(u32* cell, R weight, const Values& gradients,
+                                   const Fixed& fixed) const {
+    const int start = min(warp_slot() % kWidth, depth_ - 1);
+    int j = start;
+#pragma unroll 1
+    do {
+      fixed.template add<1>({cell}, j, {weight},
+                            pick(bit_cast<std::array<R, kWidth>>(gradients), j));
+      j = j + 1 < depth_ ? j + 1 : 0;
+    } while (kWidth > 1 && j != start);
+  }
+
   // Counted from the tile's origin.
   [[nodiscard]] MILLRACE_DEVICE Index first_tap(const Taps& footprint) const {
     Index first{};

@@ -61,7 +61,8 @@ class TileSum {
     if (i < end) next = fetch(number_at(i, end));
     cells_.clear();
     __syncthreads();
-    bool looks_for_streaks = kTaps > 1;  // in an even list, until there are none
+    // In an even list, a filter's warp looks for streaks only until it finds none.
+    bool looks_for_streaks = kTaps > 1 || (kWidth > 1 && is_uneven_);
 #pragma unroll 1
     while (i < end) {
       const auto footprint = reader_.footprint_of(next.point, next.index);
@@ -130,7 +131,7 @@ class TileSum {
     const auto& parts = parcel.place.parts;
     const Values gradients = Cells::scaled(parcel.gradients, fixed);
     if constexpr (kTaps == 1) {
-      cells_.add_at(parts[0], gradients, fixed);
+      cells_.add_at(parts[0], gradients, fixed, is_uneven_);
     } else {
       Taps footprint;
       MILLRACE_UNROLL

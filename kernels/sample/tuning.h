@@ -178,7 +178,7 @@ inline constexpr int kLeastPart = 512;
 inline constexpr int kMostPart = 8192;
 // Points that a thread reads at once in search of a whole image's scale.
 inline constexpr int kSearchedPoints = 4;
-// In a list with this much of an even grid's points, a filter keeps looking out for streaks of them
+// In a list with this much of an even grid's points, warps keep looking out for streaks of them
 // on the same pixels. Staggering costs as much as a queue of four, and more beside one-word sums,
 // so it pays if no more of a warp's lanes than this lead a streak.
 inline constexpr int kUnevenPercent = 150;

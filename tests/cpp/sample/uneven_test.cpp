@@ -221,5 +221,24 @@ TEST_P(SampleUneven, StreaksOfPointsHaveTheBitsOfShuffledOnes) {
   }
 }
 
+TEST_P(SampleUneven, StreaksOfNearestPointsToo) {
+  const auto check_nearest = [&](Case c, Route route, std::initializer_list<Type> types) {
+    c.mode = kNearest;
+    c.route = route;
+    for (const Type type : types) {
+      c.type = type;
+      check_streaks(where(), c, /*has_non_finite=*/type == Type::kF32);
+    }
+  };
+  check_nearest({.input = {1, 3, 200, 201}, .target = {190, 197}}, Route::kNumbers,
+                {Type::kF16, Type::kF32, Type::kF64});
+  check_nearest({.input = {1, 2, 600, 601}, .target = {400, 401}}, Route::kParcels,
+                {Type::kBf16, Type::kF32});
+  check_nearest({.input = {1, 7, 400, 401}, .target = {290, 291}}, Route::kGather,
+                {Type::kF16, Type::kF32, Type::kF64});
+  check_nearest({.input = {1, 7, 400, 401}, .target = {390, 391}, .order = Order::kChannelsLast},
+                Route::kGather, {Type::kF32});
+}
+
 }  // namespace
 }  // namespace millrace::testing::sampling
