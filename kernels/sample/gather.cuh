@@ -2,8 +2,8 @@
 //
 // The lists hold only each point's place and number, so the first pass never reads a gradient. A
 // block gathers those of one tile into its registers, for a group of channels, finds their scale
-// there, and sums them. A crowded tile is left to scatter.cuh, with the scale and the cleared sums
-// that its parts must share.
+// there, and sums them. A crowded tile is left to scatter.cuh, with the scale that its parts must
+// share.
 #pragma once
 
 #include "../core/block.cuh"
@@ -151,8 +151,6 @@ __global__ void __launch_bounds__(tuning::kLargeGather,
   } else if (stint.is_whole()) {
     gather_stint(call, cells, Reader(call, cells, point_step, cells.image(), stint),
                  stint.points >= tiles.uneven);
-  } else if (group == 0) {
-    cells.claim_merged(tile);
   }
 
   // All the blocks share in finding the crowded tiles' scales, from those that start first on.

@@ -46,8 +46,9 @@ void reserve_pages(i64 page, i64 lone, i64 parcel_tiles, const View& grad_input,
                                        crowded * (tiles.groups.value + kMergedGrain));
   plan.tiles.page = Divisor(page);
   plan.tiles.lone = static_cast<u32>(lone);
-  plan.tiles.uneven =
-      static_cast<u32>(std::min(full_share(plan) * kUnevenPercent / 100, kMaxPoints));
+  if (tiles.lane_bits <= kMostStaggeredLaneBits)
+    plan.tiles.uneven =
+        static_cast<u32>(std::min(full_share(plan) * kUnevenPercent / 100, kMaxPoints));
   plan.tiles.spare_pages = static_cast<u32>(std::min(spare_pages, kMaxGrid));
   plan.batches.pages = static_cast<u32>(parcel_pages);
 }

@@ -28,6 +28,8 @@ class TileCells {
   using Values = Chunk<R, kWidth>;
   using Gradients = Chunk<Fetched<T>, kWidth>;
   using Taps = Footprint<R, kRank, kTaps>;
+  // Nearest has only its channels to stagger, and one-word sums of those queue too briefly.
+  static constexpr bool kStaggers = kTaps > 1 || (kWidth > 1 && Fixed::kWords > 1);
 
   MILLRACE_DEVICE TileCells(const Backward<T>& call, u32 tile, u32 group)
       : call_(call), tiles_(call.tiles), box_(box_of(call.problem, call.tiles, tile)) {
@@ -101,8 +103,12 @@ class TileCells {
   // channel and tap. Returns whether this one was added.
   [[nodiscard]] MILLRACE_DEVICE bool add_staggered(const Taps& footprint, const Values& gradients,
                                                    const Fixed& fixed) const {
+    if (__activemask() != kFullWarp) return false;
     const Index first = first_tap(footprint);
-    if (!would_queue(cell_address(first)) || !are_finite(gradients)) return false;
+    const Streaks streaks(cell_address(first), lane_bits());
+    if (streaks.count() > tuning::most_streaks(Fixed::kWords) || !are_finite(gradients))
+      return false;
+
     const int turn = warp_slot() / kWidth % tap_count(kRank, kTaps);
 #pragma unroll 1
     for (TapSet left = cuda::std::rotr(weighty_taps(footprint, first), turn); left != 0;
@@ -117,14 +123,12 @@ class TileCells {
     return true;
   }
 
-  // For nearest, at this pixel of the tile. In an uneven list it may be staggered too.
+  // For nearest, at this pixel of the tile. Staggering one tap costs less than looking for streaks.
   MILLRACE_DEVICE void add_at(u32 place, const Values& gradients, const Fixed& fixed,
                               bool is_uneven) const {
     u32* cell = shared_at<u32>(first_cell_ + place * tiles_.pitch[0]);
-    if (kWidth > 1 && is_uneven) [[unlikely]] {
-      if (would_queue(place) && are_finite(gradients))
-        return add_in_turn(cell, 1, gradients, fixed);
-    }
+    if (kStaggers && is_uneven && are_finite(gradients)) [[unlikely]]
+      return add_in_turn(cell, 1, gradients, fixed);
     add_taps<1>({cell}, {1}, gradients, are_finite(gradients), fixed);
   }
 
@@ -147,17 +151,12 @@ class TileCells {
     });
   }
 
-  // Where a crowded tile's parts merge their sums. Whichever block asks first clears those, so one
-  // with no points asks early. Every thread of the block must call this, and the next.
-  MILLRACE_DEVICE u32* claim_merged(u32 tile) const {
-    const i64 count = volume(box_.extent) * call_.problem.channels;
-    return call_.lists.merged_words(tile, Merged::kWords * count + tiles_.groups.value);
-  }
-
+  // For a stint of a crowded tile. One without points only sees to it that the merged sums are
+  // cleared, while the others are busy. Every thread of the block must call this.
   MILLRACE_DEVICE void merge(const Fixed& fixed, const Stint& stint, u32 group) const {
     const i64 plane = volume(box_.extent);
     const i64 count = plane * call_.problem.channels;
-    u32* words = claim_merged(stint.tile);
+    u32* words = call_.lists.merged_words(stint.tile, Merged::kWords * count + tiles_.groups.value);
     if (stint.points == 0) return;
     const Merged merged(words, count, stint.list.points);
     for_each_pixel([&](const Index& pixel, const u32* cell, Address) {
@@ -180,12 +179,6 @@ class TileCells {
   }
 
  private:
-  // Whether the whole warp is here, and its points come in long streaks with the same key.
-  [[nodiscard]] MILLRACE_DEVICE bool would_queue(u32 key) const {
-    return __activemask() == kFullWarp &&
-           Streaks(key, lane_bits()).count() <= tuning::most_streaks(Fixed::kWords);
-  }
-
   [[nodiscard]] MILLRACE_DEVICE int warp_slot() const {
     return static_cast<int>(lane_id() >> lane_bits());
   }

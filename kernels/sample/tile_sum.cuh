@@ -62,7 +62,7 @@ class TileSum {
     cells_.clear();
     __syncthreads();
     // In an even list, a filter's warp looks for streaks only until it finds none.
-    bool looks_for_streaks = kTaps > 1 || (kWidth > 1 && is_uneven_);
+    bool looks_for_streaks = Cells::kStaggers && (kTaps > 1 || is_uneven_);
 #pragma unroll 1
     while (i < end) {
       const auto footprint = reader_.footprint_of(next.point, next.index);

@@ -183,6 +183,7 @@ inline constexpr int kSearchedPoints = 4;
 // so it pays if no more of a warp's lanes than this lead a streak.
 inline constexpr int kUnevenPercent = 150;
 constexpr int most_streaks(int sum_words) { return sum_words == 1 ? 2 : 4; }
+inline constexpr int kMostStaggeredLaneBits = 2;  // with more, a warp has only four points
 // An empty tile is cleared by few threads, each with so many bytes, since finding a run takes many
 // instructions. They come in teams that write whole lines.
 inline constexpr int kClearedBytes = 128;
