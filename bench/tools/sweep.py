@@ -22,6 +22,7 @@ Workload = dict[str, Any]
 LEAST_BYTES, MOST_BYTES = 4 << 10, 2 << 30
 MOST_CASES = 3000  # which fit the 1 MiB of a workload file
 FLOATS = ("f16", "bf16", "f32", "f64")
+GRIDS = ("flow", "rotate", "random", "magnify", "zoom_in", "zoom_out", "collapse")
 
 
 class Dice(random.Random):
@@ -202,6 +203,13 @@ def draw(seed: int, count: int, names: Collection[str] = ()) -> list[Workload]:
     return [_workload(dice, op, number, bits) for number, op in enumerate(ops, 1)]
 
 
+def vary_grids(workloads: list[Workload]) -> None:
+    """The kinds of grid take turns, over the problems that have one."""
+    sampling = (each for each in workloads if "grid" in each.get("data", {}))
+    for workload, grid in zip(sampling, cycle(GRIDS)):
+        workload["data"]["grid"] = grid
+
+
 def write(path: Path, workloads: list[Workload]) -> None:
     lines = ",\n ".join(map(json.dumps, workloads))
     write_atomically(path, f"[{lines}]\n")
@@ -213,11 +221,17 @@ def main(argv: list[str]) -> int:
     parser.add_argument("ops", nargs="*", metavar="OP", help="only these ops; default: all")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cases", type=int, default=510)
+    parser.add_argument(
+        "--all-grids", action="store_true", help="sample on zoomed and collapsed grids too"
+    )
     parser.add_argument("--out", type=Path, default=BUILD / "sweep.json")
     arguments = parser.parse_args(argv)
     if not 1 <= arguments.cases <= MOST_CASES:
         raise InputError(f"--cases must be from 1 to {MOST_CASES}, got {arguments.cases}")
-    write(arguments.out, draw(arguments.seed, arguments.cases, arguments.ops))
+    workloads = draw(arguments.seed, arguments.cases, arguments.ops)
+    if arguments.all_grids:
+        vary_grids(workloads)
+    write(arguments.out, workloads)
     return 0
 
 

@@ -30,6 +30,19 @@ def test_named_ops_take_turns_in_the_order_of_the_spec(tmp_path):
     assert ops == ["bincount", "scan", "bincount", "scan", "bincount"]
 
 
+def test_all_grids_changes_only_the_grids(tmp_path):
+    path, ops = tmp_path / "sweep.json", ["grid_sample_backward", "histogram", "warp_affine"]
+    assert sweep.main([*ops, "--all-grids", "--cases=42", f"--out={path}"]) == 0
+    varied, plain = json.loads(path.read_text()), sweep.draw(0, 42, ops)
+    grids = [each["data"].pop("grid") for each in varied if "grid" in each["data"]]
+    for each in plain:
+        each["data"].pop("grid", None)
+    assert varied == plain
+    assert grids == 2 * list(sweep.GRIDS)
+    described = subprocess.check_output([harness(), "--describe", f"--workloads={path}"])
+    assert len(json.loads(described)) == 42
+
+
 def test_an_unknown_op_writes_nothing(tmp_path):
     with pytest.raises(InputError, match=r"no op named 'cumsum'; the ops are .*scan"):
         sweep.main(["scan", "cumsum", f"--out={tmp_path / 'sweep.json'}"])
