@@ -10,6 +10,7 @@ import sys
 import jsonschema
 import numpy as np
 import pytest
+from running import bench, describe
 
 from bench.tools import compare, report
 from bench.tools.command import ROOT
@@ -23,20 +24,10 @@ QUICK = ("--device=cpu", "--max-bytes=100000", "--batch-ms=0", "--samples=3")
 SCAN = {"name": "a", "op": "scan", "dtype": "f32", "sizes": {"B": 100}}
 
 
-def bench(*arguments, **environment):
-    command = [harness(), *map(str, arguments)]
-    env = {**os.environ, **environment}
-    return subprocess.run(command, capture_output=True, text=True, env=env, timeout=120)
-
-
 def workloads(folder, *entries):
     path = folder / "mine.json"
     path.write_text(json.dumps(entries))
     return f"--workloads={path}"
-
-
-def describe(*arguments):
-    return {case["name"]: case for case in json.loads(bench("--describe", *arguments).stdout)}
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from made_up import case, failed, write
+from running import describe
 
 from bench.tools import cliffs, scale, sweep
 from bench.tools.command import ROOT, InputError
@@ -39,8 +40,7 @@ def test_all_grids_changes_only_the_grids(tmp_path):
         each["data"].pop("grid", None)
     assert varied == plain
     assert grids == 2 * list(sweep.GRIDS)
-    described = subprocess.check_output([harness(), "--describe", f"--workloads={path}"])
-    assert len(json.loads(described)) == 42
+    assert len(describe(f"--workloads={path}")) == 42
 
 
 def test_an_unknown_op_writes_nothing(tmp_path):
@@ -50,7 +50,7 @@ def test_an_unknown_op_writes_nothing(tmp_path):
 
 
 def test_it_reaches_every_op_dtype_and_mode_from_4_kb_to_2_gb(workloads):
-    cases = json.loads(subprocess.check_output([harness(), "--describe", workloads]))
+    cases = describe(workloads).values()
     for op in load(ROOT / "spec").ops:
         drawn = [each for each in cases if each["op"] == op.name]
         dtypes = {each["name"].split("/")[1] for each in drawn}
@@ -75,8 +75,8 @@ def test_an_op_without_a_drawer_takes_its_problem_from_the_spec(monkeypatch):
 
 def test_each_application_gets_a_twin_of_ten_times_its_size(tmp_path):
     assert scale.main([f"--out={tmp_path / 'scale.json'}"]) == 0
-    flags = ["--describe", f"--workloads={tmp_path / 'scale.json'}", f"--max-bytes={1 << 40}"]
-    cases = json.loads(subprocess.check_output([harness(), *flags]))
+    flags = [f"--workloads={tmp_path / 'scale.json'}", f"--max-bytes={1 << 40}"]
+    cases = list(describe(*flags).values())
     assert len(cases) == 2 * 69
     for small, large in zip(cases[::2], cases[1::2], strict=True):
         assert large["name"] == small["name"] + "_tenfold"
